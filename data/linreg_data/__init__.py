@@ -1,0 +1,1 @@
+"""The article's figures and stand-in rows, the JSON Schemas and the test vectors."""

@@ -1,0 +1,1 @@
+"""An executable specification of linear regression by gradient descent."""

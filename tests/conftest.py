@@ -1,0 +1,21 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def datasets():
+    """The folder of outside data: the house prices and NIST's regressions."""
+    folder = Path(os.environ.get("LINREG_DATASETS", ROOT.parent / "shared" / "datasets"))
+    if not folder.is_dir():
+        if "LINREG_DATASETS" in os.environ:
+            pytest.fail(f"LINREG_DATASETS names no folder: {folder}")
+        pytest.skip("the outside data sets are absent; set LINREG_DATASETS to their folder")
+    return folder
