@@ -1,0 +1,1 @@
+"""A user's table in, a fitted model and advice out."""

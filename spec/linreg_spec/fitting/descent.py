@@ -1,0 +1,57 @@
+"""Descend with the reference's functions, and keep a record of the way."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from linreg_reference import cost, derivative, gradient_step, should_stop
+from linreg_reference.descent import Array
+from linreg_spec.fitting.least_squares import EPSILON
+from linreg_spec.fitting.moments import Problem
+
+Ending = Literal["settled", "threshold", "max-iterations", "diverged"]
+RUNAWAY = 1e6
+
+
+@dataclass(frozen=True)
+class Descent:
+    theta: Array
+    steps: int
+    ending: Ending
+    costs: dict[int, float]
+    """By step: every one at first, then ever fewer."""
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def descend(problem: Problem, alpha: float, threshold: float | None, max_steps: int) -> Descent:
+    """With a threshold, stop by the reference's rule. Without, once the derivative is rounding."""
+    X, y = problem.X, problem.y
+    theta = np.zeros(X.shape[1])
+    current = cost(theta, X, y)
+    costs = {0: current}
+    next_look = 1
+    for step in range(1, max_steps + 1):
+        previous, theta = theta, gradient_step(theta, derivative(theta, X, y), alpha)
+        # The cost takes as long as the step itself, so it is worked out only when needed.
+        looks = step in (next_look, max_steps)
+        if not looks and threshold is None:
+            continue
+        before, current = current, cost(theta, X, y)
+        if not current <= RUNAWAY * costs[0]:
+            return Descent(previous, step - 1, "diverged", costs)
+        if threshold is not None and should_stop(before, current, threshold):
+            return Descent(theta, step, "threshold", costs | {step: current})
+        if looks:
+            costs[step] = current
+            next_look = step + 1 + step // 100
+            if threshold is None and _is_settled(theta, X, y):
+                return Descent(theta, step, "settled", costs)
+    return Descent(theta, max_steps, "max-iterations", costs)
+
+
+def _is_settled(theta: Array, X: Array, y: Array) -> bool:
+    """Each part of the derivative is as small as rounding its terms could make it."""
+    terms = np.abs(X).T @ (np.abs(X) @ np.abs(theta) + np.abs(y)) / len(y)
+    floor = np.linalg.norm(X, axis=0) * np.linalg.norm(y) / len(y)
+    return bool(np.all(np.abs(derivative(theta, X, y)) <= 4 * EPSILON * (terms + floor)))
