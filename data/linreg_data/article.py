@@ -50,7 +50,7 @@ ARTICLE_ERRORS = (
         "Its scaling advice breaks its code",
         "Z-scored features have mean zero, so without an intercept the predictions have mean zero "
         r"too, and $R^2 = -1.93$. With an intercept and $\alpha = 1/L$, the same stop rule ends "
-        r"after 35 steps. Nor do z-scores lie between $-1$ and $1$, as it promises: on its data "
+        r"after 36 updates. Nor do z-scores lie between $-1$ and $1$, as it promises: on its data "
         "they reach 16.9.",
     ),
     (

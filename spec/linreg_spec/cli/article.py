@@ -34,13 +34,15 @@ def run(arguments: argparse.Namespace) -> int:
     from linreg_spec.reports.text import plain_console
 
     result = reproduce(arguments.table)
-    console = plain_console()
-    print_article(console, result)
+    notes = []
     if arguments.plot:
         from linreg_spec.reports.fit_plots import save_plots
 
         has_rows = arguments.table is not None
-        say(console, *save_plots(arguments.plot, result.descent, show_rows=has_rows))
+        notes += save_plots(arguments.plot, result.descent, show_rows=has_rows)
         if not has_rows:
-            say(console, "The scatter plots need the real rows, and are left out.")
+            notes.append("The scatter plots need the real rows, and are left out.")
+    console = plain_console()
+    print_article(console, result)
+    say(console, *notes)
     return 0 if result.matches else 1

@@ -133,22 +133,27 @@ def run(arguments: argparse.Namespace) -> int:
     )
     fitted = fit_dataset(data, settings)
 
-    console = plain_console(stderr=bool(new_rows and not arguments.output))
-    print_fit(console, fitted, held_out)
+    # Files come first, so that they are written even if the report's reader goes away.
+    notes = []
     if arguments.json:
         arguments.json.write_text(fit_json(fitted, held_out), encoding="utf-8")
     if arguments.plot:
         from linreg_spec.reports.fit_plots import save_plots
 
-        say(console, *save_plots(arguments.plot, fitted))
+        notes += save_plots(arguments.plot, fitted)
     if new_rows and not fitted.converged:
-        say(console, "", "No predictions were written, since descent did not converge.")
+        notes += ["", "No predictions were written, since descent did not converge."]
     elif new_rows:
-        say(console, "", *(f"{arguments.predict}: {note}" for note in new_rows.notes))
+        notes += ["", *(f"{arguments.predict}: {note}" for note in new_rows.notes)]
         if arguments.output:
             with arguments.output.open("w", encoding="utf-8", newline="") as file:
                 write_predictions(file, fitted, new_rows)
-            say(console, f"Wrote the predictions to {arguments.output}.")
-        else:
-            write_predictions(sys.stdout, fitted, new_rows)
+            notes.append(f"Wrote the predictions to {arguments.output}.")
+
+    predicts_to_stdout = bool(new_rows) and not arguments.output
+    console = plain_console(stderr=predicts_to_stdout)
+    print_fit(console, fitted, held_out)
+    say(console, *notes)
+    if new_rows and predicts_to_stdout and fitted.converged:
+        write_predictions(sys.stdout, fitted, new_rows)
     return 0 if fitted.converged else 1

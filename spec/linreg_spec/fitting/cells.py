@@ -14,7 +14,6 @@ from linreg_spec.errors import UsageError
 from linreg_spec.fitting.layout import Layout, shortened
 from linreg_spec.fitting.numbers import UnclearNumber, find_decimal_mark, read_number
 
-MAX_CELLS = 100_000_000
 BLOCK_CELLS = 500_000
 SAMPLE_CELLS = 10_000
 EXAMPLES = 3
@@ -102,7 +101,7 @@ def read_blocks(
                 )
                 for block in blocks:
                     block.index += layout.header_row + 1
-                    _check_size(layout, block)
+                    _check_width(layout, block)
                     yield block.iloc[:, :width].dropna(how="all")
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             raise UsageError(
@@ -111,7 +110,7 @@ def read_blocks(
             ) from None
 
 
-def _check_size(layout: Layout, block: pd.DataFrame) -> None:
+def _check_width(layout: Layout, block: pd.DataFrame) -> None:
     width = len(layout.names)
     surplus = block[width].dropna()
     if len(surplus):
@@ -119,5 +118,3 @@ def _check_size(layout: Layout, block: pd.DataFrame) -> None:
             f"{layout.path}, row {surplus.index[0]}: more cells than the {width} of the header; "
             f"a value that holds {layout.separator!r} needs quotes"
         )
-    if len(block) and (block.index[-1] - layout.header_row) * width > MAX_CELLS:
-        raise UsageError(f"{layout.path} has more than the limit of {MAX_CELLS:,} cells")

@@ -1,5 +1,6 @@
 """Descend with the reference's functions, and keep a record of the way."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,7 +31,7 @@ def descend(problem: Problem, alpha: float, threshold: float | None, max_steps: 
     theta = np.zeros(X.shape[1])
     current = cost(theta, X, y)
     costs = {0: current}
-    next_look = 1
+    next_look, left = 1, math.inf
     for step in range(1, max_steps + 1):
         previous, theta = theta, gradient_step(theta, derivative(theta, X, y), alpha)
         # The cost takes as long as the step itself, so it is worked out only when needed.
@@ -45,13 +46,16 @@ def descend(problem: Problem, alpha: float, threshold: float | None, max_steps: 
         if looks:
             costs[step] = current
             next_look = step + 1 + step // 100
-            if threshold is None and _is_settled(theta, X, y):
+            earlier, left = left, _derivative_in_roundings(theta, X, y)
+            # Near the largest stable rate, rounding errors linger and keep it above 1 for good.
+            if threshold is None and (left <= 1 or earlier <= left <= 1000):
                 return Descent(theta, step, "settled", costs)
     return Descent(theta, max_steps, "max-iterations", costs)
 
 
-def _is_settled(theta: Array, X: Array, y: Array) -> bool:
-    """Each part of the derivative is as small as rounding its terms could make it."""
+def _derivative_in_roundings(theta: Array, X: Array, y: Array) -> float:
+    """The largest part of the derivative, as a multiple of what rounding could leave of it."""
     terms = np.abs(X).T @ (np.abs(X) @ np.abs(theta) + np.abs(y)) / len(y)
     floor = np.linalg.norm(X, axis=0) * np.linalg.norm(y) / len(y)
-    return bool(np.all(np.abs(derivative(theta, X, y)) <= 4 * EPSILON * (terms + floor)))
+    rounding = np.maximum(EPSILON * (terms + floor), np.finfo(float).tiny)
+    return float(np.max(np.abs(derivative(theta, X, y)) / rounding))

@@ -17,6 +17,7 @@ from linreg_spec.fitting.numbers import readings
 
 MAX_BYTES = 2**30
 MAX_COLUMNS = 1_000
+MAX_CELLS = 100_000_000
 HEAD_BYTES = 200_000
 HEADER_WITHIN_ROWS = 50
 SEPARATORS = ",;\t"
@@ -89,6 +90,8 @@ def find_layout(path: Path, wanted: Sequence[str]) -> Layout:
     header, *first_rows = splits[separator][index:]
     if len(header) > MAX_COLUMNS:
         raise UsageError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns")
+    if _count_lines(path) * len(header) > MAX_CELLS:
+        raise UsageError(f"{path} has more than the limit of {MAX_CELLS:,} cells")
     if path.stat().st_size > HEAD_BYTES:
         first_rows = first_rows[:-1]  # It may have been cut in the middle of a number.
     names = [" ".join(name.split()) for name in header]
@@ -104,8 +107,14 @@ def _read_head(path: Path) -> tuple[str, str]:
         head = file.read(HEAD_BYTES)
     encoding = chardet.detect(head, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
-        raise UsageError(f"{path} is not a text file; save the table as CSV")
+        raise UsageError(f"{path} is not a text file, or holds control codes; save it as CSV")
     return encoding, head.decode(encoding, errors="replace")
+
+
+def _count_lines(path: Path) -> int:
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(2**20), b"")
+        return sum(block.count(b"\n") or block.count(b"\r") for block in blocks)
 
 
 def _key(name: str) -> str:

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 
 _OTHER_MARK = {".": ",", ",": "."}
@@ -16,6 +17,7 @@ _PATTERN = {
     )
     for mark, other in _OTHER_MARK.items()
 }
+_ACCOUNTING_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 # Full-width digits and the typographic minus. NFKC would also turn 10² into 102.
 _PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF0B, 0xFF1A)} | {
     ord(fancy): plain for fancy, plain in zip("−\u00a0\u202f\u2009", "-   ", strict=True)
@@ -29,6 +31,8 @@ class UnclearNumber(ValueError):
 def readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
     text = cell.translate(_PLAIN).strip()
+    if negative := _ACCOUNTING_NEGATIVE.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
     return {
         mark: float(re.sub(f"[{other} '’]", "", text).replace(mark, "."))
         for mark, other in _OTHER_MARK.items()
@@ -38,18 +42,14 @@ def readings(cell: str) -> dict[str, float]:
 
 def find_decimal_mark(cells: Iterable[str], separator: str) -> str | None:
     """The mark that most telling cells use. 1,5 and 0.125 tell; 12 and 1,234 do not."""
-    votes: list[str] = []
-    for cell in cells:
-        values = readings(cell)
-        if len(values) == 1:
-            votes += values
-        elif separator == "," and values and "." in cell:
-            # Between commas, 1.234 is what every program writes for a fraction.
-            votes.append("likely .")
-    for_comma, for_point = votes.count(","), votes.count(".")
-    if for_comma > for_point:
-        return ","
-    return "." if votes else None
+    numbers = [(cell, values) for cell in cells if (values := readings(cell))]
+    votes = Counter(mark for _, values in numbers if len(values) == 1 for mark in values)
+    if votes:
+        return votes.most_common(1)[0][0]
+    # Between commas, 1.234 is what every program writes for a fraction.
+    if separator == "," and not any("," in cell for cell, _ in numbers):
+        return "."
+    return None
 
 
 def read_number(cell: str, decimal: str | None) -> float:

@@ -15,9 +15,7 @@ from linreg_spec.fitting.cells import EXAMPLES, Column, decimal_mark, read_block
 from linreg_spec.fitting.layout import Layout, counted, find_layout, listed
 
 MAX_FEATURES = 200
-_SUMMARY_LABEL = re.compile(
-    r"(grand )?totals?|sum|summe|gesamt|average|mean|合计|总计|平均值?", re.IGNORECASE
-)
+_SUMMARY_LABEL = re.compile(r"(grand )?totals?|sum|summe|gesamt|合计|总计", re.IGNORECASE)
 
 Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -79,10 +77,13 @@ def read_dataset(
 def read_new_rows(path: Path, features: Sequence[str], decimal: str | None = None) -> NewRows:
     layout = find_layout(path, features)
     positions = _positions(layout, features)
-    columns, rows, _ = _read_columns(layout, positions, decimal)
+    columns, rows, last_row = _read_columns(layout, positions, decimal)
     X = _stack(layout, columns)
     reasons = _strike_rows(columns, X, rows, np.ones(len(rows), dtype=bool))
     notes = _title_note(layout) + [f"No prediction for {reason}." for reason in reasons]
+    if _ends_in_summary(X, last_row):
+        X[-1] = np.nan
+        notes.append(f"No prediction for row {rows[-1]}, the last: it sums up the others.")
     cells = pd.concat(read_blocks(layout, as_text=True)).fillna("")
     return NewRows(X, positions, layout.names, cells, notes)
 

@@ -68,7 +68,7 @@ def draw(fitted: Fitted, *, show_rows: bool = True) -> Figure:
     lines = math.ceil(len(shown) / PANELS_ACROSS)
     figure = Figure(figsize=(16, 4.2 + 3.4 * lines), layout="constrained")
     verdict = "converged to least squares in" if fitted.converged else "did NOT converge in"
-    figure.suptitle(f"Descent {verdict} {counted(fitted.descent.steps, 'step')}", weight="bold")
+    figure.suptitle(f"Descent {verdict} {counted(fitted.descent.steps, 'step')}", size="x-large")
     grid = figure.add_gridspec(lines + 1, 1)
     last_line = grid[-1].subgridspec(1, 3 + show_rows)
     panels = [figure.add_subplot(last_line[i]) for i in range(3 + show_rows)]
@@ -94,16 +94,20 @@ def _label(name: str) -> str:
 def _scatter(axes: Axes, x: Array, y: Array, x_label: str, y_label: str) -> None:
     size, opacity = (6, 0.35) if len(x) > 500 else (20, 0.8)
     axes.scatter(x, y, s=size, alpha=opacity, linewidths=0, rasterized=True)
+    axes.locator_params(nbins=5)
     axes.set(xlabel=x_label, ylabel=y_label)
 
 
 def _cost_curve(axes: Axes, fitted: Fitted) -> None:
     costs = fitted.descent.costs
+    if len(costs) > 2:
+        # The cost at zero would flatten the rest of the curve.
+        costs = {step: cost for step, cost in costs.items() if step}
     lowest = fitted.best_line.scores(fitted.data).rmse ** 2 / 2
     axes.plot(list(costs), list(costs.values()), label="descent")
     axes.axhline(lowest, color="grey", linestyle="--", linewidth=1, label="least squares")
     axes.set_xscale("symlog", linthresh=1)
-    axes.set_xlim(0, max(fitted.descent.steps, 1))
+    axes.set_xlim(min(costs), max(fitted.descent.steps, 1))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.set(title="Cost", xlabel="step", ylabel="half the mean squared error")
     axes.legend()
@@ -119,7 +123,7 @@ def _path(axes: Axes, fitted: Fitted, scaling: str) -> None:
         count = min(count, 5)
     # A direction along which the start is already right would show no path.
     moving = np.flatnonzero(np.abs(spectrum.optimum) > 1e-12 * np.abs(spectrum.optimum).max())
-    plane = moving[[-1, 0]] if len(moving) else np.array([0, 0])
+    plane = moving[[-1, 0]] if len(moving) > 1 else np.array([len(spectrum.optimum) - 1, 0])
     steps = np.unique(np.append(0, np.geomspace(1, max(count, 1), 200).round())).astype(int)
     path = np.array([spectrum.position(int(k), alpha)[plane] for k in steps[steps <= count]])
     optimum, curvatures = spectrum.optimum[plane], spectrum.curvatures[plane]
@@ -136,9 +140,10 @@ def _path(axes: Axes, fitted: Fitted, scaling: str) -> None:
     axes.plot(*path.T, marker=".", label=f"{counted(count, 'step')} at rate {alpha:.3g}")
     axes.plot(*optimum, "*", color="crimson", markersize=12, label="optimum")
     axes.set(
-        title=f"Scaling '{scaling}': condition number {spectrum.condition_number:.3g}",
+        title=f"Scaling '{scaling}'\ncondition number {spectrum.condition_number:.3g}",
         xlabel="θ along the flattest direction",
         ylabel="θ along the steepest direction",
         aspect="equal",
     )
+    axes.locator_params(nbins=5)
     axes.legend()
