@@ -1,0 +1,1 @@
+"""Everything that is written for a reader: reports in each format, and the specification."""

@@ -1,0 +1,161 @@
+"""Settle a function's array layout and its domain, by trying each on the probes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from linreg_spec.candidate import identify, identify_descent
+from linreg_spec.candidate.channel import Channel
+from linreg_spec.candidate.conventions import Conventions
+from linreg_spec.candidate.function import CallFailed, Function
+from linreg_spec.candidate.offer import Offer
+from linreg_spec.candidate.probes import Match, mismatch, probes
+from linreg_spec.numerics.domain import Domain
+from linreg_spec.numerics.precision import Array
+from linreg_spec.numerics.problem import Problem
+from linreg_spec.worker.wire import SCALERS, Message
+
+# No other layout would fare better after one of these.
+_FINAL = ("fault", "unavailable", "crash", "hang")
+
+
+@dataclass
+class Trial:
+    """What came of every layout that was tried."""
+
+    match: Match | None = None
+    misses: list[Match] = field(default_factory=list)
+    """Layouts in which it gave results of the right shape, but not the right ones."""
+    failures: list[tuple[Function, CallFailed]] = field(default_factory=list)
+
+
+def arrange(offer: Offer, channel: Channel, prefer: Callable[[Message], object]) -> Trial:
+    trial, seen = Trial(), set()
+    for function in _functions(offer, channel, prefer):
+        try:
+            function = _settled(function)
+            # Layouts that give the same numbers need not each be looked into.
+            if (fingerprint := _fingerprint(function)) in seen:
+                continue
+            seen.add(fingerprint)
+            match = _identify(function)
+        except CallFailed as failure:
+            trial.failures.append((function, failure))
+            if failure.kind in _FINAL:
+                break
+            continue
+        if match.obstacle or (match.close and (match := _widened(match)).close):
+            trial.match = match
+            break
+        trial.misses.append(match)
+    return trial
+
+
+def _functions(
+    offer: Offer, channel: Channel, prefer: Callable[[Message], object]
+) -> Iterator[Function]:
+    """Several features first: one feature hides too much."""
+    layouts = sorted(offer.layouts, key=lambda layout: (layout.get("single"), not prefer(layout)))
+    for one_feature in (False, True):
+        if offer.foreign and offer.one_feature != one_feature:
+            continue
+        for layout in layouts:
+            if layout.get("single") and not one_feature:
+                continue
+            alone = layout.get("single") and layout["intercept"] == "caller"
+            domain = Domain(
+                ones=not alone, columns=offer.columns or (2 - bool(alone) if one_feature else None)
+            )
+            if offer.role in SCALERS:
+                domain = Domain(columns=1 if one_feature else None)
+            via = {} if offer.foreign else {"offer": offer.index, "layout": layout}
+            yield Function(offer, channel, via, Conventions(domain=domain))
+
+
+def _identify(function: Function) -> Match:
+    return (identify_descent if function.role == "fit" else identify).identify(function)
+
+
+def _observe(function: Function, problem: Problem, rate: float | None = None) -> Array:
+    if function.role == "fit":
+        return identify_descent.observe(function, problem, rate)
+    return identify.observe(function, problem)
+
+
+def _settled(function: Function) -> Function:
+    """The first call tells the worker which part of the result is which."""
+    watching = replace(function, observe=True)
+    if function.role == "fit":
+        watching = identify_descent.find_limits(watching)
+    if function.role != "should_stop":
+        _observe(watching, probes(watching.conventions.domain)[0])
+    via = watching.log[-1].reply.get("via", function.via) if watching.log else function.via
+    return replace(watching, via=via, observe=False)
+
+
+def _fingerprint(function: Function) -> tuple[object, ...]:
+    result = function.log[-1].result if function.log else None
+    values = next(iter(result.values())) if isinstance(result, dict) else result
+    return function.conventions.domain, *(
+        f"{value:.9g}" for value in np.ravel(0 if values is None else values)
+    )
+
+
+def _widened(match: Match) -> Match:
+    """It is right on the probes. Find out whether it is meant for more than they show."""
+    function, domain = match.function, match.function.conventions.domain
+    offer = function.offer
+    if domain.columns and not (offer.columns or offer.one_feature):
+        return _with_further_columns(match)
+    if (
+        domain.ones
+        and not offer.ones_first
+        and function.layout.get("intercept", "caller") == "caller"
+    ):
+        free = function.following(domain=replace(domain, ones=False))
+        with suppress(CallFailed):
+            if offer.foreign or (not domain.scaler and _identify(free).close):
+                return replace(match, function=free)
+    return match
+
+
+def _with_further_columns(match: Match) -> Match:
+    """One-feature code refuses further columns or wholly ignores them. Other code misuses them."""
+    function = match.function
+    domain, layout = function.conventions.domain, function.layout
+    via = {**function.via, "layout": {**layout, "single": False}}
+    wider = replace(function, via=via).following(domain=replace(domain, columns=None))
+    narrow = probes(domain)[1]
+    rate, width = identify_descent.safe_rate(function, narrow) / 4, narrow.n
+    alone = _observe(function, narrow, rate)
+
+    def beside(column: Array, coefficient: float) -> Array | None:
+        """The old part of its result, when given one more column."""
+        problem = replace(
+            narrow,
+            X=np.column_stack([narrow.X, column]),
+            theta=np.append(narrow.theta, coefficient),
+        )
+        try:
+            result = _observe(wider, problem, rate)
+        except CallFailed as failure:
+            result = failure.exchange.result
+            result = np.ravel(next(iter(result.values())) if isinstance(result, dict) else result)
+            if failure.kind != "shape" or result.size != alone.size:
+                return None
+        return result[..., :width] if function.role not in ("model", "cost") else result
+
+    given = beside(np.cos(np.arange(narrow.m)), 7.0)
+    if given is None:
+        return match
+    if function.role in SCALERS:
+        return Match(wider, 1.0)
+    if mismatch(given, alone) < 1e-6:
+        return replace(match, function=function.following(ignores_columns=True))
+    # Code for vectors, given a matrix, merely broadcasts: even a column of zeros upsets it.
+    padded = beside(np.zeros(narrow.m), 0.0)
+    if layout.get("single") and (padded is None or mismatch(padded, alone) > 1e-6):
+        return match
+    return Match(wider, 0.01)

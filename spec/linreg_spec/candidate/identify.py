@@ -1,0 +1,114 @@
+"""Identify the conventions of a function that computes one formula."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from linreg_spec.candidate import training
+from linreg_spec.candidate.conventions import (
+    COST_RULES,
+    COSTS,
+    DEVIATIONS,
+    GRADIENTS,
+    REFERENCE,
+    StopRule,
+)
+from linreg_spec.candidate.function import Function
+from linreg_spec.candidate.probes import Match, decimals_of, mismatch, precision_of, probes
+from linreg_spec.numerics.precision import FLOAT32, Array
+from linreg_spec.numerics.problem import Problem
+from linreg_spec.worker.wire import SCALERS, SIGNATURES, Message
+
+_RATE = 2.0**-6
+
+
+def arguments(role: str, problem: Problem) -> Message:
+    X, y, theta = problem.X, problem.y, problem.theta
+    values = {"X": X, "y": y, "theta": theta, "grad": X.T @ y, "alpha": _RATE}
+    if role in SCALERS:
+        values["X"] = (X + 2) * 3.0 ** np.arange(1, problem.n + 1)
+    return {name: values[name] for name in SIGNATURES[role]}
+
+
+def observe(function: Function, problem: Problem) -> Array:
+    """What it returns for a probe. A step is seen as its move, lest θ hide it."""
+    if function.role in ("solve", "predict"):
+        rate, _ = training.own_rate(function, problem, problem.alpha)
+        more = {"X_new": problem.X} if function.role == "predict" else {}
+        result = training.call(function, problem, rate, problem.steps, **more)
+    else:
+        result = function.call(**arguments(function.role, problem))
+    return np.asarray(
+        result.get("scaled", result.get("theta")) if isinstance(result, dict) else result
+    )
+
+
+def identify(function: Function) -> Match:
+    if function.role == "should_stop":
+        return _stop_rule(function)
+    problems = probes(function.conventions.domain)
+    results = [observe(function, problem) for problem in problems]
+    # A gradient or a step is no final result: rounding it changes the descent.
+    final = function.role in ("model", "cost", "solve", "predict", *SCALERS)
+    decimals = decimals_of(results) if final else None
+
+    def error(option: dict[str, Any]) -> float:
+        return max(
+            _error(function.role, problem, result, decimals, option)
+            for problem, result in zip(problems, results, strict=True)
+        )
+
+    best = min(_options(function.role), key=error)
+    narrow = any(exchange.reply.get("float32") for exchange in function.log[-1:])
+    precision = function.offer.precision or (FLOAT32 if narrow else precision_of(results))
+    domain = replace(function.conventions.domain, precision=precision)
+    statistics = function.role in SCALERS and {"offset", "scale"} <= set(function.log[-1].result)
+    found = function.following(domain=domain, decimals=decimals, statistics=statistics, **best)
+    return Match(found, error(best))
+
+
+def _options(role: str) -> list[dict[str, Any]]:
+    if role == "cost":
+        return [{"cost": scale} for scale in COSTS]
+    if role in ("derivative", "derivative_loop", "descent_step"):
+        return [{"gradient": scale} for scale in GRADIENTS]
+    return [{"deviation": name} for name in DEVIATIONS] if role == "zscore" else [{}]
+
+
+def _error(
+    role: str, problem: Problem, result: Array, decimals: int | None, option: dict[str, Any]
+) -> float:
+    X, y, theta, m = problem.X, problem.y, problem.theta, problem.m
+    residual = X @ theta - y
+    if role in SCALERS:
+        X = arguments(role, problem)["X"]
+    match role:
+        case "model":
+            expected = X @ theta
+        case "cost":
+            expected = option["cost"].own(residual @ residual / (2 * m), m)
+        case "derivative" | "derivative_loop":
+            expected = option["gradient"].own(X.T @ residual / m, m)
+        case "descent_step":
+            result, expected = theta - result, _RATE * option["gradient"].own(X.T @ residual / m, m)
+        case "gradient_step":
+            result, expected = theta - result, _RATE * X.T @ y
+        case "zscore":
+            expected = (X - X.mean(axis=0)) / X.std(
+                axis=0, ddof=DEVIATIONS.index(option["deviation"])
+            )
+        case "minmax":
+            expected = (X - X.min(axis=0)) / np.ptp(X, axis=0)
+        case "solve":
+            expected = problem.optimum.floats()
+        case _:
+            return 0.0
+    return mismatch(result, expected, decimals)
+
+
+def _stop_rule(function: Function) -> Match:
+    cases = [(9.0, 8.0, 4.0), (9.0, 1.0, 4.0), (8.0, 9.0, 4.0), (1.0, 9.0, 4.0)]
+    answers = [function.call(cost_before=a, cost_after=b, threshold=t) for a, b, t in cases]
+    fitting = [kind for kind in COST_RULES if answers == [StopRule(kind).stops(*c) for c in cases]]
+    return Match(function.following(stop=StopRule([*fitting, REFERENCE][0])), float(not fitting))

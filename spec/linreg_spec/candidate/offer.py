@@ -1,0 +1,90 @@
+"""What an implementation says it can do, read from its greeting."""
+
+from dataclasses import dataclass, field
+
+from linreg_spec.numerics.precision import PRECISIONS, Precision
+from linreg_spec.worker.wire import ROLES, SIGNATURES, Message
+
+DOMAINS = ("any", "ones-first", "one-feature")
+_FIT_INPUTS = ("theta", "alpha", "threshold", "max_iterations")
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A function that may play a role. `worker/survey.py` says how Python code fills this in."""
+
+    role: str
+    name: str
+    signature: str
+    takes: list[str]
+    index: int | None = None
+    """Its number in a Python worker's greeting. None for a program in another language."""
+    file: str | None = None
+    line: int | None = None
+    sure: bool = True
+    exact: bool = False
+    obstacle: str | None = None
+    layouts: list[Message] = field(default_factory=lambda: [{}])
+    columns: int | None = None
+    one_feature: bool = False
+    ones_first: bool = False
+    precision: Precision | None = None
+    predicts: bool = False
+    repeats: bool = False
+    rates: list[float] = field(default_factory=list)
+    switch: str | None = None
+    other_method: str | None = None
+    uses: list[list[str | int]] | None = None
+    assumptions: list[str] = field(default_factory=list)
+    parameters: list[list[str]] = field(default_factory=list)
+
+    @property
+    def foreign(self) -> bool:
+        return self.index is None
+
+    def calls(self, other: "Offer") -> bool:
+        """Where the code cannot be seen, assume that it does."""
+        if self.uses is None or other.file is None:
+            return True
+        return [other.file, other.line] in self.uses
+
+
+def python_offers(greeting: Message) -> list[Offer]:
+    return [Offer(index=index, **offer) for index, offer in enumerate(greeting["offers"])]
+
+
+def declared_offers(greeting: Message) -> list[Offer]:
+    """Raises `ValueError`, with advice, for a greeting that is not as the protocol says."""
+    roles = _choices(greeting, "roles", [], ROLES)
+    fit_takes = _choices(greeting, "fit_takes", list(_FIT_INPUTS[1:]), _FIT_INPUTS)
+    domain = _choices(greeting, "domain", ["any"], DOMAINS)[0]
+    precision = _choices(greeting, "precision", ["float64"], tuple(PRECISIONS))[0]
+    if not {"alpha", "max_iterations"} <= set(fit_takes):
+        raise ValueError('"fit_takes" must include "alpha" and "max_iterations"')
+    offers = []
+    for role in dict.fromkeys(roles):
+        takes = ["X", "y", *fit_takes] if role == "fit" else list(SIGNATURES[role])
+        offers.append(
+            Offer(
+                role,
+                role,
+                f"{role}({', '.join(takes)})",
+                takes,
+                exact=takes == list(SIGNATURES[role]),
+                one_feature=domain == "one-feature",
+                ones_first=domain != "any",
+                precision=PRECISIONS[precision],
+            )
+        )
+    return offers
+
+
+def _choices(
+    greeting: Message, key: str, default: list[str], allowed: tuple[str, ...]
+) -> list[str]:
+    given = greeting.get(key, default)
+    # Some JSON libraries cannot tell a list of one from its element.
+    values = given if isinstance(given, list) else [given]
+    if not values or any(value not in allowed for value in values):
+        raise ValueError(f'"{key}" in its greeting must be among: {", ".join(allowed)}')
+    return values

@@ -1,0 +1,145 @@
+"""Run a trainer beside the exact descent that it should follow."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from linreg_spec.candidate.conventions import ANOTHER, CALLERS, ONES, VARIES, half_unit
+from linreg_spec.candidate.function import Function
+from linreg_spec.numerics.ball import Ball, equal, require
+from linreg_spec.numerics.path import Path
+from linreg_spec.numerics.precision import Array, norm
+from linreg_spec.numerics.problem import Problem
+from linreg_spec.worker.wire import Message
+
+# So small that a step leaves θ where it was.
+STANDSTILL = 2.0**-200
+# The threshold for a trainer that has nothing else to stop it.
+LOOSE_THRESHOLD = 0.01
+MOST_STEPS = 10**7
+
+
+@dataclass(frozen=True)
+class Run:
+    theta: Ball
+    """Its radius is the error of reading θ; that of the descent is in `path`."""
+    costs: Array | None
+    converged: bool | None
+    path: Path
+    steps: int
+    """The steps that it was to take, or fewer if it had reason to stop."""
+    built_in_threshold: float
+
+    def may_stop_by(self, step: int) -> bool:
+        return _stalled(self.path, step + 1, self.built_in_threshold)
+
+
+def call(
+    trainer: Function,
+    problem: Problem,
+    rate: float,
+    count: int,
+    threshold: float | None = None,
+    **more: Any,
+) -> Message:
+    """`rate` and `threshold` are in the trainer's own units."""
+    if threshold is None:
+        capped = trainer.takes("max_iterations")
+        threshold = trainer.conventions.least_threshold if capped else LOOSE_THRESHOLD
+    controls = {
+        "theta": problem.theta,
+        "alpha": rate,
+        "threshold": threshold,
+        "max_iterations": count,
+    }
+    taken = {name: value for name, value in controls.items() if trainer.takes(name)}
+    return dict(trainer.call(X=problem.X, y=problem.y, **taken, **more))
+
+
+def reading(trainer: Function, theta: Array) -> Ball:
+    """θ read through `predict` is a difference of two predictions, each rounded."""
+    conventions = trainer.conventions
+    radius = half_unit(conventions.decimals)
+    if trainer.offer.predicts:
+        radius = 2 * radius + conventions.precision.gamma(len(theta) + 3) * abs(theta).sum()
+    return Ball(theta, radius)
+
+
+def start(trainer: Function, problem: Problem) -> Ball:
+    conventions = trainer.conventions
+    if conventions.start == CALLERS:
+        return Ball(problem.theta)
+    if conventions.start in (ANOTHER, VARIES):
+        count = conventions.fewest_steps if trainer.takes("alpha") else 0
+        seen = reading(trainer, call(trainer, problem, STANDSTILL, count)["theta"])
+        trainer.log.pop()
+        # One that varies is taken to be of about the size that was seen.
+        return (
+            seen
+            if conventions.start == ANOTHER
+            else Ball(0 * seen.value, 100 * (1 + norm(seen.value)))
+        )
+    return Ball(np.full(problem.n, float(conventions.start == ONES)))
+
+
+def own_rate(trainer: Function, problem: Problem, alpha: float) -> tuple[float, Fraction]:
+    """The rate that makes its step as long as the reference's at α; and that α, exactly."""
+    conventions = trainer.conventions
+    factor = conventions.gradient.factor(problem.m)
+    rate = conventions.rate or float(
+        conventions.precision.cast(alpha / conventions.slowdown / factor)
+    )
+    return rate, Fraction(rate) * factor
+
+
+def path(trainer: Function, problem: Problem, alpha: float) -> Path:
+    _, effective = own_rate(trainer, problem, alpha)
+    if trainer.conventions.rate:
+        require(effective * problem.L < 1.9)
+    return Path(problem, start(trainer, problem), effective, trainer.conventions.precision)
+
+
+def train(
+    trainer: Function, problem: Problem, alpha: float, steps: int, threshold: float | None = None
+) -> Run:
+    """With a `threshold`, `Run.steps` is the step at which it was seen to stop."""
+    conventions, exact = trainer.conventions, path(trainer, problem, alpha)
+    rate, _ = own_rate(trainer, problem, alpha)
+    count = max(steps, conventions.fewest_steps) if steps else 0
+    try:
+        result = call(trainer, problem, rate, count, threshold)
+    finally:
+        trainer.log[-1].start = exact.start.value
+    theta = reading(trainer, result["theta"])
+    most = count if trainer.takes("max_iterations") else MOST_STEPS
+    due = count if trainer.takes("max_iterations") else conventions.count or 0
+    if threshold is not None:
+        due = exact.nearest(theta.value, most)
+    elif not equal("θ", theta, exact.theta(due)).holds:
+        seen = exact.nearest(theta.value, most)
+        due = seen if _stalled(exact, seen + 1, conventions.built_in_threshold) else due
+    return Run(
+        theta,
+        result.get("costs"),
+        result.get("converged"),
+        exact,
+        due,
+        conventions.built_in_threshold,
+    )
+
+
+def _stalled(path: Path, k: int, threshold: float) -> bool:
+    """Whether step k gains less than rounding, or than the threshold by any usual measure."""
+    before, after = path.cost(k - 1), path.cost(k)
+    fall, theta = before - after, path.theta(k).value
+    if abs(fall.value) <= fall.radius:
+        return True
+    move = abs(theta - path.theta(k - 1).value).max()
+    with np.errstate(all="ignore"):
+        relative = [100 * abs(fall.value) / before.value, 100 * move / abs(theta).max()]
+    return any(
+        size < threshold
+        for size in [abs(fall.value), after.value, move, move / path.alpha, *relative]
+    )

@@ -1,0 +1,1 @@
+"""Run the laws, collect the results, and name the mistake."""

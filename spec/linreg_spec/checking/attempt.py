@@ -1,0 +1,76 @@
+"""Try one law on one example."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from linreg_spec.candidate.function import CallFailed, Exchange
+from linreg_spec.candidate.interface import Candidate
+from linreg_spec.laws.law import Property
+from linreg_spec.numerics.ball import Claim, Unsuitable
+from linreg_spec.numerics.problem import Example, Problem
+
+
+@dataclass
+class Attempt:
+    example: Example
+    claims: list[Claim] = field(default_factory=list)
+    error: CallFailed | None = None
+    exchanges: list[Exchange] = field(default_factory=list)
+    excused: bool = False
+    """It raised on data that its author never promised to take."""
+
+    @property
+    def failed(self) -> bool:
+        return self.error is not None or not all(claim.holds for claim in self.claims)
+
+    @property
+    def informative(self) -> bool:
+        return any(claim.informative for claim in self.claims)
+
+
+def attempt(check: Property, candidate: Candidate, example: Example) -> Attempt:
+    result = Attempt(example)
+    candidate.log.clear()
+    try:
+        with np.errstate(all="ignore"):
+            for claim in check(candidate, example):
+                result.claims.append(claim)
+                if not claim.holds:
+                    break
+    except Unsuitable:
+        pass
+    except CallFailed as error:
+        result.excused = _is_excused(error, candidate)
+        result.error = None if result.excused else error
+    result.exchanges = list(candidate.log)
+    return result
+
+
+def _is_excused(error: CallFailed, candidate: Candidate) -> bool:
+    """Printing θ[1], or dividing by a cost of zero, is no mistake in the mathematics.
+
+    Only an error is excused, never a wrong value, and never under the reference's own signature.
+    """
+    args, offer = error.exchange.args, candidate.functions[error.exchange.role].offer
+    if error.kind not in ("raised", "refused", "unreadable") or offer.exact or "X" not in args:
+        return False
+    X, y = args["X"], args.get("y")
+    if (
+        len(X) <= X.shape[1]
+        or X.shape[1] == 1
+        or np.linalg.matrix_rank(X / (abs(X).max(axis=0) + 1e-300)) < X.shape[1]
+    ):
+        return True
+    return y is not None and (
+        np.ptp(y) == 0 or _is_flat(Problem(X, y, args.get("theta", np.zeros(X.shape[1]))))
+    )
+
+
+def _is_flat(problem: Problem) -> bool:
+    """A perfect fit, or a start at the optimum."""
+    optimum = problem.optimum.floats()
+    return bool(
+        np.allclose(problem.X @ optimum, problem.y, 1e-12, 0)
+        or np.array_equal(optimum, problem.theta)
+    )

@@ -1,0 +1,192 @@
+"""Name a mistake, but only when its wrong computation predicts what the candidate returns."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from linreg_spec.candidate import conventions as listed
+from linreg_spec.candidate.conventions import COSTS, DEVIATIONS, GRADIENTS, Conventions
+from linreg_spec.candidate.function import Exchange, Function
+from linreg_spec.checking.mistakes import MISTAKES, Mistake
+from linreg_spec.checking.mistakes.implementation import PARTS
+from linreg_spec.checking.predicting import RAISED, Made, Observation
+from linreg_spec.checking.results import Diagnosis
+
+_MOST_OBSERVATIONS = 40
+_MOST_WORK = 300_000
+
+
+@dataclass(frozen=True)
+class Explanation:
+    conventions: Conventions
+    mistake: Mistake | None = None
+    """None if the mistakes already known explain it."""
+    size: float | None = None
+    alike: tuple[Mistake, ...] = ()
+
+    def diagnosis(self) -> Diagnosis:
+        assert self.mistake
+        alike = [other.id for other in self.alike]
+        title = self.mistake.title.format(p=self.size)
+        return Diagnosis(title, self.mistake.id, self.mistake.explanation, self.mistake.fix, alike)
+
+
+class Evidence:
+    """Calls of one function, on inputs that no mistake's size was fitted to but for one."""
+
+    def __init__(
+        self,
+        function: Function,
+        exchanges: Sequence[Exchange],
+        keys: tuple[str, ...],
+        known: Made = (),
+    ) -> None:
+        self.function, self.known = function, tuple(known)
+        seen = [
+            Observation(function, exchange, keys)
+            for exchange in exchanges
+            if exchange.role == function.role
+        ]
+        seen = [
+            one for one in seen if one.exchange.reply.get("kind") in (None, "raised", "refused")
+        ]
+        seen = sorted((one for one in seen if one.work < _MOST_WORK), key=lambda one: one.work)
+        gaps = [one.gap(one.predicted(function.conventions, self.known)) for one in seen]
+        # Wrong numbers come first: they rule out the most, for the least work.
+        ranked = sorted(
+            zip(seen, gaps, strict=True), key=lambda pair: (pair[1] <= 1, pair[0].actual is RAISED)
+        )
+        wrong = [pair for pair in ranked if pair[1] > 1]
+        self._ranked = (
+            wrong[: _MOST_OBSERVATIONS // 2]
+            + [pair for pair in ranked if pair[1] <= 1][-_MOST_OBSERVATIONS // 2 :]
+        )
+        self.wrong = [one for one, _ in wrong if one.actual is not RAISED]
+
+    @property
+    def explained(self) -> bool:
+        """The mistakes already known account for everything that was seen."""
+        return bool(self._ranked) and all(gap <= 1 for _, gap in self._ranked)
+
+    def predicts(self, conventions: Conventions, made: Made = ()) -> bool:
+        """Every call agrees to rounding, or a thousand times better than with sound code."""
+        made = (*self.known, *made)
+        return all(
+            one.gap(one.predicted(conventions, made)) <= max(1, min(gap, 1e12) / 1000)
+            for one, gap in self._ranked
+        )
+
+    def explain(self) -> Explanation | None:
+        if len(self.wrong) < 2:
+            return None
+        relevant = [
+            m
+            for part in PARTS[self.function.role]
+            for m in MISTAKES.values()
+            if m.part == part and not m.sign
+        ]
+        for index, conventions in enumerate(_variants(self.function)):
+            if index and self.predicts(conventions):
+                continue
+            found = [
+                (mistake, size)
+                for mistake in relevant
+                if index == 0 or not mistake.sizes or mistake.other_method
+                for size in self._size_that_predicts(mistake, conventions)
+            ]
+            if found:
+                # A mistake with no size to fit is the simpler account.
+                (mistake, size), *others = sorted(found, key=lambda pair: pair[1] is not None)
+                return Explanation(
+                    conventions, mistake, size, tuple(m for m, size in others if size is None)
+                )
+        return None
+
+    def shown_by_sign(self, sign: str, exchanges: Sequence[Exchange]) -> Explanation | None:
+        """A side effect, with every value right."""
+        shown = [exchange.reply[sign] for exchange in exchanges if exchange.reply.get(sign)]
+        parameters = {name: meaning for _, name, meaning in self.function.offer.parameters}
+        changed = {parameters[name] for names in shown if sign == "changed" for name in names}
+        for mistake in MISTAKES.values():
+            if (
+                mistake.sign == sign
+                and mistake.part in PARTS[self.function.role]
+                and len(shown) > 1
+            ):
+                if changed <= ({"X"} if mistake.part == "scaler" else {"theta", "w", "b"}):
+                    return Explanation(self.function.conventions, mistake)
+        return None
+
+    def _size_that_predicts(self, mistake: Mistake, conventions: Conventions) -> list[float | None]:
+        sizes: Sequence[float | None] = mistake.sizes or [None]
+        if mistake.typical is not None and not mistake.sizes:
+            sizes = self._fitted(mistake, conventions)
+        return next(([size] for size in sizes if self.predicts(conventions, [(mistake, size)])), [])
+
+    def _fitted(self, mistake: Mistake, conventions: Conventions) -> list[float]:
+        """The secant method on one call. The others then have to confirm the size."""
+        one = max(
+            self.wrong[:8], key=lambda one: (np.isfinite(one.actual).all(), min(one.work, 600))
+        )
+
+        def miss(size: float) -> np.ndarray:
+            return one.predicted(conventions, [*self.known, (mistake, size)]) - one.actual
+
+        with suppress(ValueError), np.errstate(all="ignore"):
+            sizes = [0.0, float(mistake.typical or 0)]
+            misses = [miss(size) for size in sizes]
+            for _ in range(6):
+                slope = misses[-1] - misses[-2]
+                step = (sizes[-1] - sizes[-2]) * float(
+                    np.dot(misses[-1], slope) / np.dot(slope, slope)
+                )
+                if not abs(step) > 1e-5 * abs(sizes[-1]) or not np.isfinite(step):
+                    break
+                sizes.append(sizes[-1] - step)
+                misses.append(miss(sizes[-1]))
+            return list(
+                dict.fromkeys(
+                    float(f"{sizes[-1]:.{digits}g}") for digits in (1, 3) if sizes[-1] > 0
+                )
+            )
+        return []
+
+
+def _variants(function: Function) -> Iterator[Conventions]:
+    """Wrong code hides its conventions, so the others are tried too unless they are required."""
+    held, role, required = function.conventions, function.role, function.required
+    has_cost = role == "cost" or (
+        role == "fit" and held.history != listed.NO_HISTORY and function.descends
+    )
+    has_gradient = (
+        role in ("derivative", "derivative_loop", "descent_step", "fit") and not function.descends
+    )
+
+    def options(
+        name: str, current: object, others: Sequence[object], applies: bool
+    ) -> list[object]:
+        return list(dict.fromkeys([current, *(others if applies and name not in required else ())]))
+
+    whole = held.history in listed.WHOLE_HISTORIES
+    choices = {
+        "rate": options(
+            "rate", held.rate, function.offer.rates[:6], bool(held.rate) and has_gradient
+        ),
+        "start": options(
+            "start",
+            held.start,
+            [listed.CALLERS if function.takes("theta") else listed.ZEROS],
+            role == "fit" and held.start != listed.ZEROS,
+        ),
+        "history": options(
+            "history", held.history, listed.WHOLE_HISTORIES, has_cost and role == "fit" and whole
+        ),
+        "cost": options("cost", held.cost, COSTS, has_cost),
+        "gradient": options("gradient", held.gradient, GRADIENTS, has_gradient),
+        "deviation": options("deviation", held.deviation, DEVIATIONS, role == "zscore"),
+    }
+    for values in product(*choices.values()):
+        yield replace(held, **dict(zip(choices, values, strict=True)))  # type: ignore[arg-type]

@@ -1,0 +1,203 @@
+"""Turn a failed attempt into a small example and a diagnosis."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from linreg_spec.candidate import conventions as listed
+from linreg_spec.candidate.describing import describe
+from linreg_spec.candidate.function import Function
+from linreg_spec.candidate.interface import Candidate
+from linreg_spec.candidate.probes import probes
+from linreg_spec.checking import estimators
+from linreg_spec.checking.attempt import Attempt, attempt
+from linreg_spec.checking.diagnosis import Evidence, Explanation
+from linreg_spec.checking.examples import examples_for, shrink
+from linreg_spec.checking.measuring import measure
+from linreg_spec.checking.predicting import Made
+from linreg_spec.checking.results import Diagnosis, Failure
+from linreg_spec.laws import formulas
+from linreg_spec.laws.law import Law
+from linreg_spec.numerics.problem import Example, Problem
+from linreg_spec.numerics.strategies import conditioned
+from linreg_spec.worker.wire import SCALERS, plain
+
+Locate = Callable[[str | None, int | None], str]
+_FATAL = ("hang", "crash")
+_SIGNS = {"hygiene.arguments-stay": "changed", "hygiene.earlier-results-stay": "overwrote"}
+
+
+def explain(
+    law: Law,
+    candidate: Candidate,
+    first: Attempt,
+    seed: int,
+    known: Made,
+    locate: Locate,
+    shrinks: bool = True,
+) -> tuple[Failure, Explanation | None]:
+    fatal = first.error is not None and first.error.kind in _FATAL
+    final, found = first, None
+    if not fatal:
+        final = _smallest(law, candidate, first) if shrinks else first
+        found = find_mistake(law, candidate, [first, final], seed, known)
+    if found and found.mistake:
+        diagnosis = found.diagnosis()
+    else:
+        diagnosis = _described(law, candidate, final)
+    return _failure(law, candidate, final, diagnosis, locate, fatal), found
+
+
+def find_mistake(
+    law: Law, candidate: Candidate, failed: Sequence[Attempt], seed: int, known: Made
+) -> Explanation | None:
+    """The failed attempts, and the law on fresh examples of all its kinds, are the evidence."""
+    function, attempts = candidate.subject, list(failed)
+    if function.role == "predict":
+        return estimators.explain(function)
+    few = sum(law.examples.values()) < 4
+    for _, example in examples_for(law, candidate, seed + 1, 4 * few):
+        attempts.append(attempt(law.check, candidate, example))
+        if attempts[-1].error and attempts[-1].error.kind in _FATAL:
+            break
+    if isinstance(base := failed[0].example, Problem):
+        # The same size and scale as the example that failed, in case no other shows the fault.
+        attempts.append(
+            attempt(law.check, candidate, replace(base, y=base.y[::-1], theta=-base.theta))
+        )
+    exchanges = [exchange for one in attempts for exchange in one.exchanges]
+    subject = failed[-1].claims[-1].subject if failed[-1].claims else ""
+    evidence = Evidence(function, exchanges, _keys(function, subject), known)
+    if law.id in _SIGNS:
+        return evidence.shown_by_sign(_SIGNS[law.id], exchanges)
+    if known and evidence.explained:
+        return Explanation(function.conventions)
+    if "start" in subject and function.role == "fit":
+        evidence = Evidence(function.following(start=listed.ZEROS), exchanges, ("theta",), known)
+    return evidence.explain() or (estimators.explain(function) if function.offer.predicts else None)
+
+
+def recognise(function: Function) -> Function | str | None:
+    """For binding: the function under the conventions in which a known mistake predicts it."""
+    if function.role not in formulas.DEFINING:
+        return None
+    domain, rng = function.conventions.domain, np.random.default_rng(2)
+    width = domain.columns or 3
+    squares = [
+        replace(conditioned(rng, domain, 9, width).rows(slice(width)), steps=3) for _ in range(2)
+    ]
+    problems = [
+        *probes(domain, 1),
+        *(domain.adapt(p) for p in squares if not (domain.scaler or domain.gentle)),
+    ]
+    candidate = Candidate({function.role: function})
+    # Wrong code may be far steeper than it should be.
+    attempts = [attempt(formulas.is_right, candidate, replace(p, pace=0.1)) for p in problems]
+    exchanges = [exchange for one in attempts for exchange in one.exchanges]
+    keys = _keys(function, "history" if function.descends else "")
+    found = Evidence(function, exchanges, keys).explain()
+    found = found or (estimators.explain(function) if function.offer.predicts else None)
+    if found and found.mistake and found.mistake.other_method and not function.offer.exact:
+        return found.diagnosis().summary
+    return replace(function, conventions=found.conventions) if found else None
+
+
+def _keys(function: Function, subject: str) -> tuple[str, ...]:
+    if function.role in SCALERS:
+        return ("scaled", "offset", "scale") if "offset" in subject else ("scaled",)
+    free = function.role == "fit" and not function.takes("max_iterations")
+    if free and function.conventions.history in (*listed.WHOLE_HISTORIES, listed.UNFINISHED):
+        return ("costs",)
+    return ("theta", *["costs"] * ("history" in subject), *["converged"] * ("converged" in subject))
+
+
+def _smallest(law: Law, candidate: Candidate, first: Attempt) -> Attempt:
+    kinds = {first.error and first.error.kind}
+
+    def fails(example: Example) -> bool:
+        """In the same way, and where it shows plainly."""
+        if "fatal" in kinds:
+            return False
+        one = attempt(law.check, candidate, example)
+        if one.error and one.error.kind in _FATAL:
+            kinds.add("fatal")
+        plain_enough = one.error or not one.failed or _is_finite(one) or not _is_finite(first)
+        return one.failed and (one.error and one.error.kind) in kinds and bool(plain_enough)
+
+    if sum(law.examples.values()) == 1 and law.id.startswith("conventions") and not first.exchanges:
+        return first
+    final = attempt(law.check, candidate, shrink(law, candidate, first.example, fails))
+    return final if final.failed else first
+
+
+def _is_finite(one: Attempt) -> bool:
+    actual = one.claims[-1].actual if one.claims else None
+    return not isinstance(actual, np.ndarray) or bool(np.isfinite(actual).all())
+
+
+def _described(law: Law, candidate: Candidate, final: Attempt) -> Diagnosis:
+    function = candidate.subject
+    if final.error:
+        raised = final.error.kind in ("raised", "refused", "fault")
+        summary = f"it raises {final.error}" if raised else str(final.error)
+        return Diagnosis(f"{law.otherwise}: {summary}" if law.otherwise else summary)
+    if function.found and function.found != function.conventions:
+        as_found = replace(function, conventions=function.found)
+        if not attempt(
+            law.check, Candidate({**candidate.functions, function.role: as_found}), final.example
+        ).failed or not all(c.holds(Candidate({function.role: as_found})) for c in law.only_if):
+            found, held = (
+                describe(function, function.found),
+                describe(function, function.conventions),
+            )
+            differing = [
+                f"its {name} is “{found[name]}”, not “{held[name]}”"
+                for name in found
+                if found[name] != held.get(name, found[name])
+            ]
+            if differing:
+                return Diagnosis(
+                    "; ".join(differing),
+                    explanation="That convention is sound, and is accepted unless --strict or the settings require another.",
+                )
+    if law.otherwise:
+        return Diagnosis(law.otherwise)
+    claim = final.claims[-1]
+    if not isinstance(claim.actual, np.ndarray):
+        return Diagnosis(f"{claim.subject} is {claim.actual}, not {claim.expected}")
+    measured = measure(law, candidate, final)
+    return Diagnosis(measured or f"{claim.subject}: wrong, for a cause that is unknown")
+
+
+def _failure(
+    law: Law,
+    candidate: Candidate,
+    final: Attempt,
+    diagnosis: Diagnosis,
+    locate: Locate,
+    fatal: bool,
+) -> Failure:
+    exchange = (
+        final.error.exchange
+        if final.error
+        else next((e for e in reversed(final.exchanges) if e.role == candidate.role), None)
+    )
+    function = candidate.functions[exchange.role] if exchange else candidate.subject
+    offer, reply = function.offer, exchange.reply if exchange else {}
+    failure = Failure(
+        function.role,
+        offer.name,
+        locate(reply.get("file", offer.file), reply.get("line", offer.line)),
+        diagnosis,
+        example=plain(asdict(final.example)),
+        inputs=plain(exchange.args) if exchange else {},
+        error=str(final.error or ""),
+    )
+    if exchange and not fatal and not offer.foreign:
+        failure.call = function.text(exchange)
+    if not final.error:
+        claim = final.claims[-1]
+        failure.subject, failure.relation = claim.subject, claim.relation
+        failure.expected, failure.actual = plain(claim.expected), plain(claim.actual)
+    return failure

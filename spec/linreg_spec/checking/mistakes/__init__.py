@@ -1,0 +1,13 @@
+"""The catalogue of named mistakes. It feeds the diagnosis, the vectors, the tests and the docs."""
+
+from linreg_spec.checking.mistakes import costs, gradients, loops, scalers, side_effects
+from linreg_spec.checking.mistakes.implementation import Implementation, Mistake
+
+MISTAKES = {
+    value.id: value
+    for family in (costs, gradients, loops, scalers, side_effects)
+    for value in vars(family).values()
+    if isinstance(value, Mistake)
+}
+
+__all__ = ["MISTAKES", "Implementation", "Mistake"]

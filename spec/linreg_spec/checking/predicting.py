@@ -1,0 +1,135 @@
+"""Ask whether an implementation with a given mistake would have answered as the candidate did."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from linreg_spec.candidate import conventions as listed
+from linreg_spec.candidate.conventions import Conventions, half_unit
+from linreg_spec.candidate.function import Exchange, Function
+from linreg_spec.checking.mistakes import Implementation, Mistake
+from linreg_spec.numerics.precision import Array, norm
+from linreg_spec.worker.wire import SIGNATURES
+
+Made = Sequence[tuple[Mistake, float | None]]
+RAISED = np.array([np.inf, -np.inf, np.inf])
+_FREE_RUN_STEPS = 6
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One call, reduced to the numbers that matter for the failure at hand."""
+
+    function: Function
+    exchange: Exchange
+    keys: tuple[str, ...]
+    """The parts of a trainer's or scaler's result to compare."""
+
+    @cached_property
+    def actual(self) -> Array:
+        return RAISED if self.exchange.result is None else self._numbers(self.exchange.result)
+
+    @cached_property
+    def work(self) -> int:
+        return int(np.size(self.exchange.args.get("X", 0)) + 50) * self.exchange.args.get(
+            "max_iterations", 1
+        )
+
+    def predicted(self, conventions: Conventions, made: Made = ()) -> Array:
+        code = Implementation(conventions, made)
+        code.previous = self.exchange.previous
+        if conventions.start != listed.ZEROS:
+            code.origin = self.exchange.start
+        try:
+            with np.errstate(all="ignore"):
+                return self._numbers(self._run(code))
+        except (ValueError, ArithmeticError, IndexError, TypeError, KeyError):
+            return RAISED
+
+    def gap(self, predicted: Array) -> float:
+        """The distance from what it really returned, in units of the rounding to expect."""
+        actual, conventions = self.actual, self.function.conventions
+        if actual is RAISED or predicted is RAISED or actual.size != predicted.size:
+            # A result of the wrong shape may well raise an error further on.
+            misshapen = self.exchange.reply.get("kind") == "raised" and predicted.size != self._size
+            return 0.0 if actual is predicted or misshapen else np.inf
+        finite = np.isfinite(actual)
+        if not np.array_equal(finite, np.isfinite(predicted)):
+            return (
+                0.0
+                if self.exchange.role == "fit"
+                and not finite.all()
+                and not np.isfinite(predicted).all()
+                else np.inf
+            )
+        unit = half_unit(
+            conventions.history_decimals if "costs" in self.keys else conventions.decimals
+        )
+        with np.errstate(all="ignore"):
+            difference = np.maximum(abs(actual - predicted)[finite] - 2 * unit, 0)
+            size = abs(actual[finite]).max(initial=0) + self._scale
+            return float(
+                np.nan_to_num(
+                    difference.max(initial=0) / (256 * self._u * size + 1e-300), nan=np.inf
+                )
+            )
+
+    @property
+    def _u(self) -> float:
+        conventions = self.function.conventions
+        return max(
+            conventions.precision.u, conventions.history_precision.u * ("costs" in self.keys)
+        )
+
+    @cached_property
+    def _size(self) -> int:
+        return int(self.predicted(self.function.conventions).size)
+
+    @cached_property
+    def _scale(self) -> float:
+        """A result may be small because large terms cancelled."""
+        args, role = self.exchange.args, self.exchange.role
+        if role not in ("model", "cost", "derivative", "derivative_loop"):
+            return norm(args.get("theta", 0.0))
+        terms = float(np.max(abs(args["X"]) @ abs(args["theta"]) + abs(args.get("y", 0))))
+        return terms * {"model": 1, "cost": terms}.get(role, float(abs(args["X"]).max()))
+
+    def _run(self, code: Implementation) -> Any:
+        role, dtypes = self.exchange.role, self.exchange.dtypes
+        args = {
+            name: value.astype("int64" if dtypes.get(name) == "int64" else float)
+            if isinstance(value, np.ndarray)
+            else value
+            for name, value in self.exchange.args.items()
+        }
+        if role != "fit":
+            return getattr(code, role.removesuffix("_loop"))(
+                *(args[name] for name in SIGNATURES[role])
+            )
+        conventions = code.conventions
+        if "theta" in args and conventions.start == listed.CALLERS:
+            code.origin = args["theta"]
+        watched = conventions.stop.kind in listed.COST_RULES and "threshold" in args
+        count = args.get(
+            "max_iterations", _FREE_RUN_STEPS if "costs" in self.keys else conventions.count or 0
+        )
+        result = code.fit(
+            args["X"],
+            args["y"],
+            args.get("alpha", conventions.rate),
+            args["threshold"] if watched else -np.inf,
+            count,
+        )
+        return {**result, "costs": result["costs"][listed.HISTORIES[conventions.history]]}
+
+    def _numbers(self, result: Any) -> Array:
+        if not isinstance(result, dict):
+            return np.ravel(result).astype(float)
+        given = self.exchange.result or result
+        parts = [np.ravel(result[key]) for key in self.keys if key in given]
+        if self.keys == ("costs",):
+            parts = [part[: _FREE_RUN_STEPS - 1] for part in parts]
+        return np.concatenate([*parts, []]).astype(float)

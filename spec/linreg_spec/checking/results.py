@@ -1,0 +1,143 @@
+"""The result of a check. Every report is written from this, and the JSON report is just this."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Verdict(StrEnum):
+    CONFORMS = "conforms"
+    FAILS = "fails"
+    NOT_CHECKED = "not checked"
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    BLOCKED = "blocked"
+    NOT_APPLICABLE = "not applicable"
+    COULD_NOT_RUN = "could not run"
+
+
+@dataclass
+class Diagnosis:
+    summary: str
+    mistake: str | None = None
+    """Its id in the catalogue, if it is there."""
+    explanation: str = ""
+    fix: str = ""
+    alike: list[str] = field(default_factory=list)
+    """Other mistakes that give the same results."""
+
+
+@dataclass
+class Failure:
+    role: str
+    function: str
+    place: str
+    diagnosis: Diagnosis
+    example: dict[str, Any]
+    """What the law was given. `--replay` gives it again."""
+    inputs: dict[str, Any]
+    """The arguments of the call that went wrong, in the reference's terms."""
+    call: str = ""
+    subject: str = ""
+    relation: str = ""
+    expected: Any = None
+    actual: Any = None
+    error: str = ""
+
+
+@dataclass
+class LawResult:
+    id: str
+    level: str
+    outcome: Outcome
+    note: str = ""
+    examples: int = 0
+    informative: int = 0
+    ratio: float | None = None
+    """The worst error, as a part of its bound."""
+    failures: list[Failure] = field(default_factory=list)
+    severity: str | None = None
+    """For a failed law: error, warning, or known."""
+
+
+@dataclass
+class Bound:
+    role: str
+    function: str
+    place: str
+    call: str
+    layout: str
+    conventions: dict[str, str]
+
+
+@dataclass
+class Conversation:
+    """The last that was said before it broke down."""
+
+    request: str
+    reply: str
+    stderr: str
+
+
+@dataclass
+class Curves:
+    """A short run on one small problem of two parameters, beside the exact one."""
+
+    X: list[list[float]]
+    y: list[float]
+    exact_path: list[list[float]]
+    exact_costs: list[float]
+    path: list[list[float]]
+    costs: list[float]
+    cost_steps: list[int]
+
+
+@dataclass
+class Report:
+    target: str
+    verdict: Verdict = Verdict.NOT_CHECKED
+    summary: str = ""
+    options: dict[str, Any] = field(default_factory=dict)
+    bindings: list[Bound] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+    """About the user's own data and rate."""
+    laws: list[LawResult] = field(default_factory=list)
+    adapter: str = ""
+    conversation: Conversation | None = None
+    curves: Curves | None = None
+
+    @property
+    def conforms(self) -> bool:
+        return self.verdict == Verdict.CONFORMS
+
+    def __bool__(self) -> bool:
+        """So that `assert check(...)` means what it seems to."""
+        return self.conforms
+
+    def failures(self, severity: str) -> list[tuple[LawResult, Failure]]:
+        return [(law, f) for law in self.laws if law.severity == severity for f in law.failures]
+
+    @property
+    def counts(self) -> Counter[str]:
+        """Laws by outcome. A failure that is only a warning, or is known, counts as that."""
+        return Counter(
+            law.severity if law.severity in ("warning", "known") else law.outcome.value
+            for law in self.laws
+        )  # type: ignore[misc]
+
+    @property
+    def worst_ratio(self) -> float | None:
+        passed = [law.ratio for law in self.laws if law.outcome == Outcome.PASSED and law.ratio]
+        return max(passed, default=None)
+
+
+def exit_status(reports: Iterable[Report]) -> int:
+    verdicts = {report.verdict for report in reports}
+    return 1 if Verdict.FAILS in verdicts else 0 if verdicts == {Verdict.CONFORMS} else 2

@@ -1,0 +1,135 @@
+"""One check from end to end: load, bind, identify, run the laws, and reach a verdict."""
+
+import shlex
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from linreg_spec.candidate.binding import bind
+from linreg_spec.candidate.channel import Broken, Channel, InProcess, Program, Worker
+from linreg_spec.candidate.describing import hold
+from linreg_spec.candidate.offer import declared_offers, python_offers
+from linreg_spec.candidate.target import Target, locate
+from linreg_spec.checking import verdict
+from linreg_spec.checking.adapter import adapter
+from linreg_spec.checking.curves import curves
+from linreg_spec.checking.examples import hypothesis_elsewhere
+from linreg_spec.checking.explaining import recognise
+from linreg_spec.checking.own_data import OwnData
+from linreg_spec.checking.replay import Replay
+from linreg_spec.checking.results import Conversation, Report, Verdict
+from linreg_spec.checking.runner import Runner
+from linreg_spec.checking.settings import Settings
+from linreg_spec.errors import UsageError
+from linreg_spec.laws import LAWS
+from linreg_spec.numerics.precision import PRECISIONS
+from linreg_spec.worker.isolation import borrowed_generators
+from linreg_spec.worker.wire import Message
+
+REFERENCE = "linreg_reference"
+_REFERENCE_ESTIMATOR = {"predict": "linreg_reference.estimator:GradientDescentRegressor"}
+
+
+@dataclass(frozen=True)
+class Session:
+    settings: Settings = field(default_factory=Settings)
+    data: OwnData | None = None
+    replay: Replay | None = None
+    progress: Callable[[str], None] | None = None
+
+    def check_target(self, text: str) -> Report:
+        """A file, a notebook or a module, in a worker process."""
+        try:
+            target = locate(text)
+        except (UsageError, OSError) as error:
+            return self._report(text, summary=getattr(error, "strerror", None) or str(error))
+        load = self._load() | target.request()
+        if text == REFERENCE:
+            load["roles"] = _REFERENCE_ESTIMATOR | load["roles"]
+        return self._check(text, Worker(load, self.settings.python, self.settings.timeout), target)
+
+    def check_program(self, command: str) -> Report:
+        try:
+            words = shlex.split(command)
+        except ValueError as error:
+            raise UsageError(f"--exec: {error}") from None
+        if not words:
+            raise UsageError("--exec needs a command")
+        return self._check(command, Program(words, self.settings.timeout), None)
+
+    def check_objects(self, name: str, target: Any, roles: dict[str, Any]) -> Report:
+        """A live module, class or functions, in this process."""
+        with borrowed_generators():
+            return self._check(name, InProcess(target, roles, self._load()), None)
+
+    def _load(self) -> Message:
+        return {"roles": self.settings.roles, "arguments": self.settings.arguments}
+
+    def _report(self, name: str, summary: str = "") -> Report:
+        options = {
+            key: getattr(self.settings, key) for key in ("strict", "precision", "seed", "examples")
+        }
+        return Report(name, summary=summary, options=options)
+
+    def _check(self, name: str, channel: Channel, target: Target | None) -> Report:
+        report = self._report(name)
+        try:
+            with closing(channel), hypothesis_elsewhere():
+                self._fill(report, channel, target)
+        except Broken as broken:
+            report = self._report(name, broken.reason)
+            if broken.request or broken.stderr:
+                report.conversation = Conversation(broken.request, broken.reply, broken.stderr)
+        return report
+
+    def _fill(self, report: Report, channel: Channel, target: Target | None) -> None:
+        settings, greeting = self.settings, channel.greet()
+        try:
+            offers = (declared_offers if type(channel) is Program else python_offers)(greeting)
+        except ValueError as error:
+            raise channel.broken(str(error)) from None
+        if settings.precision:
+            offers = [replace(offer, precision=PRECISIONS[settings.precision]) for offer in offers]
+        binding = bind(offers, channel, recognise)
+        functions = {role: hold(f, settings.required) for role, f in binding.functions.items()}
+        runner = Runner(functions, binding.dead, settings, _locator(target))
+        laws = [law for law in LAWS.values() if settings.selects(law.id)]
+        if self.replay:
+            runner.extra, runner.only_extra = self.replay.examples, True
+            laws = [law for law in laws if law.id in self.replay.laws]
+        elif self.data:
+            runner.extra = self.data.examples
+        report.laws = runner.run(laws, self.progress or (lambda name: None)) if functions else []
+        found = verdict.Findings(
+            binding, greeting if type(channel) is not Program else {}, target, runner
+        )
+        verdict.conclude(report, found, settings)
+        if not runner.dead:
+            report.curves = curves(functions)
+        if self.data and functions:
+            report.advice = self.data.advice(functions, report.conforms)
+        if (
+            report.verdict == Verdict.NOT_CHECKED
+            and target
+            and not functions.keys() & {"fit", "solve"}
+        ):
+            trainers = (left.offer for left in binding.unbound if left.offer.role == "fit")
+            report.adapter = adapter(target, next(trainers, None))
+
+
+def _locator(target: Target | None) -> Callable[[str | None, int | None], str]:
+    def place(file: str | None, line: int | None) -> str:
+        if file is None or line is None:
+            return ""
+        source = target.sources.get(file) if target else None
+        where = source.place(line) if source else f"line {line}"
+        elsewhere = not target or file != str(target.path)
+        return (
+            f"{Path(file).name}, {where}"
+            if elsewhere and file.endswith((".py", ".ipynb"))
+            else where
+        )
+
+    return place

@@ -1,0 +1,135 @@
+"""The options of a check, from `[tool.linreg-spec]`, the command line or the API."""
+
+import difflib
+import tomllib
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from linreg_spec.candidate.describing import CHOICES, STRICT
+from linreg_spec.errors import UsageError
+from linreg_spec.laws import LAWS
+from linreg_spec.worker.wire import ROLES
+
+SETTINGS_VERSION = 1
+MOST_EXAMPLES = 100_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    strict: bool = False
+    precision: str = ""
+    seed: int = 0
+    examples: int = 0
+    """For each law. 0 leaves each law its own number."""
+    laws: list[str] = field(default_factory=list)
+    timeout: float = 5.0
+    python: str = ""
+    roles: dict[str, str] = field(default_factory=dict)
+    conventions: dict[str, str] = field(default_factory=dict)
+    arguments: dict[str, Any] = field(default_factory=dict)
+    required_roles: list[str] = field(default_factory=list)
+    known_failures: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            self._check_type(
+                option.name,
+                option.default_factory() if callable(option.default_factory) else option.default,
+            )
+        _among([*self.roles, *self.required_roles], ROLES, "role")
+        _among(self.known_failures, LAWS, "law")
+        _among(self.laws, [*LAWS, *{law.partition(".")[0] for law in LAWS}], "law or chapter")
+        _among(self.conventions, CHOICES, "convention")
+        for name, accepted in self.required.items():
+            _among(accepted, CHOICES.get(name, accepted), f"{name} convention")
+        if not 0 <= self.examples <= MOST_EXAMPLES:
+            raise UsageError(f"examples must be between 1 and {MOST_EXAMPLES:,}")
+        if not 0 < self.timeout < 1e6 or self.seed < 0:
+            raise UsageError("timeout must be a positive number of seconds, and seed not negative")
+
+    def _check_type(self, name: str, default: object) -> None:
+        value = getattr(self, name)
+        kinds = (int, float) if isinstance(default, float) else (type(default),)
+        items = (
+            value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
+        )
+        if type(value) not in kinds or (
+            name != "arguments" and not all(isinstance(i, str) and i for i in items)
+        ):
+            wanted = {
+                bool: "true or false",
+                str: "text",
+                list: "a list of names",
+                dict: "a table of texts",
+            }
+            raise UsageError(
+                f"{name.replace('_', '-')} must be {wanted.get(type(default), 'a number')}, not {value!r}"
+            )
+
+    @property
+    def required(self) -> dict[str, Sequence[str]]:
+        """The conventions that the code is held to, whatever it follows."""
+        pinned = self.conventions | ({"precision": self.precision} if self.precision else {})
+        return (STRICT if self.strict else {}) | {name: [choice] for name, choice in pinned.items()}
+
+    def selects(self, law: str) -> bool:
+        return not self.laws or law in self.laws or law.partition(".")[0] in self.laws
+
+
+def find_settings(starts: Iterable[Path]) -> Path | None:
+    """The nearest `pyproject.toml` above one of the folders, if it has our table."""
+    for start in starts:
+        files = (folder / "pyproject.toml" for folder in (start, *start.parents))
+        nearest = next((file for file in files if file.is_file()), None)
+        if (
+            nearest
+            and b"linreg-spec" in nearest.read_bytes()
+            and "linreg-spec" in _toml(nearest).get("tool", {})
+        ):
+            return nearest
+    return None
+
+
+def read_settings(path: Path | None, **overrides: Any) -> Settings:
+    """A file of its own may hold the settings at its top level."""
+    table = _toml(path) if path else {}
+    if "tool" in table or (path and path.name == "pyproject.toml"):
+        if not isinstance(table := table.get("tool", {}).get("linreg-spec"), dict):
+            raise UsageError(f"{path} has no [tool.linreg-spec] table")
+    options = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    try:
+        if options.pop("version", SETTINGS_VERSION) != SETTINGS_VERSION:
+            raise UsageError(f"this release reads settings of version {SETTINGS_VERSION}")
+        names = [option.name.replace("_", "-") for option in fields(Settings)]
+        _among([key.replace("_", "-") for key in options], names, "setting")
+        Settings(**options)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+    if path and "/" in options.get("python", ""):
+        options["python"] = str(path.parent / options["python"])
+    return Settings(
+        **options | {key: value for key, value in overrides.items() if value is not None}
+    )
+
+
+def _toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8, which TOML requires") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}") from None
+
+
+def _among(given: Iterable[str], known: Collection[str], what: str) -> None:
+    for name in given:
+        if name not in known:
+            near = difflib.get_close_matches(name, known, 1)
+            hint = (
+                f"did you mean {near[0]}?"
+                if near
+                else f"there are: {', '.join(sorted(known)[:14])}"
+            )
+            raise UsageError(f"there is no {what} named {name!r}; {hint}")

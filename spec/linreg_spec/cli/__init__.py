@@ -1,0 +1,62 @@
+"""The command line. Each command imports its machinery only when run, so that --help is quick."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from linreg_spec.cli import article, check, fit, laws, vectors
+from linreg_spec.errors import UsageError
+
+COMMANDS = {"check": check, "laws": laws, "article": article, "fit": fit, "vectors": vectors}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="linreg-spec",
+        description="Check linear regression by gradient descent against its mathematics.",
+        epilog="example: linreg-spec check homework.py",
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        subparser = commands.add_parser(
+            name,
+            help=command.__doc__,
+            description=command.__doc__,
+            epilog=f"examples:\n{command.EXAMPLES}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    parser = build_parser()
+    arguments = parser.parse_args(argv)
+    if arguments.version:
+        from importlib.metadata import version
+
+        print("linreg-spec", version("linreg-spec"))
+        return 0
+    if "run" not in arguments:
+        parser.print_help()
+        return 2
+    try:
+        return int(arguments.run(arguments))
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    except (UsageError, OSError) as error:
+        from linreg_spec.reports.text import printable
+
+        print(f"linreg-spec: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,89 @@
+"""Check your own code against the laws. With no target, check the reference."""
+
+import argparse
+from pathlib import Path
+
+EXAMPLES = """\
+  linreg-spec check homework.py
+  linreg-spec check submissions/ --csv marks.csv --html class.html
+  linreg-spec check sklearn.linear_model:LinearRegression
+  linreg-spec check --exec 'node driver.js'
+  linreg-spec check homework.py --data flats.csv --target price --alpha 0.01
+
+exit status: 0 conforms, 1 fails, 2 not checked. Checking runs the code; it is no sandbox."""
+
+FORMATS = {"json": "JSON", "junit": "JUnit XML", "csv": "a row for each target", "html": "one page"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "targets",
+        nargs="*",
+        metavar="TARGET",
+        help="a file, notebook, folder, module, or TARGET:name",
+    )
+    add("--exec", metavar="COMMAND", help="check a program that speaks the protocol")
+    add(
+        "--strict",
+        action="store_true",
+        default=None,
+        help="accept only the reference's conventions, and fail on warnings",
+    )
+    add(
+        "--precision",
+        choices=["float64", "float32"],
+        help="declare the precision that it computes in",
+    )
+    add(
+        "--law",
+        action="append",
+        dest="laws",
+        metavar="ID",
+        help="run only this law or chapter; may be repeated",
+    )
+    add("--seed", type=int, help="draw other examples (default 0)")
+    add("--examples", type=int, metavar="N", help="try about N examples for each law")
+    add("--timeout", type=float, metavar="SECONDS", help="the limit for one call (default 5)")
+    add(
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="targets to check at once (default: one for each core)",
+    )
+    add(
+        "--python",
+        metavar="PATH",
+        help="run the code with this interpreter, which needs only NumPy",
+    )
+    add(
+        "--config",
+        type=Path,
+        metavar="FILE",
+        help="read the settings from this file, not pyproject.toml",
+    )
+    add(
+        "--replay", type=Path, metavar="FILE", help="run the counterexamples of a JSON report again"
+    )
+    add(
+        "-v",
+        "--verbose",
+        action="store_true",
+        help="list every law; for several targets, show each in full",
+    )
+    add = parser.add_argument_group("your own data").add_argument
+    add("--data", type=Path, metavar="CSV", help="also run the laws on this table")
+    add("--target", metavar="NAME", help="its column to predict")
+    add(
+        "--features", metavar="A,B", help="its columns to predict from (default: every numeric one)"
+    )
+    add("--alpha", type=float, help="say whether this rate is stable on it")
+    add = parser.add_argument_group("reports").add_argument
+    for name, content in FORMATS.items():
+        add(f"--{name}", type=Path, metavar="FILE", help=f"write {content}")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from linreg_spec.cli.checking import run_check
+
+    return run_check(arguments)

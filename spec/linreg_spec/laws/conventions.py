@@ -1,0 +1,148 @@
+"""Conventions
+
+Sound code differs from the reference in a few known ways, such as a cost without the half. The
+checker identifies each from a closed list and holds the code to it. These laws are about
+conventions that are sound in themselves but likely to mislead.
+"""
+
+from linreg_spec.candidate.conventions import NO_HISTORY
+from linreg_spec.candidate.describing import describe
+from linreg_spec.candidate.function import CallFailed
+from linreg_spec.candidate.interface import Candidate
+from linreg_spec.laws import formulas
+from linreg_spec.laws.conditions import KNOWN_START, PYTHON
+from linreg_spec.laws.law import MUST, ONCE, SHOULD, Claims, Condition, law
+from linreg_spec.numerics.ball import exactly
+from linreg_spec.numerics.problem import Problem
+
+FLAT = "flat arrays"
+ALL_THAT_SHOW_THEM = [
+    *formulas.IDS,
+    "training.history-is-the-cost",
+    "training.a-rise-is-not-convergence",
+    "stop.not-on-a-rise",
+]
+
+
+def _has_cost(candidate: Candidate) -> bool:
+    return "cost" in candidate.functions or candidate["fit"].conventions.history != NO_HISTORY
+
+
+@law(
+    "conventions.cost-and-gradient-match",
+    SHOULD,
+    ["derivative", "descent_step", "fit"],
+    first_only=True,
+    with_one_of=["cost", "fit"],
+    rests_on=["derivative.matches-formula", "cost.matches-formula", "training.history-is-the-cost"],
+    only_if=[
+        Condition("it computes no cost", _has_cost),
+        Condition("its rate is hard-coded, which hides a factor", lambda c: not c.conventions.rate),
+    ],
+    examples=ONCE,
+    otherwise="the gradient is not that of its cost, by a constant factor",
+)
+def cost_and_gradient_match(candidate: Candidate, problem: Problem) -> Claims:
+    r"""The gradient is that of the cost that is reported, factor and all.
+
+    $$\nabla (cJ) = c \, \nabla J$$
+
+    A mean squared error goes with twice the mean gradient. Any other pair still descends to the
+    same θ⋆, but fails a numerical gradient check, and its rate means something else than it seems.
+    """
+    cost = candidate["cost" if "cost" in candidate.functions else "fit"].conventions.cost
+    gradient = candidate.conventions.gradient
+    belongs = "none on the list" if cost.rooted else _gradient_of(cost.times, cost.summed)
+    yield exactly(f"the gradient that goes with its cost ({cost.name})", gradient.name, belongs)
+
+
+def _gradient_of(times: int, summed: bool) -> str:
+    return "twice the " * (times == 2) + ("sum" if summed else "mean")
+
+
+@law(
+    "conventions.results-are-not-rounded",
+    SHOULD,
+    formulas.ROLES,
+    rests_on=formulas.IDS,
+    examples=ONCE,
+    otherwise="it rounds its results",
+)
+def results_are_not_rounded(candidate: Candidate, problem: Problem) -> Claims:
+    """Results keep all their digits.
+
+    Four decimals are none at all for a slope of 0.00003. Round when printing.
+    """
+    found = candidate.subject.found or candidate.conventions
+    yield exactly("the decimals that it rounds to", found.decimals or found.history_decimals, None)
+
+
+@law(
+    "conventions.no-column-is-ignored",
+    SHOULD,
+    formulas.ROLES,
+    rests_on=formulas.IDS,
+    examples=ONCE,
+    otherwise="it ignores every feature but the first",
+)
+def no_column_is_ignored(candidate: Candidate, problem: Problem) -> Claims:
+    """Code for one feature refuses a second, and does not ignore it.
+
+    Otherwise its user gets a fit to part of the data, and no word of it.
+    """
+    yield exactly(
+        "whether it ignores further columns", candidate.conventions.ignores_columns, False
+    )
+
+
+@law(
+    "conventions.flat-arrays-do-not-broadcast",
+    SHOULD,
+    formulas.ROLES,
+    rests_on=formulas.IDS,
+    only_if=[
+        PYTHON,
+        KNOWN_START,
+        Condition(
+            "its name and signature are not the reference's", lambda c: c.subject.offer.exact
+        ),
+    ],
+    examples={**ONCE},
+    otherwise="flat arrays broadcast against its columns in silence",
+)
+def flat_arrays_do_not_broadcast(candidate: Candidate, problem: Problem) -> Claims:
+    """A function with the reference's name and signature is right for flat arrays, or refuses them.
+
+    Its callers will pass flat arrays. If it wants columns, an m×1 array less a flat one broadcasts
+    to m×m, and the result is wrong without an error.
+    """
+    via = candidate.subject.via
+    flat = candidate.changed(via={**via, "layout": {**via["layout"], "form": FLAT}})
+    try:
+        yield from formulas.is_right(flat, problem)
+    except CallFailed as failure:
+        if failure.kind not in ("raised", "refused"):
+            raise
+        yield exactly("whether it broadcast in silence", False, expected=False)
+
+
+@law(
+    "conventions.are-as-required",
+    MUST,
+    [*formulas.ROLES, "should_stop"],
+    rests_on=ALL_THAT_SHOW_THEM,
+    only_if=[Condition("no convention is required of it", lambda c: c.subject.required)],
+    examples=ONCE,
+)
+def are_as_required(candidate: Candidate, problem: Problem) -> Claims:
+    """It follows the conventions that the settings, or `--strict`, require.
+
+    The other laws already hold it to those, wherever a call can show the difference. This one is
+    for the rest, such as a trainer that takes no threshold.
+    """
+    function = candidate.subject
+    found = describe(function, function.found or function.conventions)
+    for name, accepted in function.required.items():
+        yield exactly(
+            f"its {name}", found[name], found[name] if found[name] in accepted else accepted[0]
+        )

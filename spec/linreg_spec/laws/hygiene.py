@@ -1,0 +1,124 @@
+"""Hygiene
+
+In mathematics a function has no memory and no side effects, and a number has no type. These laws
+ask the same of code.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linreg_spec.candidate.function import Exchange
+from linreg_spec.candidate.interface import Candidate
+from linreg_spec.laws import formulas
+from linreg_spec.laws.conditions import KNOWN_START, PYTHON, STEERED, UNSCALED
+from linreg_spec.laws.law import MUST, SHOULD, Claims, Plan, law
+from linreg_spec.numerics import strategies
+from linreg_spec.numerics.ball import equal, exactly, require
+from linreg_spec.numerics.problem import Problem
+
+FEW: Plan = {strategies.small_integers: 2, strategies.well_conditioned: 3}
+
+
+def _watched(candidate: Candidate, problem: Problem) -> Exchange:
+    next(formulas.is_right(candidate.changed(observe=True), problem))
+    return candidate.log[-1]
+
+
+def _other(problem: Problem) -> Problem:
+    """Other values of the same shapes, so that a kept buffer would be used again."""
+    return replace(problem, X=problem.X[::-1], y=-problem.y, theta=2 * problem.theta)
+
+
+@law(
+    "hygiene.same-call-same-result",
+    MUST,
+    formulas.ROLES,
+    rests_on=[*formulas.IDS, "training.history-is-the-cost"],
+    only_if=[KNOWN_START],
+    examples=FEW,
+    otherwise="its result depends on earlier calls",
+)
+def same_call_same_result(candidate: Candidate, problem: Problem) -> Claims:
+    """The same call gives the same result, whatever was called in between.
+
+    Nothing in the formulas refers to an earlier call. Each of the results must be right to within
+    rounding; they need not be equal to the bit, since a library may add in another order. The
+    random generators are seeded before each call, so a random start is no breach.
+    """
+    starts = []
+    for data in (problem, problem, _other(problem), problem):
+        yield from formulas.is_right(candidate, data)
+        starts.append(candidate.log[-1].start)
+    if starts[0] is not None and starts[-1] is not None:
+        yield equal("its start", candidate.reading(starts[-1]), candidate.reading(starts[0]))
+
+
+@law(
+    "hygiene.earlier-results-stay",
+    MUST,
+    formulas.ROLES,
+    rests_on=formulas.IDS,
+    only_if=[PYTHON, KNOWN_START],
+    examples=FEW,
+    otherwise="a later call changes an earlier result",
+)
+def earlier_results_stay(candidate: Candidate, problem: Problem) -> Claims:
+    """A later call does not change what an earlier one returned.
+
+    A buffer or a history list that is used again turns every result that the caller kept into the
+    latest one.
+    """
+    _watched(candidate, problem)
+    overwrote = _watched(candidate, _other(problem)).reply["overwrote"]
+    yield exactly("whether the earlier result changed", overwrote, False)
+
+
+@law(
+    "hygiene.arguments-stay",
+    SHOULD,
+    formulas.ROLES,
+    rests_on=formulas.IDS,
+    only_if=[PYTHON, KNOWN_START],
+    examples=FEW,
+    otherwise="it changes its arguments",
+)
+def arguments_stay(candidate: Candidate, problem: Problem) -> Claims:
+    """A call leaves its arguments as they were.
+
+    `theta -= …` changes the caller's array, so a second run from "the same start" begins where the
+    first one ended.
+    """
+    yield exactly(
+        "the arguments that it changed", _watched(candidate, problem).reply["changed"], []
+    )
+
+
+@law(
+    "hygiene.integer-input",
+    SHOULD,
+    formulas.ROLES,
+    rests_on=formulas.IDS,
+    only_if=[PYTHON, KNOWN_START, UNSCALED, *STEERED],
+    examples={
+        strategies.small_integers: 3,
+        strategies.whole_numbers: 3,
+        strategies.large_integers: 2,
+    },
+    otherwise="it goes wrong only for integer arrays",
+)
+def integer_input(candidate: Candidate, problem: Problem) -> Claims:
+    """Integer arrays give the same results as the same numbers in floating point.
+
+    A result stored in an integer array is truncated, and products of integers near 10¹⁰ overflow,
+    both without a word. The law tries integers everywhere, and then beside fractions.
+    """
+    require(problem.whole and np.all(problem.theta % 1 == 0))
+    fractions = replace(problem, y=problem.y + 0.5, theta=problem.theta + 0.25)
+    for data, whole in (
+        (problem, ("X", "y", "theta")),
+        (fractions, ("X",)),
+        (problem.at(fractions.theta), ("y",)),
+    ):
+        dtypes = candidate.subject.dtypes | dict.fromkeys(whole, "int64")
+        yield from formulas.is_right(candidate.changed(dtypes=dtypes), data)

@@ -1,0 +1,112 @@
+"""What a law is made of."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from hypothesis.strategies import SearchStrategy
+
+from linreg_spec.candidate.interface import Candidate
+from linreg_spec.numerics import strategies as kinds
+from linreg_spec.numerics.ball import Claim
+from linreg_spec.numerics.domain import Domain
+
+Claims = Iterator[Claim]
+Property = Callable[[Candidate, Any], Claims]
+Kind = Callable[[Domain], SearchStrategy[Any]]
+# How many examples of each kind to try, in this order.
+Plan = Mapping[Kind, int]
+
+
+class Level(StrEnum):
+    MUST = "MUST"
+    SHOULD = "SHOULD"
+
+
+MUST, SHOULD = Level.MUST, Level.SHOULD
+
+BRIEF: Plan = {
+    kinds.small_integers: 4,
+    kinds.gaussian: 3,
+    kinds.large_values: 1,
+    kinds.well_conditioned: 3,
+}
+THOROUGH: Plan = {
+    kinds.small_integers: 8,
+    kinds.whole_numbers: 3,
+    kinds.gaussian: 4,
+    kinds.well_conditioned: 3,
+    kinds.large_values: 4,
+    kinds.small_values: 3,
+    kinds.offsets: 3,
+    kinds.near_the_optimum: 2,
+    kinds.square: 2,
+    kinds.wide: 2,
+    kinds.many_columns: 1,
+    kinds.past_a_power_of_two: 3,
+    kinds.many_rows: 1,
+}
+CONVERGENT: Plan = {kinds.well_conditioned: 4}
+ONCE: Plan = {kinds.well_conditioned: 1}
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What a function must be like for a law to apply to it."""
+
+    otherwise: str
+    holds: Callable[[Candidate], object]
+
+
+@dataclass(frozen=True)
+class Law:
+    id: str
+    level: Level
+    about: Sequence[str]
+    """The roles that it is about. It is checked on each that the candidate has."""
+    first_only: bool
+    """Check only the first of those roles: the others are just ways to see the same thing."""
+    with_one_of: Sequence[str]
+    rests_on: Sequence[str]
+    only_if: Sequence[Condition]
+    examples: Plan
+    otherwise: str
+    """What a failure means, where that is plain without a diagnosis."""
+    check: Property
+
+    @property
+    def _paragraphs(self) -> list[str]:
+        return [" ".join(text.split()) for text in (inspect.getdoc(self.check) or "").split("\n\n")]
+
+    @property
+    def statement(self) -> str:
+        return self._paragraphs[0]
+
+    @property
+    def formula(self) -> str | None:
+        """In LaTeX."""
+        return next((text.strip("$ ") for text in self._paragraphs if text.startswith("$$")), None)
+
+    @property
+    def reasons(self) -> list[str]:
+        return [text for text in self._paragraphs[1:] if not text.startswith("$$")]
+
+
+def law(
+    id: str,
+    level: Level,
+    about: Sequence[str],
+    *,
+    first_only: bool = False,
+    with_one_of: Sequence[str] = (),
+    rests_on: Sequence[str] = (),
+    only_if: Sequence[Condition] = (),
+    examples: Plan = BRIEF,
+    otherwise: str = "",
+) -> Callable[[Property], Law]:
+    """The docstring is the law's text: a statement, a formula between `$$`, and the reasons."""
+    return lambda check: Law(
+        id, level, about, first_only, with_one_of, rests_on, only_if, examples, otherwise, check
+    )

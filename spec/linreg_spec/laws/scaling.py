@@ -1,0 +1,322 @@
+"""Scaling
+
+Features in different units make H ill-conditioned, and descent slow. Scaling each column to
+(x − offset)/scale cures that and changes no prediction, provided that there is an intercept to
+absorb the offsets, and that new rows are scaled as the training rows were.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linreg_spec.candidate.conventions import DEVIATIONS, half_unit
+from linreg_spec.candidate.interface import Candidate
+from linreg_spec.laws.conditions import KNOWN_START, STATISTICS, STEERED
+from linreg_spec.laws.law import CONVERGENT, MUST, SHOULD, Claims, Condition, Plan, law
+from linreg_spec.numerics import bounds, oracle, strategies
+from linreg_spec.numerics.ball import Ball, at_most, equal, exactly, require
+from linreg_spec.numerics.precision import Array
+from linreg_spec.numerics.problem import Problem
+
+SCALERS = ["zscore", "minmax"]
+FORMULAS = ["scaling.zscore-matches-formula", "scaling.minmax-matches-formula"]
+MEASUREMENTS: Plan = {strategies.small_integers: 6, strategies.measurements: 6}
+ALL_SHAPES: Plan = {
+    **MEASUREMENTS,
+    strategies.whole_numbers: 3,
+    strategies.gaussian: 3,
+    strategies.large_values: 2,
+    strategies.square: 2,
+    strategies.wide: 2,
+    strategies.many_columns: 1,
+    strategies.past_a_power_of_two: 2,
+    strategies.many_rows: 1,
+}
+
+
+def _expected(candidate: Candidate, X: Array, power: int = 2) -> Ball:
+    """The scaled columns, with the error that a sound scaler may make."""
+    precision, conventions = candidate.precision, candidate.conventions
+    require(np.all(np.ptp(X, axis=0) ** 2 * precision.u > precision.tiny))
+    if candidate.role == "minmax":
+        return oracle.minmax(X).widened(
+            bounds.minmax(X, precision) + half_unit(conventions.decimals)
+        )
+    require(np.all(precision.gamma(len(X) + 8) * bounds.offset(X) ** power <= 0.01))
+    z = oracle.zscore(X, DEVIATIONS.index(conventions.deviation))
+    return z.widened(bounds.zscore(X, z.value, precision, power) + half_unit(conventions.decimals))
+
+
+def _is_scaled(candidate: Candidate, X: Array, power: int = 2) -> Claims:
+    expected = _expected(candidate, X, power)
+    yield equal("the scaled features", Ball(candidate.scale(X)["scaled"]), expected)
+
+
+@law("scaling.zscore-matches-formula", MUST, ["zscore"], examples=ALL_SHAPES)
+def zscore_matches_formula(candidate: Candidate, problem: Problem) -> Claims:
+    r"""A z-score is a value's distance from its column's mean, in deviations.
+
+    $$z = \frac{x - \bar{x}}{\sigma}, \qquad \sigma^2 = \frac{1}{m} \sum_i (x_i - \bar{x})^2$$
+
+    This is the definition, for a column that is not constant. Z-scores are not confined to ±1.
+    Centring errs by γ(m + 8)(|x| + mean|x|). With κ = rms(x)/σ, a variance taken in one pass errs
+    by a factor of γ(m + 8)κ², which is admitted while it is under 1%.
+    """
+    return _is_scaled(candidate, problem.X)
+
+
+@law("scaling.minmax-matches-formula", MUST, ["minmax"], examples=ALL_SHAPES)
+def minmax_matches_formula(candidate: Candidate, problem: Problem) -> Claims:
+    r"""Min-max scaling sends each column's least value to 0 and its greatest to 1.
+
+    $$z = \frac{x - x_{\min}}{x_{\max} - x_{\min}}$$
+
+    This is the definition, for a column that is not constant. Written as x/range − min/range it
+    errs by at most γ(6)(|x| + |min|)/range, and less in the usual form.
+    """
+    return _is_scaled(candidate, problem.X)
+
+
+@law(
+    "scaling.statistics-undo-it",
+    MUST,
+    SCALERS,
+    rests_on=FORMULAS,
+    only_if=[STATISTICS],
+    examples=MEASUREMENTS,
+    otherwise="the offset and scale that it returns are not those that it used",
+)
+def statistics_undo_it(candidate: Candidate, problem: Problem) -> Claims:
+    r"""The offset and scale that a scaler returns are the ones that it used.
+
+    $$x = z \cdot \text{scale} + \text{offset}$$
+
+    They are all that later tells how to scale a new row, or to read θ in the user's units. The
+    error allowed is that of z, times the scale.
+    """
+    allowed = _expected(candidate, problem.X).radius
+    result, rounded = candidate.scale(problem.X), half_unit(candidate.conventions.decimals)
+    restored = Ball(result["scaled"], allowed) * Ball(result["scale"], rounded) + Ball(
+        result["offset"], rounded
+    )
+    yield equal("scaled × scale + offset", restored, Ball(problem.X))
+
+
+@law(
+    "scaling.constant-columns",
+    SHOULD,
+    SCALERS,
+    rests_on=FORMULAS,
+    examples=MEASUREMENTS,
+    otherwise="a constant column does not become zeros with a scale of 1",
+)
+def constant_columns(candidate: Candidate, problem: Problem) -> Claims:
+    """A constant column becomes zeros, with a scale of 1.
+
+    The formulas give 0/0 there. A test for σ = 0 is not enough: the mean of a column of 0.1 rounds,
+    its deviation comes out near 1e-17, and every z-score as ±1. The zeros may carry the mean's
+    rounding, γ(m + 2) times the value.
+    """
+    require(problem.m > 1)
+    for value in candidate.precision.cast([5, 0.1]):
+        X = problem.X.copy()
+        X[:, -1] = value
+        result, zeros = (
+            candidate.scale(X),
+            Ball(np.zeros(problem.m), candidate.precision.gamma(problem.m + 2) * value),
+        )
+        yield equal("the scaled constant column", Ball(result["scaled"][:, -1]), zeros, scale=1)
+        if "scale" in result and candidate.subject.offer.exact:
+            yield exactly("the constant column's scale", float(result["scale"][-1]), 1.0)
+            yield equal("its offset", Ball(result["offset"][-1]), Ball(value, zeros.radius[0]))
+
+
+@law(
+    "scaling.large-offsets",
+    SHOULD,
+    SCALERS,
+    rests_on=FORMULAS,
+    examples={strategies.offsets: 8},
+    otherwise="it loses digits on a column far from zero",
+)
+def large_offsets(candidate: Candidate, problem: Problem) -> Claims:
+    """A column far from zero, such as timestamps, is scaled as well as its digits allow.
+
+    The variance as mean(x²) − mean(x)² loses κ² in relative accuracy, which is every digit at an
+    offset of 10⁸ deviations. Subtracting the mean first loses only κ, and that is the bound here.
+    """
+    return _is_scaled(candidate, problem.X, power=1)
+
+
+@law(
+    "scaling.tiny-scales",
+    SHOULD,
+    SCALERS,
+    rests_on=FORMULAS,
+    examples={strategies.tiny_scales: 6},
+    otherwise="it goes wrong on a column in tiny units",
+)
+def tiny_scales(candidate: Candidate, problem: Problem) -> Claims:
+    """A column in tiny units is scaled like any other.
+
+    Both formulas are free of units. A fixed threshold for "constant", or an epsilon added to the
+    scale, is not.
+    """
+    return _is_scaled(candidate, problem.X)
+
+
+@law(
+    "scaling.new-rows-use-training-statistics",
+    MUST,
+    ["predict"],
+    examples=CONVERGENT,
+    otherwise="its predictions are not one linear function of each row",
+)
+def new_rows_use_training_statistics(candidate: Candidate, problem: Problem) -> Claims:
+    r"""A trained estimator predicts every new row by one and the same linear function.
+
+    $$\hat{y} = \theta_0 + \sum_j \theta_j \, \frac{x_j - \text{offset}_j}{\text{scale}_j}$$
+
+    With the training offsets and scales this is affine in x, so the predictions at the origin and
+    at the unit vectors determine all others, for a batch or for one row alone. Statistics taken
+    from the new rows would break that. Centring adds the training rows' size to the model's bound.
+    """
+    shifted = problem.X[:4].copy()
+    shifted[:, int(candidate.domain.ones) :] += 2
+    for X_new in map(candidate.precision.cast, (shifted, shifted[:1])):
+        result = candidate.fit_briefly(problem, X_new=X_new)
+        theta, reach = (
+            candidate.reading(result["theta"]),
+            abs(X_new) + 2 * abs(problem.X).max(axis=0),
+        )
+        rounding = (
+            candidate.precision.gamma(problem.n + 8)
+            * (reach @ abs(theta.value))
+            * abs(X_new).sum(axis=1)
+        )
+        predictions = Ball(
+            result["predictions"], rounding + half_unit(candidate.conventions.decimals)
+        )
+        yield equal("the predictions for X_new", predictions, X_new @ theta)
+
+
+@law(
+    "scaling.predictions-do-not-depend-on-it",
+    MUST,
+    ["fit", "solve"],
+    rests_on=["least-squares.solves-the-normal-equations"],
+    only_if=[
+        *STEERED,
+        Condition("it returns θ for its scaled features", lambda c: not c.conventions.scaled_theta),
+    ],
+    examples=CONVERGENT,
+)
+def predictions_do_not_depend_on_it(candidate: Candidate, problem: Problem) -> Claims:
+    r"""Converged predictions do not depend on how the features were scaled.
+
+    $$Z = XT \implies z^\top \theta^\star_Z = x^\top \theta^\star_X$$
+
+    For an invertible T the columns of Z and X span the same space, so θ⋆ for X is T times θ⋆ for Z.
+    A shift is such a T only when there is a column of ones. Both fits must have converged, and for
+    new rows the rank must be full. Rounding Z changes its exact solution a little, which is worked
+    out and allowed.
+    """
+    T, first = np.eye(problem.n), int(candidate.domain.ones)
+    T[-1, -1] = 0.5 if candidate.role == "fit" else 32
+    T[0, first:] -= 0.25 * first * (candidate.conventions.domain.scaler != "greatest magnitude")
+    scaled = replace(problem, X=candidate.precision.cast(problem.X @ T))
+    X_new = problem.X[::-1] + np.arange(problem.n)
+    before = candidate.solution(problem)
+    if candidate.domain.scaler:
+        # Its own scaler undoes T, so it descends just as before.
+        after = (T @ candidate.reading(candidate.again(scaled.X))).widened(before.radius)
+    else:
+        after = T @ candidate.solution(scaled)
+    cast = T @ Ball.of(scaled.optimum) - Ball.of(problem.optimum)
+    yield equal(
+        "the predictions for new rows",
+        X_new @ after.widened(abs(cast.value) + cast.radius),
+        X_new @ before,
+    )
+
+
+def _both_ways(candidate: Candidate, problem: Problem) -> tuple[Problem, Problem]:
+    """The problem with a column of ones, before and after the candidate scales its features."""
+    features = problem.X[:, int(candidate.domain.ones) :]
+    return tuple(  # type: ignore[return-value]
+        replace(
+            problem,
+            X=candidate.domain.precision.cast(np.column_stack([np.ones(problem.m), X])),
+            theta=np.zeros(X.shape[1] + 1),
+        )
+        for X in (features, np.nan_to_num(candidate.scale(features)["scaled"], posinf=0, neginf=0))
+    )
+
+
+@law(
+    "scaling.lowers-the-condition-number",
+    MUST,
+    SCALERS,
+    rests_on=FORMULAS,
+    examples={strategies.badly_scaled: 4},
+)
+def lowers_the_condition_number(candidate: Candidate, problem: Problem) -> Claims:
+    r"""On badly scaled features, scaling lowers the condition number.
+
+    $$\frac{L}{\mu} \ge \frac{\max_j H_{jj}}{\min_j H_{jj}}$$
+
+    The diagonal of H lies between its extreme eigenvalues, so a feature 30 times the size of the
+    ones makes L/μ at least 900. After z-scoring, H is the features' correlation matrix beside a 1,
+    and only correlation is left. Scaling is no cure for that, so the law draws features that are
+    weakly correlated.
+    """
+    raw, scaled = _both_ways(candidate, problem)
+    require(_exactly_scaled(candidate, raw).condition < raw.condition / 4)
+    yield at_most("the condition number", Ball(scaled.condition), Ball(raw.condition / 2))
+
+
+def _exactly_scaled(candidate: Candidate, raw: Problem) -> Problem:
+    return replace(raw, X=np.column_stack([raw.X[:, 0], _expected(candidate, raw.X[:, 1:]).value]))
+
+
+@law(
+    "scaling.saves-steps",
+    MUST,
+    SCALERS,
+    with_one_of=["fit"],
+    rests_on=[*FORMULAS, "training.first-steps"],
+    only_if=[
+        Condition(
+            "its trainer cannot be steered on features as they are",
+            lambda c: (
+                all(when.holds(c["fit"]) for when in (*STEERED, KNOWN_START))
+                and not c.domain.scaler
+            ),
+        ),
+        Condition(
+            "its trainer takes no intercept", lambda c: c.domain.ones or not c.domain.columns
+        ),
+    ],
+    examples={strategies.badly_scaled: 4},
+)
+def saves_steps(candidate: Candidate, problem: Problem) -> Claims:
+    r"""On badly scaled features, descent gets further in the same steps after scaling.
+
+    $$J_k - J^\star \le \left(1 - \frac{\mu}{L}\right)^{2k} (J_0 - J^\star)$$
+
+    Both problems have the same least cost J⋆, and at α = 1/L the cost closes in on it at this pace.
+    The law takes 100 steps each way, where that bound for the scaled run lies below the exact cost
+    of the unscaled one.
+    """
+    raw, scaled = _both_ways(candidate, problem)
+    slow, fast = (candidate["fit"].train(data, 1 / data.L, 100) for data in (raw, scaled))
+    least, ideal = oracle.cost_near(raw, Ball.of(raw.optimum)).high, _exactly_scaled(candidate, raw)
+    promised = least + (1 - 1 / ideal.condition) ** (2 * fast.steps) * (
+        fast.path.cost(0).high - least
+    )
+    require(promised < slow.path.cost(slow.steps).low)
+    costs = [
+        oracle.cost_near(run.path.problem, run.theta.widened(run.path.error(run.steps)))
+        for run in (fast, slow)
+    ]
+    yield at_most("the cost J after 100 steps on scaled features", *costs)

@@ -1,0 +1,286 @@
+"""Training
+
+Training repeats the step. With A = I − αH, the error after k steps is Aᵏ times the first, so
+everything follows from the eigenvalues of H: the largest, L, limits the rate, and the smallest, μ,
+sets the pace. Each step shrinks the error by at least ρ, the greatest |1 − αλ|.
+
+A comparison of final results would miss most mistakes, since a wrong factor only changes the
+rate. So these laws look hardest at the first steps.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linreg_spec.candidate import conventions as listed
+from linreg_spec.candidate import history, training
+from linreg_spec.candidate.function import CallFailed
+from linreg_spec.candidate.interface import Candidate
+from linreg_spec.laws import conditions as when
+from linreg_spec.laws.law import BRIEF, CONVERGENT, MUST, SHOULD, THOROUGH, Claims, law
+from linreg_spec.numerics import bounds, strategies
+from linreg_spec.numerics.ball import Ball, Unsuitable, at_most, equal, exactly, require
+from linreg_spec.numerics.precision import norm
+from linreg_spec.numerics.problem import Problem
+
+FIT = ["fit"]
+FIRST_STEPS = ["training.first-steps"]
+STOP_LAWS = [
+    "stop.on-a-small-fall",
+    "stop.not-on-a-rise",
+    "stop.on-a-tie",
+    "stop.not-at-the-threshold",
+]
+
+
+@law(
+    "training.first-steps",
+    MUST,
+    FIT,
+    rests_on=["step.matches-formula"],
+    only_if=[when.KNOWN_START],
+    examples=THOROUGH,
+)
+def first_steps(candidate: Candidate, problem: Problem) -> Claims:
+    r"""The first steps follow the closed form.
+
+    $$\theta_k = \theta^\star + (I - \alpha H)^k (\theta_0 - \theta^\star)$$
+
+    Since g = H(θ − θ⋆), each step multiplies θ − θ⋆ by I − αH. It treats earlier rounding errors
+    the same way and adds at most c‖θ‖ + c₀ of its own, the step's bound in norm. So the error obeys
+    Eₖ₊₁ = (ρ + c)Eₖ + c‖θₖ‖ + c₀. A trainer whose count cannot be set must end on this path, either
+    after the same count each time or where its progress has become small.
+    """
+    run = candidate.train(problem, problem.alpha, problem.steps)
+    yield equal(f"θ after {_steps(run.steps)}", run.theta, run.path.theta(run.steps))
+
+
+@law(
+    "training.history-is-the-cost",
+    MUST,
+    FIT,
+    rests_on=[*FIRST_STEPS, "cost.matches-formula"],
+    only_if=[when.HISTORY],
+    examples=THOROUGH,
+)
+def history_is_the_cost(candidate: Candidate, problem: Problem) -> Claims:
+    r"""The history holds the cost of each θ on the way.
+
+    $$\text{costs}_k = J(\theta_k)$$
+
+    The reference records the first cost and one after each step; other code leaves out one end by
+    convention. An entry errs by the cost's own bound B, and by ‖gₖ‖Eₖ + LEₖ²/2 for the error in θₖ.
+    """
+    run = candidate.train(problem, problem.alpha, problem.steps)
+    require(not (candidate.subject.takes("max_iterations") and run.may_stop_by(run.steps)))
+    costs, steps = history.compared(candidate.subject, run)
+    yield exactly("the length of the history", len(costs), len(steps))
+    yield equal("the history", Ball(costs), history.expected(candidate.subject, run, steps))
+
+
+@law(
+    "training.cap-holds",
+    MUST,
+    FIT,
+    rests_on=FIRST_STEPS,
+    only_if=[when.KNOWN_START, when.COUNT],
+    examples={strategies.well_conditioned: 2, strategies.long_runs: 2},
+)
+def cap_holds(candidate: Candidate, problem: Problem) -> Claims:
+    """With nothing else to stop it, it takes exactly the steps that it was allowed.
+
+    It does not call that convergence. The long runs are slow enough for step 1,000 to show, so
+    they also find a rate that decays or a second, hidden cap.
+    """
+    for steps in [problem.steps, *[0] * candidate.subject.offer.exact]:
+        run = candidate.train(problem, problem.alpha, steps)
+        yield equal(f"θ after {_steps(run.steps)}", run.theta, run.path.theta(run.steps))
+        if run.converged is not None and not run.may_stop_by(run.steps):
+            yield exactly("whether it says that it converged", run.converged, False)
+
+
+@law(
+    "training.stops-at-the-right-step",
+    MUST,
+    FIT,
+    rests_on=[*FIRST_STEPS, "training.history-is-the-cost", "cost.matches-formula", *STOP_LAWS],
+    only_if=[when.KNOWN_START, when.THRESHOLD, when.RATE, when.LISTED_STOP],
+    examples={**BRIEF, strategies.large_values: 2, strategies.small_values: 2},
+)
+def stops_at_the_right_step(candidate: Candidate, problem: Problem) -> Claims:
+    r"""It stops at the first step on which its rule holds.
+
+    $$k = \min \{ j : 0 \le J_{j-1} - J_j < \tau \}$$
+
+    Sound programs can disagree when a fall is within rounding of τ. So τ is put just outside the
+    rounding of one step's fall, first above and then below it, where all must agree. Code that
+    watches the size of the step or of the gradient is held to that measure in the same way.
+    """
+    conventions, trainer = candidate.conventions, candidate.subject
+    rule, alpha = conventions.stop, problem.alpha * conventions.slowdown / 2
+    # Many trainers have no earlier cost to compare with on their first step.
+    k = 1 + problem.steps % 4 + 2 * (conventions.history != listed.BOTH_ENDS)
+    path = training.path(trainer, problem, alpha)
+    sizes = [rule.measure(path, j, conventions.gradient) for j in range(1, k + 2)]
+    require(all(100 * size.radius < size.value for size in sizes))
+    for threshold, step in ((sizes[k - 1].high * 1.001, k), (sizes[k - 1].low * 0.999, k + 1)):
+        require(
+            sizes[step - 1].high
+            < threshold
+            < min((s.low for s in sizes[: step - 1]), default=np.inf)
+        )
+        run, due = candidate.train(problem, alpha, k + 5, threshold), step + rule.lag
+        require(not run.may_stop_by(due))
+        yield exactly("the number of steps taken", run.steps, due)
+        yield equal(f"θ after {_steps(due)}", run.theta, path.theta(due))
+        if run.converged is not None:
+            yield exactly("whether it says that it converged", run.converged, True)
+        if (
+            run.costs is not None
+            and conventions.history == listed.BOTH_ENDS
+            and trainer.offer.exact
+        ):
+            yield exactly("the length of the history", len(run.costs), due + 1)
+
+
+@law(
+    "training.a-rise-is-not-convergence",
+    MUST,
+    FIT,
+    rests_on=["training.stops-at-the-right-step"],
+    only_if=[when.KNOWN_START, when.THRESHOLD, *when.STEERED, when.REFERENCE_STOP],
+    examples=CONVERGENT,
+)
+def a_rise_is_not_convergence(candidate: Candidate, problem: Problem) -> Claims:
+    """While the cost rises, no threshold ends the run.
+
+    Above 2/μ every direction overshoots, so the cost rises at each step. The run must go on to its
+    cap, or raise an error.
+    """
+    try:
+        run = candidate.train(problem, 2.5 / problem.mu, 3, threshold=1e30)
+    except CallFailed as failure:
+        raise Unsuitable if failure.kind == "refused" else failure from None
+    yield exactly(
+        "the number of steps taken", run.steps, max(3, candidate.conventions.fewest_steps)
+    )
+    yield exactly("whether it says that it converged", bool(run.converged), False)
+
+
+@law(
+    "training.converges-at-its-rate",
+    MUST,
+    FIT,
+    rests_on=FIRST_STEPS,
+    only_if=[when.KNOWN_START, *when.STEERED],
+    examples=CONVERGENT,
+)
+def converges_at_its_rate(candidate: Candidate, problem: Problem) -> Claims:
+    r"""At a rate below 2/L, each step shrinks the distance to the optimum by ρ at least.
+
+    $$\lVert \theta_k - \theta^\star \rVert \le \rho^k \, \lVert \theta_0 - \theta^\star \rVert$$
+
+    I − αH is symmetric, so its norm is ρ. At α = 1/L, ρ = 1 − μ/L: each digit takes about 2.3·L/μ
+    steps. That ratio, the condition number, is the price of badly scaled features. X must have
+    full column rank.
+    """
+    run = candidate.train(problem, 1.5 * problem.alpha, 3 * problem.steps)
+    optimum, k = Ball.of(problem.optimum), run.steps
+    rho = run.path.rho + candidate.precision.gamma(problem.m + 8 * problem.n) * problem.n
+    distance = (run.theta - optimum).norm().widened(run.path.error(k))
+    yield at_most(
+        f"the distance to θ⋆ after {_steps(k)}",
+        distance,
+        (run.path.start - optimum).norm() * rho**k,
+    )
+
+
+@law(
+    "training.stopping-bounds-the-distance",
+    MUST,
+    FIT,
+    rests_on=["training.stops-at-the-right-step"],
+    only_if=[when.KNOWN_START, when.THRESHOLD, when.RATE, when.STOPS_ON_COST],
+    examples=CONVERGENT,
+)
+def stopping_bounds_the_distance(candidate: Candidate, problem: Problem) -> Claims:
+    r"""Stopping on a small fall guarantees only this distance to the optimum.
+
+    $$\lVert \theta - \theta^\star \rVert \le \rho \sqrt{\frac{2\tau}{\mu (1 - \rho^2)}}$$
+
+    A step from an error e lowers the cost by at least μ(1 − ρ²)‖e‖²/2, and then shrinks e by ρ. The
+    distance goes as √τ and grows as μ shrinks, so on ill-conditioned data the rule fires far from
+    the optimum. For rounding, τ gains 2B + LTd + Ld²/2, where T bounds ‖θ − θ⋆‖ and ‖θ‖, and d is
+    one step's error. X must have full column rank.
+    """
+    rule, precision = candidate.conventions.stop, candidate.precision
+    tau = float(precision.cast(1e-3 * np.mean(problem.y**2)))
+    alpha = problem.alpha / problem.pace * candidate.conventions.slowdown
+    run = candidate.train(problem, alpha, 5000, tau * float(rule.cost.factor(problem.m)))
+    path, optimum = run.path, Ball.of(problem.optimum)
+    T = path.reach(5000) + norm(optimum.value)
+    c, c0 = bounds.drift(problem, path.alpha, precision)
+    d, B = c * T + c0, bounds.cost(problem.at(np.full(problem.n, T)), precision)
+    tau += 2 * B + problem.L * (T * d + d * d / 2)
+    # A trainer that tests before it moves does not get the last step's ρ.
+    limit = (path.rho if rule.lag >= 0 else 1) * np.sqrt(2 * tau / (problem.mu * (1 - path.rho**2)))
+    yield at_most("the distance to θ⋆", (run.theta - optimum).norm(), Ball(limit, d))
+
+
+@law(
+    "training.every-start-ends-alike",
+    MUST,
+    FIT,
+    rests_on=FIRST_STEPS,
+    only_if=[*when.STEERED, when.UNSCALED],
+    examples=CONVERGENT,
+)
+def every_start_ends_alike(candidate: Candidate, problem: Problem) -> Claims:
+    r"""At full column rank, every start leads to the same optimum.
+
+    $$\theta_k \to \theta^\star \quad \text{for every } \theta_0$$
+
+    The start enters θₖ only through (I − αH)ᵏ, which tends to zero. A trainer that takes no start
+    is given the same problem from another origin: descent from θ₀ + d on y is descent from θ₀ on
+    y − Xd, moved by d.
+    """
+    d = candidate.precision.cast(10 * norm(problem.y) * np.cos(np.arange(problem.n)))
+    if candidate.chooses_theta:
+        elsewhere = candidate.solution(problem.at(d))
+    else:
+        moved = replace(problem, y=candidate.precision.cast(problem.y - problem.X @ d))
+        elsewhere = candidate.solution(moved) + Ball.of(problem.optimum - moved.optimum)
+    yield equal("θ from another start", elsewhere, candidate.solution(problem))
+
+
+@law(
+    "training.reports-divergence",
+    SHOULD,
+    FIT,
+    rests_on=FIRST_STEPS,
+    only_if=when.STEERED,
+    examples={strategies.well_conditioned: 1},
+    otherwise="it diverges without a word when the rate is too large",
+)
+def reports_divergence(candidate: Candidate, problem: Problem) -> Claims:
+    """A run that diverges says so.
+
+    At 1024/L the error overflows within 120 steps. Raising an error, giving a warning or printing
+    one all count, and so does stopping at a finite θ marked as not converged. Returning NaN
+    without a word does not.
+    """
+    candidate = candidate.changed(observe=True)
+    rate, _ = training.own_rate(candidate.subject, problem, 1024 * problem.alpha / problem.pace)
+    try:
+        result = training.call(candidate.subject, problem, rate, 200)
+        gave_up = np.isfinite(result["theta"]).all() and result.get("converged") is False
+        reported = bool(gave_up or candidate.log[-1].reply.get("warned"))
+    except CallFailed as failure:
+        if failure.kind in ("hang", "crash"):
+            raise
+        reported = True
+    yield exactly("whether divergence was reported", reported, True)
+
+
+def _steps(count: int) -> str:
+    return f"{count:,} step{'s' * (count != 1)}"

@@ -1,0 +1,1 @@
+"""The exact oracle, the rounding bounds and the Hypothesis strategies."""

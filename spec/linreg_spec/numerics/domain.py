@@ -1,0 +1,56 @@
+"""The problems that an implementation is meant for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linreg_spec.numerics.precision import FLOAT64, Array, Precision
+from linreg_spec.numerics.problem import Problem
+
+# What a trainer may do to its features first. Each leaves its own output as it is.
+INNER_SCALERS: dict[str, Callable[[Array], Array]] = {
+    "z-scores": lambda F: (F - F.mean(axis=0)) / F.std(axis=0),
+    "sample z-scores": lambda F: (F - F.mean(axis=0)) / F.std(axis=0, ddof=1),
+    "min-max": lambda F: (F - F.min(axis=0)) / np.ptp(F, axis=0),
+    "mean and range": lambda F: (F - F.mean(axis=0)) / np.ptp(F, axis=0),
+    "greatest magnitude": lambda F: F / abs(F).max(axis=0),
+    "centring": lambda F: F - F.mean(axis=0),
+}
+
+
+@dataclass(frozen=True)
+class Domain:
+    ones: bool = False
+    """The first column of X is ones."""
+    columns: int | None = None
+    """The only width of X that it takes, ones included."""
+    precision: Precision = FLOAT64
+    scaler: str | None = None
+    """It scales the features itself. Given features that are scaled already, it changes nothing."""
+    scales_targets: bool = False
+    gentle: bool = False
+    """Small, well-conditioned data of unit scale, since its rate or count cannot be chosen."""
+    feature_scale: float = 1.0
+    """Smaller features slow down a descent whose rate is hard-coded, so that its path shows."""
+
+    def __and__(self, other: "Domain") -> "Domain":
+        return Domain(
+            self.ones or other.ones,
+            self.columns or other.columns,
+            max(self.precision, other.precision, key=lambda precision: precision.u),
+            self.scaler or other.scaler,
+            self.scales_targets or other.scales_targets,
+            self.gentle or other.gentle,
+            min(self.feature_scale, other.feature_scale),
+        )
+
+    def adapt(self, problem: Problem) -> Problem:
+        """Move a problem of the right width into the domain."""
+        X, y, cast = problem.X * self.feature_scale, problem.y, self.precision.cast
+        if self.ones:
+            X[:, 0] = 1
+        if self.scaler:
+            X[:, int(self.ones) :] = INNER_SCALERS[self.scaler](X[:, int(self.ones) :])
+            y = INNER_SCALERS[self.scaler](y) if self.scales_targets else y
+        return replace(problem, X=cast(X), y=cast(y), theta=cast(problem.theta))

@@ -1,0 +1,41 @@
+"""The standard model of floating point: each operation errs by a factor of at most 1 ± u."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Precision:
+    dtype: str
+    u: float
+
+    @property
+    def tiny(self) -> float:
+        """η, the smallest normal number: the most that an underflow can lose."""
+        return float(np.finfo(self.dtype).tiny)
+
+    def gamma(self, roundings: int) -> float:
+        """γ(k), the most that k roundings can change a product of them."""
+        return roundings * self.u / (1 - roundings * self.u)
+
+    def cast(self, values: ArrayLike) -> Array:
+        """The nearest values that this precision holds exactly."""
+        with np.errstate(over="ignore"):
+            return np.asarray(values).astype(self.dtype).astype(float)
+
+
+FLOAT64 = Precision("float64", 2.0**-53)
+FLOAT32 = Precision("float32", 2.0**-24)
+PRECISIONS = {"float64": FLOAT64, "float32": FLOAT32}
+
+# A trainer may scale its features by anything, so a guard such as `deviation + 1e-6` is no
+# mistake there. On features of unit scale it acts as one more rounding, of this size.
+GUARDED_ROUNDING = 2.0**-20
+
+
+def norm(values: ArrayLike) -> float:
+    return float(np.linalg.norm(values))

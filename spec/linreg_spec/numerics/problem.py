@@ -1,0 +1,98 @@
+"""The examples that laws are tried on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from linreg_spec.numerics.exact import Exact, solve
+from linreg_spec.numerics.precision import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Data, a point θ, and for the laws that descend a rate (`pace`/L) and a number of steps."""
+
+    X: Array
+    y: Array
+    theta: Array
+    pace: float = 1.0
+    steps: int = 1
+
+    def at(self, theta: Array) -> "Problem":
+        """The same data at another point. What was worked out about the data is kept."""
+        moved = replace(self, theta=theta)
+        vars(moved).update({**vars(self), "theta": theta})
+        return moved
+
+    def rows(self, index: slice | list[int]) -> "Problem":
+        return replace(self, X=self.X[index], y=self.y[index])
+
+    @property
+    def m(self) -> int:
+        return int(self.X.shape[0])
+
+    @property
+    def n(self) -> int:
+        return int(self.X.shape[1])
+
+    @cached_property
+    def exact_X(self) -> Exact:
+        return Exact.of(self.X)
+
+    @cached_property
+    def exact_y(self) -> Exact:
+        return Exact.of(self.y)
+
+    @cached_property
+    def moments(self) -> tuple[Exact, Exact]:
+        """H = XᵀX/m and b = Xᵀy/m, so that the gradient is Hθ − b."""
+        X, y = self.exact_X, self.exact_y
+        return X.T @ X / self.m, X.T @ y / self.m
+
+    @cached_property
+    def optimum(self) -> Exact:
+        """θ*, the least-squares solution of least norm. It is the one in the range of H."""
+        H, b = self.moments
+        return solve(H, b) if self.condition < 1e8 else H @ solve(H @ H, b)
+
+    @cached_property
+    def spectrum(self) -> tuple[Array, Array]:
+        """The eigenvalues of H, ascending, and its eigenvectors as columns."""
+        values, vectors = np.linalg.eigh(self.X.T @ self.X / self.m)
+        return np.maximum(values, 0), vectors
+
+    @property
+    def L(self) -> float:
+        return float(self.spectrum[0][-1])
+
+    @property
+    def mu(self) -> float:
+        return float(self.spectrum[0][0])
+
+    @property
+    def condition(self) -> float:
+        """L/μ, the condition number of H."""
+        return self.L / self.mu if self.mu else np.inf
+
+    @cached_property
+    def whole(self) -> bool:
+        return bool(np.all(self.X % 1 == 0) and np.all(self.y % 1 == 0))
+
+    @property
+    def alpha(self) -> float:
+        """At most pace/L. Whole numbers get a power of two, which is easy to follow by hand."""
+        rate = self.pace / (self.L or 1.0)
+        return float(2 ** np.floor(np.log2(rate))) if self.whole else rate
+
+
+@dataclass(frozen=True)
+class Costs:
+    """What a stop rule is asked."""
+
+    before: float
+    after: float
+    threshold: float
+
+
+Example = Problem | Costs

@@ -1,0 +1,109 @@
+"""The phrases and numbers that every report format shares."""
+
+from typing import Any
+
+from linreg_spec.checking.results import Failure, LawResult, Outcome, Report
+
+_SHOWN_ITEMS = 8
+LONGEST_CALL = 600
+
+
+def number(value: Any, digits: int = 6) -> str:
+    """Lists are cut short, and whole numbers lose their `.0`."""
+    if isinstance(value, list):
+        shown = [number(item, digits) for item in value[:_SHOWN_ITEMS]]
+        more = [f"… {len(value):,} in all"] * (len(value) > _SHOWN_ITEMS)
+        return f"[{', '.join(shown + more)}]"
+    if isinstance(value, float):
+        return f"{value + 0.0:.{digits}g}"
+    return (
+        {True: "yes", False: "no"}[value]
+        if isinstance(value, bool)
+        else "none"
+        if value is None
+        else str(value)
+    )
+
+
+def inputs(failure: Failure) -> str:
+    return "   ".join(
+        f"{name} = {number(value, 17 if _is_short(value) else 6)}"
+        for name, value in failure.inputs.items()
+    )
+
+
+def _is_short(value: Any) -> bool:
+    return len(number(value, 17)) <= len(number(value)) + 8
+
+
+def outcome_of(failure: Failure) -> str:
+    if failure.error:
+        return failure.error
+    expected, actual = failure.expected, failure.actual
+    where = ""
+    # In a long list, the difference may lie past what is shown.
+    while (
+        isinstance(actual, list)
+        and isinstance(expected, list)
+        and _SHOWN_ITEMS < len(actual) == len(expected)
+    ):
+        index = next(
+            (i for i in range(len(actual)) if number(actual[i]) != number(expected[i])),
+            len(actual) - 1,
+        )
+        where, expected, actual = f"{where}[{index}]", expected[index], actual[index]
+    digits = next((d for d in (6, 9, 12, 15) if number(expected, d) != number(actual, d)), 17)
+    wanted = f"{failure.relation} {number(expected, digits)}".strip()
+    return f"{failure.subject}{where and ' at ' + where}: expected {wanted}, got {number(actual, digits)}"
+
+
+def where(failure: Failure) -> str:
+    return ", ".join(filter(None, [failure.function, failure.place]))
+
+
+def failure_lines(failure: Failure) -> list[str]:
+    """A failure in plain text, after its heading."""
+    diagnosis = failure.diagnosis
+    lines = [diagnosis.explanation, diagnosis.fix and f"Fix: {diagnosis.fix}"]
+    if diagnosis.alike:
+        lines.append(f"The same results would come from: {', '.join(diagnosis.alike)}")
+    lines += [inputs(failure), outcome_of(failure)]
+    if len(failure.call) <= LONGEST_CALL:
+        lines += [f">>> {line}" for line in failure.call.splitlines()]
+    return [line for line in lines if line]
+
+
+def tally(report: Report) -> str:
+    counts = report.counts
+    words = {
+        Outcome.PASSED.value: "passed",
+        Outcome.FAILED.value: "failed",
+        "warning": "warned",
+        "known": "known to fail",
+        Outcome.BLOCKED.value: "blocked by a failure",
+        Outcome.COULD_NOT_RUN.value: "could not run",
+        Outcome.NOT_APPLICABLE.value: "not applicable",
+    }
+    return ", ".join(f"{counts[key]} {word}" for key, word in words.items() if counts[key])
+
+
+def conventions(report: Report) -> dict[str, str]:
+    """Each convention once, or by function where the functions differ."""
+    merged: dict[str, dict[str, list[str]]] = {}
+    for bound in report.bindings:
+        for name, choice in bound.conventions.items():
+            merged.setdefault(name, {}).setdefault(choice, []).append(bound.function)
+    return {
+        name: ", ".join(
+            choice if len(choices) == 1 else f"{choice} ({', '.join(users)})"
+            for choice, users in choices.items()
+        )
+        for name, choices in merged.items()
+    }
+
+
+def law_failures(law: LawResult) -> str:
+    return "\n\n".join(
+        "\n".join([f"{where(failure)}: {failure.diagnosis.summary}", *failure_lines(failure)])
+        for failure in law.failures
+    )

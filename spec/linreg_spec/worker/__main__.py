@@ -1,0 +1,11 @@
+"""Run as `python path/to/worker`, in an environment where linreg-spec need not be installed."""
+
+import importlib
+import sys
+import types
+
+package = types.ModuleType("linreg_worker")
+# Off the path, our modules cannot shadow the candidate's.
+package.__path__ = [sys.path.pop(0)]
+sys.modules[package.__name__] = package
+importlib.import_module("linreg_worker.serve").serve()

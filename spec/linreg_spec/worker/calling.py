@@ -1,0 +1,152 @@
+"""Make one call of the candidate, with a request's arguments laid out as it wants them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from inspect import Parameter
+from typing import Any
+
+import numpy as np
+
+from . import names
+from .definitions import Definition
+from .layouts import Layout
+from .offers import Offer
+from .slots import PARAMETERS, Slot
+from .wire import Message
+
+
+class Call:
+    def __init__(self, offer: Offer, layout: Layout, args: Message, given: dict[str, Any]) -> None:
+        self.offer, self.layout, self.args, self._given = offer, layout, args, given
+        self.values = {slot: self._value(slot) for slot in offer.slots}
+        self.instance: Any = None
+        self.result: Any = None
+
+    @contextmanager
+    def made(self) -> Iterator[None]:
+        """Make the call. Module-level variables stay supplied until its result has been read."""
+        definition, supplied = self.offer.definition, self._at("global")
+        spaces = [(name, space) for name in supplied for space in definition.globals[name]]
+        before = [(name, space, space[name]) for name, space in spaces]
+        try:
+            for name, space in spaces:
+                space[name] = supplied[name]
+            self._make(definition)
+            yield
+        finally:
+            for name, space, value in before:
+                space[name] = value
+
+    def _make(self, definition: Definition) -> None:
+        target = definition.target
+        if definition.method == "__init__":
+            self.instance = _invoke(target, definition.constructor, self._at("constructor"))
+            return
+        if definition.method:
+            self.instance = _invoke(target, definition.constructor, self._at("constructor"))
+            for name, value in self._at("attribute").items():
+                setattr(self.instance, name, value)
+            target = getattr(self.instance, definition.method)
+        self.result = _invoke(target, definition.parameters, self._at("call"))
+
+    def left_in_place(self) -> dict[str, Any]:
+        """θ as the call left it in its arguments or in module-level variables."""
+        spaces = self.offer.definition.globals
+        return {
+            slot.name: spaces[slot.name][0][slot.name] if slot.place == "global" else value
+            for slot, value in self.values.items()
+            if slot.meaning in PARAMETERS
+        }
+
+    def text(self) -> str:
+        """The call as one could paste it. Take it before the call changes the arguments."""
+        definition = self.offer.definition
+
+        def listed(place: str) -> str:
+            return ", ".join(f"{name}={_literal(value)}" for name, value in self._at(place).items())
+
+        lines = [f"{name} = {_literal(value)}" for name, value in self._at("global").items()]
+        if not definition.method:
+            return "\n".join([*lines, f"{definition.name}({listed('call')})"])
+        lines.append(f"model = {definition.name}({listed('constructor')})")
+        lines += [f"model.{name} = {value!r}" for name, value in self._at("attribute").items()]
+        if definition.method != "__init__":
+            lines.append(f"model.{definition.method}({listed('call')})")
+        return "\n".join(lines)
+
+    def _at(self, place: str) -> dict[str, Any]:
+        return {slot.name: value for slot, value in self.values.items() if slot.place == place}
+
+    def _value(self, slot: Slot) -> Any:
+        args, layout, meaning = self.args, self.layout, str(slot.meaning)
+        if meaning == "given":
+            return self._given[slot.name]
+        if meaning in self.offer.callbacks:
+            return self.offer.callbacks[meaning].target
+        if meaning in ("rows", "columns", "size", "batch"):
+            return self._size(meaning)
+        if meaning == "X":
+            return layout.matrix(args["X"])
+        if meaning == "feature":
+            return layout.targets(args["X"][:, 1 + _position(self.offer, slot)])
+        if meaning == "y":
+            return layout.targets(args["y"])
+        if meaning == "points":
+            return layout.table(args["X"], args["y"])
+        if meaning == "predictions":
+            return layout.targets(args["X"].astype(np.result_type(args["X"], 1.0)) @ args["theta"])
+        if meaning in ("theta", "w", "b", "grad", "grad_b"):
+            return self._coefficients(slot)
+        if meaning == "ignored":
+            return 100 if names.says(slot.name, "every|interval|freq|patience|change") else False
+        return 0 if meaning in ("penalty", "seed") else args[meaning]
+
+    def _coefficients(self, slot: Slot) -> Any:
+        layout, meaning = self.layout, slot.meaning
+        vector = self.args["grad" if meaning in ("grad", "grad_b") else "theta"]
+        if layout.intercept != "apart":
+            return layout.parameters(vector)
+        if meaning == "w" and len(self.offer.names("w")) > 1:
+            return layout.scalar(vector[1 + _position(self.offer, slot)])
+        open_pair = any(names.says(name, names.word("a")) for name in self.offer.names("w"))
+        is_intercept = (meaning in ("b", "grad_b")) != (layout.swapped and open_pair)
+        return layout.scalar(vector[0]) if is_intercept else layout.slopes(vector[1:])
+
+    def _size(self, meaning: str) -> int:
+        counts = "rows" if meaning in ("rows", "batch") else self.layout.size
+        if "X" not in self.args:
+            # A step that divides its gradient by the row count is given one row's worth.
+            return 1 if counts == "rows" else len(self.args["theta"])
+        m, n = self.args["X"].shape
+        return int({"rows": m, "columns": n, "features": n - 1}[counts])
+
+
+def _position(offer: Offer, slot: Slot) -> int:
+    return sorted(offer.names(str(slot.meaning)), key=names.number).index(slot.name)
+
+
+def _invoke(target: Any, parameters: list[Parameter], values: dict[str, Any]) -> Any:
+    """By position as far as possible, since a decorator or a built-in may take no keywords."""
+    values, leading = dict(values), []
+    for parameter in parameters:
+        if parameter.name not in values or parameter.kind is parameter.KEYWORD_ONLY:
+            break
+        leading.append(values.pop(parameter.name))
+    return target(*leading, **values)
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        kind = "matrix" if isinstance(value, np.matrix) else "array"
+        dtype = ", dtype=np.float32" if value.dtype == np.float32 else ""
+        return f"np.{kind}({value.tolist()}{dtype})"
+    package = type(value).__module__.split(".")[0]
+    if package == "pandas":
+        return f"pd.{type(value).__name__}({value.to_numpy().tolist()})"
+    if package == "torch":
+        return f"torch.tensor({value.tolist()}{', requires_grad=True' * value.requires_grad})"
+    if isinstance(value, float) and not np.isfinite(value):
+        return f"float('{value}')"
+    return getattr(value, "__name__", None) or repr(value)

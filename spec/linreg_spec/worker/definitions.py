@@ -1,0 +1,263 @@
+"""A function or class of the candidate, and what its code tells about how to call it.
+
+Nothing here bears on whether the code is right: that is judged from its results alone.
+"""
+
+from __future__ import annotations
+
+import ast
+import dis
+import inspect
+import linecache
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache, partial
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any, Union
+
+from . import names
+
+# The names in a return statement, nested as its tuples are.
+Shape = Union[str, list["Shape"]]  # noqa: UP007
+
+
+class Definition:
+    """A function; or a class, with the method that is called after its constructor."""
+
+    def __init__(
+        self, name: str, target: Any, own_files: frozenset[str], method: str | None = None
+    ) -> None:
+        self.name, self.target, self.method, self._own_files = name, target, method, own_files
+        self.is_class = inspect.isclass(target)
+        self.function = plain_function(getattr(target, method) if method else target)
+
+    def with_method(self, method: str) -> Definition:
+        return Definition(self.name, self.target, self._own_files, method)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}.{self.method}" if self.method else self.name
+
+    @property
+    def short_name(self) -> str:
+        return self.method or self.name
+
+    @property
+    def place(self) -> dict[str, Any]:
+        code = self.function and self.function.__code__
+        return {"file": code.co_filename, "line": code.co_firstlineno} if code else {}
+
+    @cached_property
+    def methods(self) -> dict[str, FunctionType]:
+        bases = reversed(self.target.__mro__) if self.is_class else ()
+        members = {k: plain_function(v) for base in bases for k, v in vars(base).items()}
+        return {name: function for name, function in members.items() if function}
+
+    @cached_property
+    def parameters(self) -> list[inspect.Parameter]:
+        if self.method is None:
+            return _parameters(self.target)
+        takes_self = inspect.isfunction(inspect.getattr_static(self.target, self.method))
+        return _parameters(getattr(self.target, self.method))[takes_self:]
+
+    @cached_property
+    def constructor(self) -> list[inspect.Parameter]:
+        return _parameters(self.target) if self.method else []
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        return self._own_files | {self.place.get("file", "")}
+
+    @cached_property
+    def reach(self) -> list[FunctionType]:
+        """Its function and the author's other functions that this may call."""
+        found = [self.function] if self.function else []
+        for function in found:
+            used = [function.__globals__.get(name) for name in global_names(function.__code__)]
+            mentioned = [name for code in _codes(function.__code__) for name in code.co_names]
+            owners = [value for value in used if isinstance(value, (ModuleType, type))]
+            used += [vars(owner).get(name) for owner in owners for name in mentioned]
+            used += [self.methods.get(name) for name in mentioned]
+            with suppress(ValueError):
+                used += [cell.cell_contents for cell in function.__closure__ or ()]
+            for other in filter(None, map(plain_function, used)):
+                if other not in found and other.__code__.co_filename in self.files:
+                    found.append(other)
+        return found
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return [node for function in self.reach for node in syntax(function)]
+
+    @cached_property
+    def globals(self) -> dict[str, list[dict[str, Any]]]:
+        """The module-level variables that it reads, each with the namespaces that hold it."""
+        found: dict[str, list[dict[str, Any]]] = {}
+        built = self.with_method("__init__").reach if "__init__" in self.methods else []
+        for function in self.reach + built:
+            for name in global_names(function.__code__):
+                value = function.__globals__.get(name, ModuleType)
+                if not isinstance(value, (ModuleType, type)) and not inspect.isroutine(value):
+                    found.setdefault(name, []).append(function.__globals__)
+        return found
+
+    @cached_property
+    def settings(self) -> list[str]:
+        """Attributes that the class or its constructor sets to a number, and only training reads."""
+        built = syntax(self.methods.get("__init__"))
+        numbers = [
+            target.attr
+            for node in built
+            if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+            for target in node.targets
+            if isinstance(target, ast.Attribute)
+        ]
+        if self.is_class:
+            numbers += [k for k, v in vars(self.target).items() if isinstance(v, (int, float))]
+        others = _attributes(built, ast.Load) | _attributes(self.nodes, ast.Store)
+        return [name for name in numbers if name in _attributes(self.nodes, ast.Load) - others]
+
+    def mentions(self, pattern: str) -> str | None:
+        codes = [code for function in self.reach for code in _codes(function.__code__)]
+        used = [name for code in codes for name in code.co_names + code.co_varnames]
+        return next((name for name in used if names.says(name, pattern)), None)
+
+    def ever_sets(self, attribute: str) -> bool:
+        nodes = [node for file in self.files for node in _file_nodes(file)]
+        return attribute in _attributes(nodes, ast.Store) or bool(self.mentions("setattr|^dict$"))
+
+    @cached_property
+    def keeps_state(self) -> bool:
+        """A method that reads its object's attributes may need the object trained first."""
+        return any(
+            isinstance(node, ast.Attribute)
+            and ast.unparse(node.value) == "self"
+            and node.attr not in self.methods
+            for node in self.nodes
+        )
+
+    @cached_property
+    def loops(self) -> bool:
+        return any(isinstance(node, (ast.For, ast.While, ast.comprehension)) for node in self.nodes)
+
+    @cached_property
+    def repeats(self) -> bool:
+        """It has a loop over steps, as opposed to one over rows or columns."""
+        counts = [node.iter for node in self.nodes if isinstance(node, ast.For)]
+        return any(isinstance(node, ast.While) for node in self.nodes) or any(
+            names.meaning(ast.unparse(node)) == "max_iterations"
+            or (isinstance(node, ast.Constant) and type(node.value) is int and node.value >= 10)
+            or ast.unparse(node).endswith("count()")
+            for count in counts
+            for node in ast.walk(count)
+        )
+
+    @cached_property
+    def fractions(self) -> list[float]:
+        """Its constants between 0 and 1: a hard-coded rate is among them."""
+        nodes = self.nodes + syntax(self.methods.get("__init__"))
+        values = [node.value for node in nodes if isinstance(node, ast.Constant)]
+        values += [spaces[0][name] for name, spaces in self.globals.items()]
+        return sorted({value for value in values if isinstance(value, float) and 0 < value <= 1})
+
+    @cached_property
+    def returns(self) -> Shape:
+        """The names in its last return statement, or in that of the function it hands over to."""
+        last = _last_return(self.function)
+        if isinstance(last, ast.Call):
+            called = ast.unparse(last.func).removeprefix("self.")
+            helper = next((other for other in self.reach if other.__name__ == called), None)
+            last = _last_return(helper) or last
+        return _shape(last) if last else ""
+
+
+def plain_function(value: Any) -> FunctionType | None:
+    """The Python function inside a method, a partial or a decorator."""
+    while isinstance(value, (MethodType, staticmethod, classmethod, partial)):
+        value = value.func if isinstance(value, partial) else value.__func__
+    if inspect.getattr_static(value, "__wrapped__", None):
+        return plain_function(value.__wrapped__)
+    return value if isinstance(value, FunctionType) else None
+
+
+def syntax(function: FunctionType | None) -> list[ast.AST]:
+    return _syntax(function.__code__) if function else []
+
+
+@lru_cache(maxsize=1024)
+def global_names(code: CodeType) -> list[str]:
+    steps = [step for inner in _codes(code) for step in dis.get_instructions(inner)]
+    return [step.argval for step in steps if step.opname == "LOAD_GLOBAL"]
+
+
+def _syntax(code: CodeType) -> list[ast.AST]:
+    for node in _file_nodes(code.co_filename):
+        if isinstance(node, (ast.FunctionDef, ast.Lambda)):
+            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+            if first == code.co_firstlineno and getattr(node, "name", "<lambda>") == code.co_name:
+                return list(ast.walk(node))
+    return []
+
+
+def _file_nodes(file: str) -> list[ast.AST]:
+    return _parsed("".join(linecache.getlines(file)))
+
+
+@lru_cache(maxsize=32)
+def _parsed(source: str) -> list[ast.AST]:
+    try:
+        return list(ast.walk(ast.parse(source)))
+    except SyntaxError:
+        return []
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _parameters(target: Any) -> list[inspect.Parameter]:
+    try:
+        parameters = inspect.signature(target).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+
+def _attributes(nodes: list[ast.AST], use: type) -> set[str]:
+    return {n.attr for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, use)}
+
+
+def _last_return(function: FunctionType | None) -> ast.expr | None:
+    nodes = syntax(function)
+    inner = {n for node in nodes[1:] if isinstance(node, ast.FunctionDef) for n in ast.walk(node)}
+    values = [n.value for n in nodes if isinstance(n, ast.Return) and n.value and n not in inner]
+    values += [node.body for node in nodes[:1] if isinstance(node, ast.Lambda)]
+    return max(values, key=lambda value: value.lineno, default=None)
+
+
+def _shape(node: ast.expr) -> Shape:
+    """`return b - rate * db, np.array(costs)` gives ["b", "costs"]."""
+    if isinstance(node, (ast.Tuple, ast.List)):
+        return [_shape(element) for element in node.elts]
+    if isinstance(node, ast.Name):
+        return node.id
+    if isinstance(node, ast.Attribute):
+        return _shape(node.value) if node.attr in ("T", "A", "A1", "data") else node.attr
+    if isinstance(node, ast.Subscript):
+        index = node.slice.value if isinstance(node.slice, ast.Constant) else None
+        return f"{_shape(node.value)} {'' if index is None else repr(index)}".strip()
+    if isinstance(node, ast.BinOp):
+        left, right = _shape(node.left), _shape(node.right)
+        scaled = isinstance(node.op, ast.Mult) and left in ("", "m", "n", "N")
+        return right if scaled else left
+    if isinstance(node, ast.Call):
+        owner = node.func.value if isinstance(node.func, ast.Attribute) else None
+        statistic = names.says(ast.unparse(node.func), "_(min|max|std|var)$")
+        if owner and not statistic and ast.unparse(owner) not in ("np", "numpy", "torch", "self"):
+            return _shape(owner)
+        converts = names.says(ast.unparse(node.func), r"array|^(float|round|list|tuple)$|squeeze")
+        return _shape(node.args[0]) if converts and node.args else ast.unparse(node.func)
+    return ""

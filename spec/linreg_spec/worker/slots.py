@@ -1,0 +1,81 @@
+"""Work out what to pass for each parameter of a definition."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from inspect import Parameter
+from typing import Any
+
+from . import names
+from .definitions import Definition
+from .loading import Loaded
+from .standins import Missing
+
+SIZES = {"rows", "columns", "size"}
+PARAMETERS = {"theta", "w", "b"}
+DATA = {"X", "y", "points", "feature"}
+CONTROLS = {"alpha", "max_iterations", "threshold"}
+
+
+@dataclass(frozen=True)
+class Slot:
+    place: str
+    """constructor, call, attribute or global."""
+    name: str
+    meaning: str | None
+    """None for a required parameter that is not understood."""
+
+
+def slots(definition: Definition, given: dict[str, Any], loaded: Loaded) -> list[Slot]:
+    """`given` holds the arguments that the user's settings fix."""
+    places = {"constructor": definition.constructor, "call": definition.parameters}
+    declared = [(place, p) for place, parameters in places.items() for p in parameters]
+    open_to_us = [p.name for _, p in declared if p.name not in given and not _is_option(p)]
+    known = names.meanings(open_to_us)
+    found = []
+    for place, parameter in declared:
+        meaning = known.get(parameter.name)
+        if parameter.name in given:
+            found.append(Slot(place, parameter.name, "given"))
+        elif parameter.default is Parameter.empty or _overrides(place, parameter, meaning):
+            found.append(Slot(place, parameter.name, meaning))
+    found += _outside(definition, found, loaded)
+    return found
+
+
+def held(found: list[Slot]) -> set[str | None]:
+    return {slot.meaning for slot in found}
+
+
+def _is_option(parameter: Parameter) -> bool:
+    return isinstance(parameter.default, (bool, str))
+
+
+def _overrides(place: str, parameter: Parameter, meaning: str | None) -> bool:
+    """Whether to replace the author's default. A class keeps its own start."""
+    if meaning in PARAMETERS:
+        return place == "call"
+    if meaning == "penalty":
+        return isinstance(parameter.default, (int, float)) and parameter.default != 0
+    return meaning in {*DATA, *CONTROLS, "batch", "predictions", "grad"}
+
+
+def _outside(definition: Definition, declared: list[Slot], loaded: Loaded) -> list[Slot]:
+    """Attributes and module-level variables that stand in for parameters that it lacks."""
+    taken = held(declared)
+    if taken & PARAMETERS:
+        taken |= PARAMETERS
+    if taken & {"X", "points"}:
+        taken |= {"X", "points", "feature"}
+    variables = {k: v for script in loaded.scripts.values() for k, v in script.variables.items()}
+    found = []
+    for name, meaning in names.meanings(definition.settings).items():
+        if meaning in {"alpha", "max_iterations"} - taken:
+            found.append(Slot("attribute", name, meaning))
+    taken |= held(found)
+    known = names.meanings(name for name in definition.globals if not variables.get(name))
+    for name, spaces in definition.globals.items():
+        meaning, value = variables.get(name) or known.get(name), spaces[0][name]
+        if (meaning in SIZES and isinstance(value, (int, float, Missing))) or meaning in {"alpha", "max_iterations", *DATA, *PARAMETERS} - taken:
+            found.append(Slot("global", name, meaning))
+    return found
