@@ -1,0 +1,129 @@
+"""One HTML page that needs no script and no network, and a fragment of it for notebooks."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from latex2mathml.converter import convert
+from markupsafe import Markup, escape
+
+from linreg_spec.checking.results import Diagnosis, LawResult, Outcome, Report, Verdict
+from linreg_spec.laws import CHAPTERS
+from linreg_spec.laws.law import Law
+from linreg_spec.reports import html_plots, wording
+from linreg_spec.reports.text import printable
+
+MOST_MISTAKES = 10
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    introduction: list[str]
+    laws: list[Law]
+
+
+@dataclass(frozen=True)
+class CommonMistake:
+    summary: str
+    fix: str
+    submissions: list[int]
+    """Their places in the list of reports."""
+
+
+def render(reports: Sequence[Report]) -> str:
+    if len(reports) == 1:
+        return _fill("single.html", report=reports[0], chapters=_chapters(reports))
+    return _fill(
+        "folder.html",
+        reports=reports,
+        chapters=_chapters(reports),
+        verdicts=Counter(report.verdict for report in reports),
+        mistakes=_commonest(reports, "error"),
+        warnings=_commonest(reports, "warning"),
+    )
+
+
+def fragment(report: Report) -> str:
+    """The report without its formulas, to be put inside someone else's page."""
+    return _fill("fragment.html", report=report)
+
+
+def _fill(template: str, **values: object) -> str:
+    # Jinja escapes markup, but lets control characters and lone surrogates through.
+    return printable(_environment().get_template(template).render(values))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("linreg_spec.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(wording=wording, plots=html_plots, Verdict=Verdict)
+    environment.filters.update(
+        mathml=_mathml, code_spans=_code_spans, margin=_margin, status=_status, grouped=_grouped
+    )
+    return environment
+
+
+def _chapters(reports: Sequence[Report]) -> list[Chapter]:
+    """Only the laws that some report speaks of."""
+    mentioned = {law.id for report in reports for law in report.laws}
+    chapters = []
+    for module, laws in CHAPTERS.items():
+        title, *introduction = (module.__doc__ or module.__name__).split("\n\n")
+        if shown := [law for law in laws if law.id in mentioned]:
+            chapters.append(Chapter(title, introduction, shown))
+    return chapters
+
+
+def _commonest(reports: Sequence[Report], severity: str) -> list[CommonMistake]:
+    """A submission counts once for a mistake, however many laws it breaks with it."""
+    made = defaultdict[str, dict[int, Diagnosis]](dict)
+    for place, report in enumerate(reports):
+        for _, failure in report.failures(severity):
+            diagnosis = failure.diagnosis
+            made[diagnosis.mistake or diagnosis.summary].setdefault(place, diagnosis)
+    common = []
+    for diagnoses in sorted(made.values(), key=len, reverse=True)[:MOST_MISTAKES]:
+        first = next(iter(diagnoses.values()))
+        # One mistake can come in several sizes, and a summary gives the size.
+        varies = any(other.summary != first.summary for other in diagnoses.values())
+        summary = "for example, " * varies + first.summary
+        common.append(CommonMistake(summary, first.fix, list(diagnoses)))
+    return common
+
+
+def _mathml(formula: str) -> Markup:
+    return Markup(convert(formula, display="block"))
+
+
+def _code_spans(text: str) -> Markup:
+    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", escape(text)))
+
+
+def _grouped(laws: Sequence[LawResult]) -> list[tuple[tuple[str, str], list[LawResult]]]:
+    """The laws that apply, by status and note, with those that passed last."""
+    groups = defaultdict(list)
+    for law in sorted(laws, key=lambda law: (not law.failures, law.outcome == Outcome.PASSED)):
+        if law.outcome != Outcome.NOT_APPLICABLE:
+            groups[_status(law), law.note].append(law)
+    return list(groups.items())
+
+
+def _status(law: LawResult) -> str:
+    return {"warning": "warning", "known": "known failure"}.get(law.severity or "", law.outcome)
+
+
+def _margin(law: LawResult) -> str:
+    """Empty where there is none: a law that asks yes or no fails by an infinite ratio."""
+    if law.ratio is None or not law.ratio < 1e300:
+        return ""
+    return f"{law.ratio:.2g}" if law.ratio or law.outcome == Outcome.PASSED else ""
