@@ -10,8 +10,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from linreg_spec import worker
+from linreg_spec.candidate.offer import declared_offers
 from linreg_spec.candidate.process import REPLY_LIMIT, Ended, Process, Silence
-from linreg_spec.numerics.precision import FLOAT64, PRECISIONS
+from linreg_spec.numerics.precision import FLOAT32, FLOAT64, Precision
 from linreg_spec.worker import wire
 from linreg_spec.worker.handler import Handler
 from linreg_spec.worker.wire import Message
@@ -23,8 +24,8 @@ _WORKER_ENVIRONMENT = {
     "MPLBACKEND": "agg",
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
 }
-# Too few digits, a lost exponent or a scalar for a list each changes one of these.
-_ECHO = [0.1, 1 / 3, -2.0, 1.2345678901234567e-20, 9.876543210987654e20, 0.30000000000000004]
+# A lost exponent or too few digits changes one of these. The last two need all 17, and all 9.
+_ECHO = [0.1, 1 / 3, -2.0, 1.2345678901234567e-20, 9.876543210987654e20, 0.1 + 0.2, 1000.00006]
 
 
 @dataclass
@@ -81,18 +82,11 @@ class Program:
 
     def greet(self) -> Message:
         greeting = self._hello({})
-        declared = greeting.get("precision", "float64")
-        precision = PRECISIONS.get(declared, FLOAT64) if isinstance(declared, str) else FLOAT64
-        echoed = self.ask({"call": "echo", "args": {"value": _ECHO}}).get("result")
         try:
-            values = np.array(echoed, dtype=float).reshape(len(_ECHO))
-        except (TypeError, ValueError, OverflowError):
-            raise self.broken("`echo` must return its argument `value` as it is") from None
-        if not np.array_equal(precision.cast(values), precision.cast(_ECHO)):
-            raise self.broken(
-                "numbers changed on the way back: read them exactly, and print them with 17 "
-                "significant digits (9 for float32)"
-            )
+            offers = declared_offers(greeting)
+        except ValueError as error:
+            raise self.broken(str(error)) from None
+        self._check_echo(offers[0].precision or FLOAT64)
         return greeting
 
     def ask(self, request: Message) -> Message:
@@ -136,6 +130,22 @@ class Program:
         if not isinstance(greeting, dict) or greeting.get("protocol") != wire.PROTOCOL:
             raise self.broken(f'its greeting must declare "protocol": {wire.PROTOCOL}')
         return greeting
+
+    def _check_echo(self, precision: Precision) -> None:
+        """Digits lost on the way would otherwise be blamed on the mathematics."""
+        echoed = self.ask({"call": "echo", "args": {"value": _ECHO}}).get("result")
+        try:
+            values = np.array(echoed, dtype=float).reshape(len(_ECHO))
+        except (TypeError, ValueError, OverflowError):
+            raise self.broken("`echo` must return its argument `value` as it is") from None
+        if np.array_equal(precision.cast(values), precision.cast(_ECHO)):
+            return
+        if np.array_equal(values, FLOAT32.cast(_ECHO)):
+            raise self.broken('numbers came back as float32: declare "precision": "float32"')
+        raise self.broken(
+            "numbers changed on the way back: read them exactly, and print them with 17 "
+            'significant digits (9 if the greeting declares "precision": "float32")'
+        )
 
     def _exchange_or_break(self, request: Message, timeout: float) -> Message:
         try:
@@ -210,6 +220,9 @@ def parse_reply(line: bytes, expected_id: int) -> Message:
         )
     if reply.get("id") != expected_id:
         raise ValueError(f'its reply must repeat the request\'s "id", {expected_id}')
+    if "result" in reply and not reply.get("error"):
+        # A typed language may send every field, and leave this one empty.
+        reply.pop("error", None)
     if "result" not in reply and reply.get("error") is None:
         raise ValueError('its reply has neither "result" nor "error"')
     return reply

@@ -22,6 +22,8 @@ class Offer:
     file: str | None = None
     line: int | None = None
     sure: bool = True
+    guessed: bool = False
+    pinned: bool = False
     exact: bool = False
     obstacle: str | None = None
     layouts: list[Message] = field(default_factory=lambda: [{}])
@@ -57,8 +59,8 @@ def declared_offers(greeting: Message) -> list[Offer]:
     """Raises `ValueError`, with advice, for a greeting that is not as the protocol says."""
     roles = _choices(greeting, "roles", [], ROLES)
     fit_takes = _choices(greeting, "fit_takes", list(_FIT_INPUTS[1:]), _FIT_INPUTS)
-    domain = _choices(greeting, "domain", ["any"], DOMAINS)[0]
-    precision = _choices(greeting, "precision", ["float64"], tuple(PRECISIONS))[0]
+    domain = _choice(greeting, "domain", DOMAINS)
+    precision = _choice(greeting, "precision", tuple(PRECISIONS))
     if not {"alpha", "max_iterations"} <= set(fit_takes):
         raise ValueError('"fit_takes" must include "alpha" and "max_iterations"')
     offers = []
@@ -79,10 +81,18 @@ def declared_offers(greeting: Message) -> list[Offer]:
     return offers
 
 
+def _choice(greeting: Message, key: str, allowed: tuple[str, ...]) -> str:
+    """The first that is allowed is the default."""
+    first, *more = _choices(greeting, key, [allowed[0]], allowed)
+    if more:
+        raise ValueError(f'"{key}" in its greeting must be just one of: {", ".join(allowed)}')
+    return first
+
+
 def _choices(
     greeting: Message, key: str, default: list[str], allowed: tuple[str, ...]
 ) -> list[str]:
-    given = greeting.get(key, default)
+    given = default if greeting.get(key) is None else greeting[key]
     # Some JSON libraries cannot tell a list of one from its element.
     values = given if isinstance(given, list) else [given]
     if not values or any(value not in allowed for value in values):

@@ -1,13 +1,38 @@
-"""Not built yet."""
+"""Write test vectors: JSON cases that any language's own tests can run."""
 
 import argparse
+from pathlib import Path
 
-EXAMPLES = ""
+from linreg_spec.cli.outputs import check_outputs
+from linreg_spec.errors import UsageError
+
+EXAMPLES = """\
+  linreg-spec vectors test/vectors
+
+Vectors written earlier are replaced. No other file is."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pass
+    parser.add_argument(
+        "folder", type=Path, metavar="DIR", help="where to write a file for each role"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    raise NotImplementedError
+    folder: Path = arguments.folder
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"cannot write into {folder}: it is not a folder")
+
+    from linreg_spec.checking.vectors import is_vector_file, vector_files
+    from linreg_spec.reports.text import printable
+
+    files = {folder / name: text for name, text in vector_files().items()}
+    folder.mkdir(parents=True, exist_ok=True)
+    check_outputs(files, [])
+    for path in files:
+        if path.exists() and not is_vector_file(path):
+            raise UsageError(f"cannot write {path}: it exists, and is not a file of vectors")
+    for path, text in files.items():
+        path.write_text(text, encoding="utf-8", newline="\n")
+    print(f"Wrote {len(files)} files of vectors to {printable(str(folder))}")
+    return 0
