@@ -17,6 +17,12 @@ from linreg_spec.reports import html_plots, wording
 from linreg_spec.reports.text import printable
 
 MOST_MISTAKES = 10
+# As latex2mathml writes them, a norm's bars differ in height and ⟹ has no room around it.
+_MATHML_REPAIRS = {
+    "<mo>&#x02016;</mo>": '<mo stretchy="false" lspace="0" rspace="0">‖</mo>',
+    "<mi>&#x027F9;</mi>": '<mo lspace="0.6em" rspace="0.6em">⟹</mo>',
+    "<mo>&#x0002F;</mo>": '<mo lspace="0" rspace="0">/</mo>',
+}
 
 
 @dataclass(frozen=True)
@@ -102,11 +108,14 @@ def _commonest(reports: Sequence[Report], severity: str) -> list[CommonMistake]:
 
 
 def _mathml(formula: str) -> Markup:
-    return Markup(convert(formula, display="block"))
+    mathml = convert(formula, display="block")
+    for written, meant in _MATHML_REPAIRS.items():
+        mathml = mathml.replace(written, meant)
+    return Markup(mathml)
 
 
 def _code_spans(text: str) -> Markup:
-    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _grouped(laws: Sequence[LawResult]) -> list[tuple[tuple[str, str], list[LawResult]]]:
