@@ -2,11 +2,12 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 
 from linreg_spec.checking.results import Outcome, Report
 from linreg_spec.reports import wording
-from linreg_spec.reports.text import spreadsheet_cell
+from linreg_spec.reports.text import printable, spreadsheet_cell
 
 
 def render(reports: Sequence[Report]) -> str:
@@ -32,10 +33,17 @@ def _row(report: Report) -> dict[str, str | int]:
             f"{name} {choice}" for name, choice in wording.conventions(report).items()
         ),
     }
-    # Where semicolons separate cells, one inside a text must not start a formula either.
-    safe = {key: ";".join(map(spreadsheet_cell, text.split(";"))) for key, text in texts.items()}
     return {
-        **safe,
+        **{key: _cell(text) for key, text in texts.items()},
         "warnings": counts["warning"],
         **{outcome.replace(" ", "_"): counts[outcome] for outcome in Outcome},
     }
+
+
+def _cell(text: str) -> str:
+    """Safe even if read with semicolons or tabs between cells, which undoes the quoting."""
+    parts = re.sub("[\t\n]", " ", text).split(";")
+    return ";".join(
+        f"'{printable(part)}" if part.lstrip().startswith('"') else spreadsheet_cell(part)
+        for part in parts
+    )
