@@ -17,6 +17,8 @@ from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.problem import Problem
 from linreg_spec.worker.wire import SCALERS, Message
 
+_WIDEST = 14
+_USUAL_FORMS = ("flat arrays", "θ and y as columns", "a DataFrame and a Series")
 # No other layout would fare better after one of these.
 _FINAL = ("fault", "unavailable", "crash", "hang")
 
@@ -32,50 +34,60 @@ class Trial:
 
 
 def arrange(offer: Offer, channel: Channel, prefer: Callable[[Message], object]) -> Trial:
+    """Any number of features first, since one feature hides too much."""
     trial, seen = Trial(), set()
-    for function in _functions(offer, channel, prefer):
-        try:
-            function = _settled(function)
-            # Layouts that give the same numbers need not each be looked into.
-            if (fingerprint := _fingerprint(function)) in seen:
-                continue
-            seen.add(fingerprint)
-            match = _identify(function)
-        except CallFailed as failure:
-            trial.failures.append((function, failure))
-            if failure.kind in _FINAL:
-                break
-            continue
-        if match.obstacle or (match.close and (match := _widened(match)).close):
-            trial.match = match
+    layouts = sorted(offer.layouts, key=lambda layout: (layout.get("single"), not prefer(layout)))
+    for columns in _widths(offer):
+        if columns not in (None, 2) and trial.misses and not offer.columns:
             break
-        trial.misses.append(match)
+        for function in _functions(offer, channel, layouts, columns):
+            try:
+                function = _settled(function)
+                # Layouts that give the same numbers need not each be looked into.
+                if (fingerprint := _fingerprint(function)) in seen:
+                    continue
+                match = _identify(function)
+                seen.add(fingerprint)
+            except CallFailed as failure:
+                trial.failures.append((function, failure))
+                if failure.kind in _FINAL:
+                    return trial
+                continue
+            if match.obstacle or (match.close and (match := _widened(match)).close):
+                return replace(trial, match=match)
+            trial.misses.append(match)
     return trial
 
 
+def _widths(offer: Offer) -> list[int | None]:
+    """Of X, with its ones. Code that raises for any other may have its width written into it."""
+    if offer.foreign or offer.columns:
+        return [offer.columns or (2 if offer.one_feature else None)]
+    return [None, 2] if offer.exact or offer.role in SCALERS else [None, *range(2, _WIDEST + 1)]
+
+
 def _functions(
-    offer: Offer, channel: Channel, prefer: Callable[[Message], object]
+    offer: Offer, channel: Channel, layouts: list[Message], columns: int | None
 ) -> Iterator[Function]:
-    """Several features first: one feature hides too much."""
-    layouts = sorted(offer.layouts, key=lambda layout: (layout.get("single"), not prefer(layout)))
-    for one_feature in (False, True):
-        if offer.foreign and offer.one_feature != one_feature:
+    for layout in layouts:
+        if layout.get("single") and columns != 2:
             continue
-        for layout in layouts:
-            if layout.get("single") and not one_feature:
-                continue
-            alone = layout.get("single") and layout["intercept"] == "caller"
-            domain = Domain(
-                ones=not alone, columns=offer.columns or (2 - bool(alone) if one_feature else None)
-            )
-            if offer.role in SCALERS:
-                domain = Domain(columns=1 if one_feature else None)
-            via = {} if offer.foreign else {"offer": offer.index, "layout": layout}
-            yield Function(offer, channel, via, Conventions(domain=domain))
+        if (columns or 0) > 2 and not offer.columns and layout["form"] not in _USUAL_FORMS:
+            continue
+        alone = layout.get("single") and layout["intercept"] == "caller"
+        domain = (
+            Domain(columns=columns and 1)
+            if alone or offer.role in SCALERS
+            else Domain(True, columns)
+        )
+        via = {} if offer.foreign else {"offer": offer.index, "layout": layout}
+        yield Function(offer, channel, via, Conventions(domain=domain))
 
 
 def _identify(function: Function) -> Match:
-    return (identify_descent if function.role == "fit" else identify).identify(function)
+    if function.role == "fit":
+        return identify_descent.identify(function)
+    return identify.identify(function)
 
 
 def _observe(function: Function, problem: Problem, rate: float | None = None) -> Array:

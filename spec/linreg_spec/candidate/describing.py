@@ -52,6 +52,8 @@ def describe(function: Function, conventions: Conventions) -> dict[str, str]:
         given_ones = domain.ones and function.layout.get("intercept", "caller") == "caller"
         narrow = domain.columns is not None and (domain.columns <= 2 or role in SCALERS)
         found["domain"] = ONE_FEATURE if narrow else ONES_FIRST if given_ones else ANY_X
+        if domain.columns and not narrow:
+            found["domain"] = f"{domain.columns - 1} features"
         found["precision"] = conventions.precision.dtype
     return found
 

@@ -52,8 +52,8 @@ class Function:
     """What it was seen to follow, before anything was required of it."""
     required: Mapping[str, Sequence[str]] = field(default_factory=dict)
     log: list[Exchange] = field(default_factory=list)
-    descends: bool = False
-    """A trainer whose steps were seen to be right."""
+    resembles: bool = False
+    """On the probes it gave about the right results, so its conventions can be trusted."""
     latest: list[Any] = field(default_factory=lambda: [None])
     observe: bool = False
     dtypes: dict[str, str] = field(default_factory=dict)

@@ -33,7 +33,7 @@ from linreg_spec.numerics.precision import (
 from linreg_spec.numerics.problem import Problem
 
 CLOSED_FORM = "it reaches the solution however small its rate or count: it does not descend"
-NEARLY_CLOSED_FORM = "its result does not depend on its count as descent does"
+NEARLY_CLOSED_FORM = "its result does not depend on its rate and count as descent does"
 
 
 def safe_rate(trainer: Function, problem: Problem) -> float:
@@ -50,13 +50,16 @@ def observe(trainer: Function, problem: Problem, rate: float | None = None) -> A
 
 def identify(trainer: Function) -> Match:
     capped = trainer.takes("max_iterations")
+    left = _distance_left(trainer)
     for _ in range(0 if capped else 2):
-        if _distance_left(trainer) > 1e-4:
-            break
-        trainer = _slowed(trainer)
-    if (left := _distance_left(trainer)) < 0.02 and (capped or left < 1e-9):
+        if left < 1e-4:
+            trainer = _slowed(trainer)
+            left = _distance_left(trainer)
+    if left < (0.02 if capped else 1e-9):
         return Match(trainer, 1.0, CLOSED_FORM if left < 1e-6 else NEARLY_CLOSED_FORM)
     match = _descent(trainer)
+    if not match.close and capped and not trainer.offer.exact and _ignores_its_controls(trainer):
+        return Match(trainer, 1.0, NEARLY_CLOSED_FORM)
     if not match.close and (scaling := _scales_features(trainer)):
         return _with_scaler(scaling)
     return match
@@ -95,6 +98,18 @@ def _distance_left(trainer: Function) -> float:
     problem = probes(trainer.conventions.domain)[0]
     rate = safe_rate(trainer, problem) / max(trainer.conventions.fewest_steps / STEPS, 1)
     return mismatch(observe(trainer, problem, rate), problem.optimum.floats())
+
+
+def _ignores_its_controls(trainer: Function) -> bool:
+    """It learns from the targets, but neither the rate nor the count makes a difference."""
+    problem = probes(trainer.conventions.domain)[1]
+    theta, count = observe(trainer, problem), trainer.conventions.fewest_steps
+    idle = training.call(trainer, problem, training.STANDSTILL, count)["theta"]
+    return (
+        mismatch(idle, theta)
+        < 1e-6
+        < mismatch(observe(trainer, replace(problem, y=-problem.y)), theta)
+    )
 
 
 def _slowed(trainer: Function) -> Function:
@@ -196,7 +211,8 @@ def _scales_features(trainer: Function) -> Function | None:
         if mismatch(moved.X @ other, problem.X @ theta) < 1e-4 and norm(theta) > 0:
             return trainer
         # A class must scale new rows itself. A function may leave that to its caller.
-        if mismatch(other, theta) < 1e-4 and not (trainer.offer.predicts or trainer.offer.exact):
+        raw_rows = trainer.via.get("reads", {}).get("predict") in ("batch", "rows")
+        if mismatch(other, theta) < 1e-4 and not (raw_rows or trainer.offer.exact):
             return trainer.following(scaled_theta=True)
     return None
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from linreg_spec.numerics.precision import PRECISIONS, Precision
-from linreg_spec.worker.wire import ROLES, SIGNATURES, Message
+from linreg_spec.worker.wire import ROLES, SCALERS, SIGNATURES, Message
 
 DOMAINS = ("any", "ones-first", "one-feature")
 _FIT_INPUTS = ("theta", "alpha", "threshold", "max_iterations")
@@ -73,7 +73,7 @@ def declared_offers(greeting: Message) -> list[Offer]:
                 f"{role}({', '.join(takes)})",
                 takes,
                 exact=takes == list(SIGNATURES[role]),
-                one_feature=domain == "one-feature",
+                one_feature=domain == "one-feature" and role not in SCALERS,
                 ones_first=domain != "any",
                 precision=PRECISIONS[precision],
             )

@@ -61,9 +61,8 @@ def mismatch(
 def precision_of(results: list[Array]) -> Precision:
     """From the values alone. Judged by the size of its error, a small mistake would pass."""
     values = np.concatenate([np.ravel(result) for result in results])
-    return (
-        FLOAT32 if np.array_equal(FLOAT32.cast(values), values) and np.any(values % 1) else FLOAT64
-    )
+    narrow = np.array_equal(FLOAT32.cast(values), values) and np.any(values != values.round())
+    return FLOAT32 if narrow else FLOAT64
 
 
 def decimals_of(results: list[Array]) -> int | None:

@@ -14,8 +14,9 @@ from linreg_spec.checking.mistakes import MISTAKES, Mistake
 from linreg_spec.checking.mistakes.implementation import PARTS
 from linreg_spec.checking.predicting import RAISED, Made, Observation
 from linreg_spec.checking.results import Diagnosis
+from linreg_spec.laws.law import SHOULD, Law
 
-_MOST_OBSERVATIONS = 40
+_MOST_OBSERVATIONS = 30
 _MOST_WORK = 300_000
 
 
@@ -44,7 +45,7 @@ class Evidence:
         keys: tuple[str, ...],
         known: Made = (),
     ) -> None:
-        self.function, self.known = function, tuple(known)
+        self.function, self.known, self._keys = function, tuple(known), keys
         seen = [
             Observation(function, exchange, keys)
             for exchange in exchanges
@@ -55,16 +56,12 @@ class Evidence:
         ]
         seen = sorted((one for one in seen if one.work < _MOST_WORK), key=lambda one: one.work)
         gaps = [one.gap(one.predicted(function.conventions, self.known)) for one in seen]
+        pairs = list(zip(seen, gaps, strict=True))
         # Wrong numbers come first: they rule out the most, for the least work.
-        ranked = sorted(
-            zip(seen, gaps, strict=True), key=lambda pair: (pair[1] <= 1, pair[0].actual is RAISED)
-        )
-        wrong = [pair for pair in ranked if pair[1] > 1]
-        self._ranked = (
-            wrong[: _MOST_OBSERVATIONS // 2]
-            + [pair for pair in ranked if pair[1] <= 1][-_MOST_OBSERVATIONS // 2 :]
-        )
-        self.wrong = [one for one, _ in wrong if one.actual is not RAISED]
+        wrong = _spread([(one, gap) for one, gap in pairs if gap > 1 and one.actual is not RAISED])
+        raised = [(one, gap) for one, gap in pairs if gap > 1 and one.actual is RAISED]
+        self._ranked = wrong + _spread(raised) + _spread([pair for pair in pairs if pair[1] <= 1])
+        self.wrong = [one for one, _ in wrong]
 
     @property
     def explained(self) -> bool:
@@ -79,16 +76,20 @@ class Evidence:
             for one, gap in self._ranked
         )
 
-    def explain(self) -> Explanation | None:
+    def explain(self, law: Law | None = None) -> Explanation | None:
         if len(self.wrong) < 2:
             return None
+        warns = law is not None and law.level == SHOULD
         relevant = [
-            m
-            for part in PARTS[self.function.role]
-            for m in MISTAKES.values()
-            if m.part == part and not m.sign
+            mistake
+            for mistake in _mistakes_of(self.function)
+            if (law and law.id in mistake.warned_by) or not (warns or mistake.warned_by)
         ]
-        for index, conventions in enumerate(_variants(self.function)):
+        for index, conventions in enumerate(
+            [self.function.conventions]
+            if warns
+            else _variants(self.function, "costs" in self._keys)
+        ):
             if index and self.predicts(conventions):
                 continue
             found = [
@@ -103,21 +104,6 @@ class Evidence:
                 return Explanation(
                     conventions, mistake, size, tuple(m for m, size in others if size is None)
                 )
-        return None
-
-    def shown_by_sign(self, sign: str, exchanges: Sequence[Exchange]) -> Explanation | None:
-        """A side effect, with every value right."""
-        shown = [exchange.reply[sign] for exchange in exchanges if exchange.reply.get(sign)]
-        parameters = {name: meaning for _, name, meaning in self.function.offer.parameters}
-        changed = {parameters[name] for names in shown if sign == "changed" for name in names}
-        for mistake in MISTAKES.values():
-            if (
-                mistake.sign == sign
-                and mistake.part in PARTS[self.function.role]
-                and len(shown) > 1
-            ):
-                if changed <= ({"X"} if mistake.part == "scaler" else {"theta", "w", "b"}):
-                    return Explanation(self.function.conventions, mistake)
         return None
 
     def _size_that_predicts(self, mistake: Mistake, conventions: Conventions) -> list[float | None]:
@@ -155,14 +141,46 @@ class Evidence:
         return []
 
 
-def _variants(function: Function) -> Iterator[Conventions]:
+def _spread(pairs: list[tuple[Observation, float]]) -> list[tuple[Observation, float]]:
+    """A sample from the smallest call to the largest."""
+    picks = np.linspace(0, len(pairs) - 1, min(len(pairs), _MOST_OBSERVATIONS)).round()
+    return [pairs[int(index)] for index in picks]
+
+
+def explain_side_effect(
+    function: Function, law: Law, exchanges: Sequence[Exchange]
+) -> Explanation | None:
+    """Every value is right. The mistake must predict what the worker saw change."""
+    meanings = {name: meaning for _, name, meaning in function.offer.parameters}
+    if law.id == "hygiene.earlier-results-stay":
+        seen = [{"result"} for exchange in exchanges if exchange.reply.get("overwrote")]
+    else:
+        seen = [
+            {meanings[name] for name in changed}
+            for exchange in exchanges
+            if (changed := exchange.reply.get("changed"))
+        ]
+    for mistake in _mistakes_of(function):
+        if len(seen) > 1 and all(changed <= mistake.changes for changed in seen):
+            return Explanation(function.conventions, mistake)
+    return None
+
+
+def _mistakes_of(function: Function) -> list[Mistake]:
+    return [
+        mistake
+        for part in PARTS[function.role]
+        for mistake in MISTAKES.values()
+        if mistake.part == part
+    ]
+
+
+def _variants(function: Function, costs: bool) -> Iterator[Conventions]:
     """Wrong code hides its conventions, so the others are tried too unless they are required."""
     held, role, required = function.conventions, function.role, function.required
-    has_cost = role == "cost" or (
-        role == "fit" and held.history != listed.NO_HISTORY and function.descends
-    )
+    has_cost = role == "cost" or (role == "fit" and held.history != listed.NO_HISTORY and costs)
     has_gradient = (
-        role in ("derivative", "derivative_loop", "descent_step", "fit") and not function.descends
+        role in ("derivative", "derivative_loop", "descent_step", "fit") and not function.resembles
     )
 
     def options(

@@ -17,7 +17,12 @@ _AGREES = 1e-4
 
 def explain(function: Function) -> Explanation | None:
     domain = function.conventions.domain
-    if not domain.ones or domain.scaler:
+    # A `predict` that wants the column of ones is meant for rows that are prepared already.
+    if (
+        not domain.ones
+        or domain.scaler
+        or function.via.get("reads", {}).get("predict") == "with ones"
+    ):
         return None
     for mistake in MISTAKES.values():
         with suppress(CallFailed, np.linalg.LinAlgError), np.errstate(all="ignore"):

@@ -17,7 +17,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import Flaky, NoSuchExample
 
 from linreg_spec.candidate.interface import Candidate
-from linreg_spec.laws.law import THOROUGH, Kind, Law, Plan
+from linreg_spec.laws.law import MUST, THOROUGH, Kind, Law, Plan
 from linreg_spec.numerics import strategies
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.problem import Costs, Example, Problem
@@ -50,7 +50,8 @@ def plan_for(law: Law, candidate: Candidate) -> Plan:
     if not (domain.gentle or domain.scaler) or strategies.well_conditioned not in plan:
         return plan
     if not all(f.takes("max_iterations") for f in candidate.functions.values() if f.role == "fit"):
-        return {strategies.well_conditioned: min(plan[strategies.well_conditioned], 3)}
+        # One run may take a second, so the laws that make several get one example.
+        return {strategies.well_conditioned: 3 if plan is THOROUGH else 1}
     kept = (strategies.long_runs, strategies.past_a_power_of_two, strategies.many_rows)
     return {strategies.well_conditioned: min(2 * plan[strategies.well_conditioned], 6)} | {
         kind: count for kind, count in plan.items() if kind in kept
@@ -101,17 +102,22 @@ def shrink(
     by_hand = strategies.small_integers in law.examples and not (
         domain.scaler or domain.feature_scale < 1
     )
-    small = _smallest(strategies.small_integers(domain), fails) if by_hand else None
+    # Most sound code earns a warning or two, so those get less time.
+    effort = 1 if law.level == MUST else 0.15
+    if effort < 1 and example.whole and example.X.size <= 15:
+        return _fewest_rows(example, domain, fails)
+    small = _smallest(strategies.small_integers(domain), fails, effort) if by_hand else None
     return small or _fewest_rows(
-        _smallest(_simplified(example, domain), fails, 12) or example, domain, fails
+        _smallest(_simplified(example, domain), fails, 0.15) or example, domain, fails
     )
 
 
 def _smallest(
-    strategy: st.SearchStrategy[Any], fails: Callable[[Example], bool], tries: int = SEARCH_TRIES
+    strategy: st.SearchStrategy[Any], fails: Callable[[Example], bool], effort: float = 1
 ) -> Any:
     failing: list[Example] = []
-    budget = iter(range(tries + SHRINK_TRIES))
+    tries = int(effort * SEARCH_TRIES)
+    budget = iter(range(tries + int(effort * SHRINK_TRIES)))
 
     def still_fails(example: Example) -> bool:
         if next(budget, None) is None:

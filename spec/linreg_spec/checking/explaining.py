@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from itertools import product
 
 import numpy as np
 
@@ -12,20 +13,22 @@ from linreg_spec.candidate.interface import Candidate
 from linreg_spec.candidate.probes import probes
 from linreg_spec.checking import estimators
 from linreg_spec.checking.attempt import Attempt, attempt
-from linreg_spec.checking.diagnosis import Evidence, Explanation
+from linreg_spec.checking.diagnosis import Evidence, Explanation, explain_side_effect
 from linreg_spec.checking.examples import examples_for, shrink
 from linreg_spec.checking.measuring import measure
+from linreg_spec.checking.mistakes import MISTAKES
 from linreg_spec.checking.predicting import Made
 from linreg_spec.checking.results import Diagnosis, Failure
-from linreg_spec.laws import formulas
-from linreg_spec.laws.law import Law
-from linreg_spec.numerics.problem import Example, Problem
-from linreg_spec.numerics.strategies import conditioned
+from linreg_spec.laws import LAWS, formulas
+from linreg_spec.laws.conventions import are_as_required, flat_arrays_do_not_broadcast
+from linreg_spec.laws.law import MUST, SHOULD, Law, Property
+from linreg_spec.numerics.problem import Costs, Example
+from linreg_spec.numerics.strategies import conditioned, cost_pairs
 from linreg_spec.worker.wire import SCALERS, plain
 
 Locate = Callable[[str | None, int | None], str]
 _FATAL = ("hang", "crash")
-_SIGNS = {"hygiene.arguments-stay": "changed", "hygiene.earlier-results-stay": "overwrote"}
+_SIDE_EFFECTS = ("hygiene.arguments-stay", "hygiene.earlier-results-stay")
 
 
 def explain(
@@ -42,10 +45,8 @@ def explain(
     if not fatal:
         final = _smallest(law, candidate, first) if shrinks else first
         found = find_mistake(law, candidate, [first, final], seed, known)
-    if found and found.mistake:
-        diagnosis = found.diagnosis()
-    else:
-        diagnosis = _described(law, candidate, final)
+    named = found.diagnosis() if found and found.mistake else None
+    diagnosis = named or _described(law, candidate, final)
     return _failure(law, candidate, final, diagnosis, locate, fatal), found
 
 
@@ -56,26 +57,51 @@ def find_mistake(
     function, attempts = candidate.subject, list(failed)
     if function.role == "predict":
         return estimators.explain(function)
-    few = sum(law.examples.values()) < 4
-    for _, example in examples_for(law, candidate, seed + 1, 4 * few):
-        attempts.append(attempt(law.check, candidate, example))
+    if not _may_be_named(law):
+        return None
+    count = 2 * (sum(law.examples.values()) < 2)
+    trials: list[tuple[Property, Example]] = [
+        (law.check, e) for _, e in examples_for(law, candidate, seed, count)
+    ]
+    if isinstance(base := failed[0].example, Costs):
+        # A mistake must also predict the answers that are right.
+        others = [
+            other
+            for other in LAWS.values()
+            if function.role in other.about and other.level == MUST and cost_pairs in other.examples
+        ]
+        trials = [(other.check, example) for other in others for _, example in trials[:12]]
+    elif law.level == MUST:
+        # The same size and scale as the example that failed, in case no other shows the fault.
+        trials.append((law.check, replace(base, y=base.y[::-1], theta=-base.theta)))
+        if function.role != "fit" or function.takes("max_iterations"):
+            # Several steps, since one cannot tell a wrong gradient from a wrong loop.
+            trials += [(formulas.is_right, problem) for problem in probes(candidate.domain, 1)]
+    for check, example in trials:
+        attempts.append(attempt(check, candidate, example))
         if attempts[-1].error and attempts[-1].error.kind in _FATAL:
             break
-    if isinstance(base := failed[0].example, Problem):
-        # The same size and scale as the example that failed, in case no other shows the fault.
-        attempts.append(
-            attempt(law.check, candidate, replace(base, y=base.y[::-1], theta=-base.theta))
-        )
     exchanges = [exchange for one in attempts for exchange in one.exchanges]
+    if law.id in _SIDE_EFFECTS:
+        return explain_side_effect(function, law, exchanges)
     subject = failed[-1].claims[-1].subject if failed[-1].claims else ""
+    if subject == "its start":
+        function = function.following(start=listed.ZEROS)
     evidence = Evidence(function, exchanges, _keys(function, subject), known)
-    if law.id in _SIGNS:
-        return evidence.shown_by_sign(_SIGNS[law.id], exchanges)
     if known and evidence.explained:
         return Explanation(function.conventions)
-    if "start" in subject and function.role == "fit":
-        evidence = Evidence(function.following(start=listed.ZEROS), exchanges, ("theta",), known)
-    return evidence.explain() or (estimators.explain(function) if function.offer.predicts else None)
+    found = evidence.explain(None if law is flat_arrays_do_not_broadcast else law)
+    return found or (
+        estimators.explain(function) if function.offer.predicts and law.level == MUST else None
+    )
+
+
+def _may_be_named(law: Law) -> bool:
+    if law is flat_arrays_do_not_broadcast:
+        return True
+    if law.level == SHOULD:
+        return any(law.id in mistake.warned_by for mistake in MISTAKES.values())
+    return law is not are_as_required
 
 
 def recognise(function: Function) -> Function | str | None:
@@ -95,12 +121,33 @@ def recognise(function: Function) -> Function | str | None:
     # Wrong code may be far steeper than it should be.
     attempts = [attempt(formulas.is_right, candidate, replace(p, pace=0.1)) for p in problems]
     exchanges = [exchange for one in attempts for exchange in one.exchanges]
-    keys = _keys(function, "history" if function.descends else "")
+    keys = _keys(function, "history" if function.resembles else "")
     found = Evidence(function, exchanges, keys).explain()
     found = found or (estimators.explain(function) if function.offer.predicts else None)
     if found and found.mistake and found.mistake.other_method and not function.offer.exact:
         return found.diagnosis().summary
-    return replace(function, conventions=found.conventions) if found else None
+    if found:
+        return replace(function, conventions=found.conventions)
+    return _right_only_when_square(function) if all(one.error for one in attempts[:3]) else None
+
+
+def _right_only_when_square(function: Function) -> Function | None:
+    """It takes the row count for the column count, somewhere."""
+    domain, rng = function.conventions.domain, np.random.default_rng(3)
+    if domain.columns or domain.gentle:
+        return None
+    problem = domain.adapt(conditioned(rng, domain, 9, 4))
+    start = listed.CALLERS if function.takes("theta") else listed.ZEROS
+    for rows, gradient in product((3, 4), listed.GRADIENTS):
+        option = function.following(gradient=gradient, start=start)
+        tried = attempt(
+            formulas.is_right,
+            Candidate({option.role: option}),
+            replace(problem.rows(slice(rows)), pace=0.1),
+        )
+        if tried.informative and not tried.failed:
+            return option
+    return None
 
 
 def _keys(function: Function, subject: str) -> tuple[str, ...]:
@@ -167,7 +214,7 @@ def _described(law: Law, candidate: Candidate, final: Attempt) -> Diagnosis:
     if not isinstance(claim.actual, np.ndarray):
         return Diagnosis(f"{claim.subject} is {claim.actual}, not {claim.expected}")
     measured = measure(law, candidate, final)
-    return Diagnosis(measured or f"{claim.subject}: wrong, for a cause that is unknown")
+    return Diagnosis(measured or f"it gets {claim.subject} wrong, for a cause that is unknown")
 
 
 def _failure(

@@ -39,7 +39,9 @@ def measure(law: Law, candidate: Candidate, failure: Attempt) -> str | None:
     pairs = [pair for one in tried if (pair := _pair(one))]
     if len(pairs) < len(tried):
         return None
-    stepped = "step" in law.id.partition(".")[0] or (candidate.role == "fit" and "θ after" in subject)
+    stepped = "step" in law.id.partition(".")[0] or (
+        candidate.role == "fit" and "θ after" in subject
+    )
     return _pattern(
         "the move of θ" if stepped else subject, pairs, problems, candidate.precision == FLOAT64
     )

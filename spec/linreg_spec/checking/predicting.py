@@ -1,5 +1,6 @@
 """Ask whether an implementation with a given mistake would have answered as the candidate did."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,7 +45,7 @@ class Observation:
         if conventions.start != listed.ZEROS:
             code.origin = self.exchange.start
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
                 return self._numbers(self._run(code))
         except (ValueError, ArithmeticError, IndexError, TypeError, KeyError):
             return RAISED
@@ -55,7 +56,9 @@ class Observation:
         if actual is RAISED or predicted is RAISED or actual.size != predicted.size:
             # A result of the wrong shape may well raise an error further on.
             misshapen = self.exchange.reply.get("kind") == "raised" and predicted.size != self._size
-            return 0.0 if actual is predicted or misshapen else np.inf
+            # Plain Python raises where NumPy divides by zero.
+            undefined = actual is RAISED and not np.isfinite(predicted).all()
+            return 0.0 if undefined or misshapen else np.inf
         finite = np.isfinite(actual)
         if not np.array_equal(finite, np.isfinite(predicted)):
             return (

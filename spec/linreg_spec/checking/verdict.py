@@ -79,6 +79,8 @@ def _gaps(report: Report, found: Findings, settings: Settings) -> Iterator[str]:
             for left in found.binding.unbound
         )
         yield next(unsure, "no function or class of its own has the name or signature of any role")
+    if (trainer := functions.get("fit")) and _only_comes_near(trainer):
+        yield f"{trainer.offer.name} has no rate or count to set, and only comes near the solution; no mistake was seen in its descent"
     for law in report.laws:
         if law.outcome == Outcome.COULD_NOT_RUN and law.level == MUST and law.note != TOO_FEW:
             yield f"{law.id} could not run: {law.note}"
@@ -88,6 +90,12 @@ def _gaps(report: Report, found: Findings, settings: Settings) -> Iterator[str]:
         for role, function in functions.items():
             if role not in found.runner.checked:
                 yield f"no law could be run on {function.offer.name}"
+
+
+def _only_comes_near(trainer: Function) -> bool:
+    """An estimator with nothing to steer is a solver to its users, and this is not quite one."""
+    steered = trainer.takes("alpha") or trainer.takes("max_iterations")
+    return trainer.offer.predicts and not steered and trainer.conventions.domain.feature_scale == 1
 
 
 def _what_was_checked(report: Report, found: Findings, settings: Settings) -> str:
@@ -107,6 +115,9 @@ def _what_was_checked(report: Report, found: Findings, settings: Settings) -> st
 def _bound(function: Function, found: Findings) -> Bound:
     offer, conventions = function.offer, function.found or function.conventions
     named = describe(function, conventions)
+    if not function.resembles:
+        # The rest cannot be told from wrong results.
+        named = {name: named[name] for name in ("cost", "gradient") if name in named}
     if named.get("scaling") == "none":
         del named["scaling"]
     if conventions.decimals:
@@ -173,5 +184,9 @@ def _limits(trainer: Function) -> Iterator[str]:
         yield f"{name} raises an error for a small count, so it was run for {conventions.fewest_steps} steps or more"
     if conventions.start == listed.VARIES:
         yield f"the start of {name} varies from call to call, so only where it converges was checked"
-    if trainer.takes("threshold") and conventions.stop.kind == listed.UNLISTED and trainer.descends:
+    if (
+        trainer.takes("threshold")
+        and conventions.stop.kind == listed.UNLISTED
+        and trainer.resembles
+    ):
         yield f"the stop rule of {name} is none of those on the list, so the step at which it stops was not checked"

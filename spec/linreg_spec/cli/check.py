@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from linreg_spec.cli.fit import column_names
+
 EXAMPLES = """\
   linreg-spec check homework.py
   linreg-spec check submissions/ --csv marks.csv --html class.html
@@ -75,7 +77,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--data", type=Path, metavar="CSV", help="also run the laws on this table")
     add("--target", metavar="NAME", help="its column to predict")
     add(
-        "--features", metavar="A,B", help="its columns to predict from (default: every numeric one)"
+        "--features",
+        type=column_names,
+        metavar="A,B",
+        help="its columns to predict from (default: every numeric one)",
+    )
+    add(
+        "--decimal",
+        choices=[".", ","],
+        metavar="MARK",
+        help="its decimal mark, where the table does not show it",
     )
     add("--alpha", type=float, help="say whether this rate is stable on it")
     add = parser.add_argument_group("reports").add_argument

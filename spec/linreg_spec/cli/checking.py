@@ -104,8 +104,7 @@ def _own_data(arguments: argparse.Namespace) -> OwnData | None:
         return None
     from linreg_spec.fitting.table import read_dataset
 
-    features = arguments.features.split(",") if arguments.features else None
-    table = read_dataset(arguments.data, arguments.target, features)
+    table = read_dataset(arguments.data, arguments.target, arguments.features, arguments.decimal)
     if len(table.features) > MOST_FEATURES:
         raise UsageError(
             f"--data takes at most {MOST_FEATURES} features; choose some with --features"

@@ -39,7 +39,9 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
     """
     at, gradient = candidate.gradient(problem)
     subject = (
-        "the gradient" if candidate.role.startswith("derivative") else "the gradient, (θ₀ − θ₁)/α"
+        "the gradient"
+        if candidate.role.startswith("derivative")
+        else "the gradient of its first step"
     )
     yield equal(subject, gradient, oracle.derivative(at), units=candidate.gradient_units(at))
 

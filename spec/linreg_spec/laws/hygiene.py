@@ -98,7 +98,7 @@ def arguments_stay(candidate: Candidate, problem: Problem) -> Claims:
     "hygiene.integer-input",
     SHOULD,
     formulas.ROLES,
-    rests_on=formulas.IDS,
+    rests_on=[*formulas.IDS, "conventions.flat-arrays-do-not-broadcast"],
     only_if=[PYTHON, KNOWN_START, UNSCALED, *STEERED],
     examples={
         strategies.small_integers: 3,

@@ -1,14 +1,15 @@
 """Values with the error that rounding could explain, and arithmetic that carries it along."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from linreg_spec.numerics.exact import Exact
 from linreg_spec.numerics.precision import FLOAT64, Array
+
+Numbers = Array | np.floating[Any] | float | Sequence[Any]
 
 
 class Ball:
@@ -17,21 +18,21 @@ class Ball:
     # Let `matrix @ ball` reach __rmatmul__.
     __array_ufunc__ = None
 
-    def __init__(self, value: ArrayLike, radius: ArrayLike = 0.0) -> None:
+    def __init__(self, value: Numbers, radius: Numbers = 0.0) -> None:
         self.value: Array = np.asarray(value, dtype=float)
-        self.radius: Array = np.zeros(self.value.shape) + radius
+        self.radius: Array = np.zeros(self.value.shape) + np.asarray(radius)
 
     @staticmethod
-    def rounded(value: ArrayLike, radius: ArrayLike = 0.0) -> "Ball":
+    def rounded(value: Numbers, radius: Numbers = 0.0) -> "Ball":
         """The result of one more rounding, made by the checker itself."""
-        return Ball(value, np.abs(value) * FLOAT64.u + radius)
+        return Ball(value, np.abs(value) * FLOAT64.u + np.asarray(radius))
 
     @staticmethod
     def of(exact: Exact) -> "Ball":
         return Ball.rounded(exact.floats())
 
-    def widened(self, radius: ArrayLike) -> "Ball":
-        return Ball(self.value, self.radius + radius)
+    def widened(self, radius: Numbers) -> "Ball":
+        return Ball(self.value, self.radius + np.asarray(radius))
 
     def __add__(self, other: "Ball") -> "Ball":
         return Ball.rounded(self.value + other.value, self.radius + other.radius)
@@ -39,7 +40,7 @@ class Ball:
     def __sub__(self, other: "Ball") -> "Ball":
         return Ball.rounded(self.value - other.value, self.radius + other.radius)
 
-    def __mul__(self, other: "Ball | ArrayLike") -> "Ball":
+    def __mul__(self, other: "Ball | Numbers") -> "Ball":
         other = other if isinstance(other, Ball) else Ball(other)
         spread = self.radius * (abs(other.value) + other.radius) + abs(self.value) * other.radius
         return Ball.rounded(self.value * other.value, spread)
@@ -132,7 +133,7 @@ def _claim(
         finite = np.isfinite(actual.value) & ~np.isnan(ratios)
         ratio = float(np.max(np.where(finite, ratios, np.inf)))
         informative = np.any(100 * bound < (abs(expected.value) if scale is None else scale))
-        shown = units(actual.value), units(expected.value)
+        shown = np.asarray(units(actual.value)), np.asarray(units(expected.value))
     return Claim(subject, relation, *shown, ratio, bool(informative))
 
 

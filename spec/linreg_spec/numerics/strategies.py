@@ -26,11 +26,15 @@ def small_integers(domain: Domain = ANY) -> Strategy:
 
     @st.composite
     def problems(draw: st.DrawFn) -> Problem:
-        n = domain.columns or draw(st.integers(1 + domain.ones, 3))
-        rows = np.array(draw(st.lists(st.tuples(*[entries] * (n + 1)), min_size=1, max_size=5)))
-        theta = np.array(draw(st.tuples(*[entries] * n)))
+        # The columns past n are drawn too, so that lowering n disturbs nothing else.
+        widest = domain.columns or 3
+        n = domain.columns or draw(st.integers(1 + domain.ones, widest))
+        rows = np.array(
+            draw(st.lists(st.tuples(*[entries] * (widest + 1)), min_size=1, max_size=5))
+        )
+        theta = np.array(draw(st.tuples(*[entries] * widest)))
         steps = draw(st.integers(1, 4))
-        return domain.adapt(Problem(rows[:, :n], rows[:, n], theta, steps=steps))
+        return domain.adapt(Problem(rows[:, :n], rows[:, -1], theta[:n], steps=steps))
 
     return problems()
 
@@ -149,9 +153,11 @@ def conditioned(rng: Generator, domain: Domain, m: int = 0, n: int = 0) -> Probl
     """Correlated features of unit scale that are not centred, with 1.5 ≤ L/μ ≤ 8."""
     # Large targets outlast a built-in threshold, but would prolong a run that has no cap.
     size = 20 if domain.gentle else 200
+    n = domain.columns or n or int(rng.integers(2, 5))
+    m = (m or int(rng.integers(6, 16))) + 6 * max(n - 4, 0)
     while True:
-        p = _normal(rng, domain, m or int(rng.integers(6, 16)), n or int(rng.integers(2, 5)))
-        X = 0.8 * p.X + 0.3
+        p = _normal(rng, domain, m, n)
+        X = 0.8 * p.X + 0.3 * min(1, 4 / n)
         X[:, : int(domain.ones)] = 1
         p = replace(p, X=X, y=size * (X @ rng.normal(size=p.n) + p.y / 2))
         if p.n == 1 or 1.5 <= p.condition <= 8:

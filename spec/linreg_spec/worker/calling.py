@@ -49,7 +49,12 @@ class Call:
             for name, value in self._at("attribute").items():
                 setattr(self.instance, name, value)
             target = getattr(self.instance, definition.method)
-        self.result = _invoke(target, definition.parameters, self._at("call"))
+        for _ in range(self._at("loop").get("steps", 1)):
+            self.result = _invoke(target, definition.parameters, self._at("call"))
+        if partner := self.offer.partner:
+            intercept = Call(partner, self.layout, self.args, self._given)
+            with intercept.made():
+                self.result = {"b": intercept.result, "w": self.result}
 
     def left_in_place(self) -> dict[str, Any]:
         """θ as the call left it in its arguments or in module-level variables."""
@@ -73,7 +78,8 @@ class Call:
         lines.append(f"model = {definition.name}({listed('constructor')})")
         lines += [f"model.{name} = {value!r}" for name, value in self._at("attribute").items()]
         if definition.method != "__init__":
-            lines.append(f"model.{definition.method}({listed('call')})")
+            loop = "".join(f"for _ in range({steps}): " for steps in self._at("loop").values())
+            lines.append(f"{loop}model.{definition.method}({listed('call')})")
         return "\n".join(lines)
 
     def _at(self, place: str) -> dict[str, Any]:
@@ -101,7 +107,7 @@ class Call:
             return self._coefficients(slot)
         if meaning == "ignored":
             return 100 if names.says(slot.name, "every|interval|freq|patience|change") else False
-        return 0 if meaning in ("penalty", "seed") else args[meaning]
+        return {"penalty": 0, "seed": 0, "unused": 1, **args}[meaning]
 
     def _coefficients(self, slot: Slot) -> Any:
         layout, meaning = self.layout, slot.meaning
@@ -144,7 +150,8 @@ def _literal(value: Any) -> str:
         return f"np.{kind}({value.tolist()}{dtype})"
     package = type(value).__module__.split(".")[0]
     if package == "pandas":
-        return f"pd.{type(value).__name__}({value.to_numpy().tolist()})"
+        columns = f", columns={list(value.columns)}" if value.ndim == 2 else ""
+        return f"pd.{type(value).__name__}({value.to_numpy().tolist()}{columns})"
     if package == "torch":
         return f"torch.tensor({value.tolist()}{', requires_grad=True' * value.requires_grad})"
     if isinstance(value, float) and not np.isfinite(value):

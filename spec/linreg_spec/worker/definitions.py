@@ -9,11 +9,14 @@ import ast
 import dis
 import inspect
 import linecache
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, Union
+
+import numpy as np
 
 from . import names
 
@@ -65,6 +68,30 @@ class Definition:
         return _parameters(self.target) if self.method else []
 
     @cached_property
+    def predictor(self) -> Definition | None:
+        """The method that predicts from features alone."""
+        for name in sorted(self.methods, key=lambda name: (name != "predict", len(name))):
+            if names.says(name, r"^(predict(ion)?s?|call|forward)$"):
+                method = self.with_method(name)
+                required = [p for p in method.parameters if p.default is p.empty]
+                if len(required) <= 1 <= len(method.parameters) and method.keeps_state:
+                    return method
+        return None
+
+    @cached_property
+    def takes_columns(self) -> bool:
+        """Its file gives it single columns, or hands it to something that will."""
+        calls = [
+            node for node in _file_nodes(self.place.get("file", "")) if isinstance(node, ast.Call)
+        ]
+        given = [
+            call.args[0] for call in calls if call.args and ast.unparse(call.func) == self.name
+        ]
+        passed = any(ast.unparse(argument) == self.name for call in calls for argument in call.args)
+        column = r"\[(:, ?\w+|'[^']*'|\w+)\](\.values)?$|^[yY]"
+        return passed or any(re.search(column, ast.unparse(argument)) for argument in given)
+
+    @cached_property
     def files(self) -> frozenset[str]:
         return self._own_files | {self.place.get("file", "")}
 
@@ -103,7 +130,7 @@ class Definition:
 
     @cached_property
     def settings(self) -> list[str]:
-        """Attributes that the class or its constructor sets to a number, and only training reads."""
+        """Attributes that are set to a constant beforehand, and that only training reads."""
         built = syntax(self.methods.get("__init__"))
         numbers = [
             target.attr
@@ -122,6 +149,44 @@ class Definition:
         used = [name for code in codes for name in code.co_names + code.co_varnames]
         return next((name for name in used if names.says(name, pattern)), None)
 
+    def imports(self, package: str) -> bool:
+        nodes = _file_nodes(self.place.get("file", ""))
+        imported = [node.name for node in nodes if isinstance(node, ast.alias)]
+        imported += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+        live = self.function.__globals__.values() if self.function else ()
+        imported += [value.__name__ for value in live if type(value) is ModuleType]
+        return any(name.split(".")[0] == package for name in imported)
+
+    @cached_property
+    def lookups(self) -> list[tuple[str, str]]:
+        """Columns that it reads by name, as in `df["size"]` or `df.iloc[i].size`, and from what."""
+        parameters, found = {p.name for p in self.parameters + self.constructor}, []
+        stored = {
+            ast.unparse(key)
+            for node in self.nodes
+            if isinstance(node, ast.Dict)
+            for key in node.keys
+            if key
+        }
+        for node in sorted(
+            (n for n in self.nodes if isinstance(n, (ast.Subscript, ast.Attribute))),
+            key=lambda n: (n.lineno, n.col_offset),
+        ):
+            owner = ast.unparse(node.value)
+            if isinstance(node, ast.Subscript):
+                key = ast.unparse(node.slice)
+                if (
+                    isinstance(node.ctx, ast.Load)
+                    and re.fullmatch("'[^']*'", key)
+                    and key not in stored
+                ):
+                    found.append((owner, key.strip("'")))
+            elif (
+                owner in parameters or re.search(r"loc\[\w+\]$", owner)
+            ) and not _is_an_array_member(node.attr):
+                found.append((owner, node.attr))
+        return found
+
     def ever_sets(self, attribute: str) -> bool:
         nodes = [node for file in self.files for node in _file_nodes(file)]
         return attribute in _attributes(nodes, ast.Store) or bool(self.mentions("setattr|^dict$"))
@@ -129,11 +194,14 @@ class Definition:
     @cached_property
     def keeps_state(self) -> bool:
         """A method that reads its object's attributes may need the object trained first."""
-        return any(
-            isinstance(node, ast.Attribute)
-            and ast.unparse(node.value) == "self"
-            and node.attr not in self.methods
-            for node in self.nodes
+        return (
+            any(
+                isinstance(node, ast.Attribute)
+                and ast.unparse(node.value) == "self"
+                and node.attr not in self.methods
+                for node in self.nodes
+            )
+            or not self.nodes
         )
 
     @cached_property
@@ -224,6 +292,13 @@ def _parameters(target: Any) -> list[inspect.Parameter]:
     except (TypeError, ValueError):
         return []
     return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+
+def _is_an_array_member(name: str) -> bool:
+    frame = (
+        "i?loc|i?at|ix|values|columns|index|to_.*|apply|iter.*|as_matrix|head|insert|drop|append"
+    )
+    return hasattr(np.matrix, name) or re.fullmatch(frame, name) is not None
 
 
 def _attributes(nodes: list[ast.AST], use: type) -> set[str]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import product
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,10 @@ FORMS = {
     "np.matrix, θ as a row": ("matrix", "row", "column"),
     "np.matrix, y as a row": ("matrix", "column", "row"),
     "lists": ("list", "flat", "flat"),
-    "pandas objects": ("pandas", "flat", "flat"),
+    "a DataFrame and a Series": ("pandas", "flat", "flat"),
+    "DataFrames": ("pandas", "flat", "column"),
+    "DataFrames, θ as a column": ("pandas", "column", "column"),
+    "DataFrames, θ as a row": ("pandas", "row", "column"),
     "tensors": ("torch", "flat", "flat"),
     "tensors, θ and y as columns": ("torch", "column", "column"),
     "tensors, θ as a row": ("torch", "row", "column"),
@@ -45,6 +48,7 @@ INTERCEPTS = {
     "last": "it adds the intercept, last",
     "caller-last": "the column of ones last",
     "apart": "the intercept apart",
+    "skips": "it skips a first column of ones",
 }
 
 
@@ -59,6 +63,8 @@ class Layout:
     size: str = "rows"
     """What a count called `n` counts: rows, columns, or columns but for the ones."""
     old_arrays: bool = False
+    labels: Sequence[str] = ()
+    """The column names that the code looks up in a DataFrame, the target's last."""
 
     def __str__(self) -> str:
         words = [self.form, INTERCEPTS[self.intercept], *["one feature as a vector"] * self.single]
@@ -68,17 +74,27 @@ class Layout:
         container, _, target = FORMS[self.form]
         if self.intercept == "caller-last":
             X = np.roll(X, -1, axis=1)
+        elif self.intercept == "skips":
+            X = np.column_stack([np.ones(len(X), X.dtype), X])
         elif self.intercept != "caller":
             X = X[:, 1:]
         if self.single:
             return self.vector(X[:, 0], target)
-        return self._contain(X.T if container == "transposed" else X)
+        return self._labelled(
+            self._contain(X.T if container == "transposed" else X), self.labels[:-1]
+        )
 
     def targets(self, y: Any) -> Any:
-        return self.vector(y, FORMS[self.form][2])
+        return self._labelled(self.vector(y, FORMS[self.form][2]), self.labels[-1:])
 
     def table(self, X: Any, y: Any) -> Any:
-        return self._contain(np.column_stack([X[:, self.intercept != "caller" :], y]))
+        table = self._contain(np.column_stack([X[:, self.intercept != "caller" :], y]))
+        return self._labelled(table, self.labels)
+
+    def _labelled(self, frame: Any, labels: Sequence[str]) -> Any:
+        if labels and frame.ndim == 2:
+            frame.columns = [*frame.columns[: -len(labels)], *labels][-frame.shape[1] :]
+        return frame
 
     def parameters(self, theta: Any) -> Any:
         theta = np.roll(theta, -1) if self.intercept.endswith("last") else theta
@@ -89,7 +105,7 @@ class Layout:
         if self.single and len(w) == 1:
             return self.scalar(w[0])
         if container == "pandas":
-            return np.array(w)
+            return Layout().vector(w, shape)
         vector = self.vector(w, shape)
         return vector.requires_grad_() if container == "torch" else vector
 
@@ -124,6 +140,8 @@ def layouts(offer: Offer) -> Iterator[Layout]:
         return
     if has & {"b", "grad_b"}:
         intercepts = ["apart"]
+    elif offer.role in SCALERS and not offer.exact:
+        intercepts = ["caller", "skips"]
     elif offer.role in SCALERS or not has & {"X", "points", "feature"}:
         intercepts = ["caller"]
     elif offer.definition.is_class or "points" in has:
@@ -136,28 +154,41 @@ def layouts(offer: Offer) -> Iterator[Layout]:
     for single, swapped, size, form, intercept in product(
         [False, True], swaps, sizes, _forms(offer), intercepts
     ):
-        if single and (FORMS[form][0] == "transposed" or intercept == "caller-last"):
+        if single and (FORMS[form][0] == "transposed" or intercept in ("caller-last", "skips")):
             continue
         # A lone feature with no intercept would hide `*` written for a matrix product.
         one_slope = any(names.coefficient(name) == "w" for name in offer.names("theta"))
         if single and intercept == "caller" and not (one_slope or offer.role in SCALERS):
             continue
-        yield Layout(form, intercept, single, swapped, size)
+        for labels in _labels(offer) if FORMS[form][0] == "pandas" else [[]]:
+            yield Layout(form, intercept, single, swapped, size, labels=labels)
+
+
+def _labels(offer: Offer) -> list[list[str]]:
+    """The target's column is the one that is looked up in y, or else any of a table's."""
+    looked_up = offer.definition.lookups
+    targets = [label for owner, label in looked_up if owner in offer.names("y")][:1]
+    labels = list(dict.fromkeys(label for _, label in looked_up if label not in targets))
+    if "points" not in held(offer.slots):
+        return [[*labels, *(targets or ["y"])]] if labels or targets else [[]]
+    return [
+        [*(other for other in labels if other != label), label] for label in labels[::-1][:4]
+    ] or [[]]
 
 
 def _forms(offer: Offer) -> list[str]:
-    function = offer.definition.function
-    imported = {
-        str(getattr(value, "__module__", None) or vars(value).get("__name__")).split(".")[0]
-        for value in (function.__globals__.values() if function else ())
-        if isinstance(value, (type, ModuleType))
-    }
-    usable = ["torch"] * ("torch" in imported) + ["array", "list"]
+    usable = ["torch"] * (offer.definition.imports("torch") and "torch" in sys.modules) + [
+        "array",
+        "list",
+    ]
     if offer.role not in SCALERS:
         usable += ["matrix"] + ["transposed"] * (not offer.exact)
     # A DataFrame's own mean is by column, which would hide a mean of the whole matrix.
-    frames = offer.definition.mentions("^(i?loc|values|columns|to_numpy|apply)$")
-    if frames or "pandas" in imported or any(names.says(n, "^df|frame") for n in offer.names("X")):
+    frames = offer.definition.mentions(
+        "^(i?loc|values|columns|to_numpy|apply|iterrows|itertuples)$"
+    )
+    named = any(names.says(name, "^df|frame") for name in offer.names("X", "points"))
+    if frames or named or offer.definition.lookups or offer.definition.imports("pandas"):
         usable += ["pandas"] * (not offer.exact and find_spec("pandas") is not None)
     forms = [form for container in usable for form in FORMS if FORMS[form][0] == container]
     if offer.role in SCALERS:

@@ -30,7 +30,7 @@ def word(choices: str) -> str:
 COST = rf"cost|loss|objective|squared?_?err|err.*squar|{word('j|r?mse|sse|rss|ssr')}"
 ERROR = word("err|errors?")
 METRIC = rf"abs|percent|score|accur|huber|entropy|{word('mae|mape|r_2|l_1')}"
-GRADIENT = rf"grad|gard|deriv|partial|jacob|backward|^d_?(j|l|e|cost|loss|mse|theta){'($|_)'}"
+GRADIENT = r"grad|gard|deriv|partial|jacob|backward|^d_?(j|l|e|f|cost|loss|mse|theta|w|b|m)($|_)"
 DESCENT = rf"de[sc]+[ea]n[td]|desc|{word('b?gd')}"
 TRAINER = rf"{DESCENT}|train|regres|optimi[sz]|minimi[sz]|learn|{word('fit')}"
 MODEL = rf"predict|hypoth|model|forward|{word('h|f|hx|line|linear|y_?hat|estimate')}"
@@ -86,7 +86,7 @@ _MEANINGS = {
     "numbered": _affixed(r"(th?eta|beta|w|b|t|a|weight)_(\d|zero|one)", _STATE),
     "feature": r"^x_\d$",
     "rows": r"^(n|m|num|no|number|total)_?(of_)?(samples?|rows|examples|points|obs|data|train)",
-    "columns": r"^(n|num|no|number)_?(of_)?(feat|col|var|param|dim|input)|^(input_|in_)?dim|^in_feat",
+    "columns": r"^(n|num|no|number)_?(of_)?(feat|col|var|param|dim|input)|^(in(put)?_)?dim|^in_feat",
     "seed": r"seed|random_state",
 }
 

@@ -6,7 +6,9 @@ Which part is which is settled once, by names first, on a probe whose sizes all 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,6 @@ import numpy as np
 from . import names
 from .calling import Call
 from .faults import Misfit
-from .layouts import Layout
 from .parts import Part, numbers, parts
 from .wire import SCALERS, TRAINERS, Message
 
@@ -147,7 +148,7 @@ def _trained(call: Call, reads: Message) -> Message:
     if call.instance is not None and call.layout.intercept.startswith("caller"):
         _refuse_own_intercept(found, n)
     result: Message = {}
-    if call.offer.predictor is None:
+    if call.offer.definition.predictor is None:
         result["theta"] = _theta(call, found, reads)
     else:
         # The first row gives θ₀, the next n − 1 the slopes. The last two keep it from being square.
@@ -185,11 +186,13 @@ def _refuse_own_intercept(found: dict[str, Part], n: int) -> None:
 
 
 def _predict(call: Call, rows: Any, reads: Message) -> Any:
-    assert call.offer.predictor
-    method = getattr(call.instance, call.offer.predictor.short_name)
+    assert call.offer.definition.predictor
+    method = getattr(call.instance, call.offer.definition.predictor.short_name)
     layout = call.layout
-    with_ones = Layout(layout.form, "caller-last" if layout.intercept == "last" else "caller")
-    manners = {
+    with_ones = replace(
+        layout, intercept="caller-last" if layout.intercept == "last" else "caller", single=False
+    )
+    manners: dict[str, Callable[[], Any]] = {
         "batch": lambda: method(layout.matrix(rows)),
         "rows": lambda: [method(row) for row in layout.matrix(rows)],
         "with ones": lambda: method(with_ones.matrix(rows)),
@@ -221,7 +224,7 @@ def _locate_costs(call: Call, found: dict[str, Part], theta: list[str]) -> str |
         if key not in theta
         and not part.is_flag
         and not key.startswith("argument")
-        and np.squeeze(part.values).ndim <= 1
+        and _is_a_series(part.values, count)
         and not names.says(
             part.name, rf"{names.METRIC}|{_THETA}|diff|change|delta|prev|old|min|thresh|tol"
         )
@@ -234,6 +237,12 @@ def _locate_costs(call: Call, found: dict[str, Part], theta: list[str]) -> str |
         )
     ]
     return max(series, key=promise, default=None)
+
+
+def _is_a_series(values: Any, count: int) -> bool:
+    """A table with a single row so far is not one."""
+    in_a_row = np.squeeze(values).ndim == 1 and values.size >= count - 1
+    return values.ndim == 0 or values.size == len(values) or in_a_row
 
 
 def _final_cost(call: Call) -> Any:

@@ -20,7 +20,7 @@ CONTROLS = {"alpha", "max_iterations", "threshold"}
 @dataclass(frozen=True)
 class Slot:
     place: str
-    """constructor, call, attribute or global."""
+    """constructor, call, attribute, global, or a loop round the call."""
     name: str
     meaning: str | None
     """None for a required parameter that is not understood."""
@@ -69,13 +69,14 @@ def _outside(definition: Definition, declared: list[Slot], loaded: Loaded) -> li
         taken |= {"X", "points", "feature"}
     variables = {k: v for script in loaded.scripts.values() for k, v in script.variables.items()}
     found = []
-    for name, meaning in names.meanings(definition.settings).items():
-        if meaning in {"alpha", "max_iterations"} - taken:
-            found.append(Slot("attribute", name, meaning))
+    for name, setting in names.meanings(definition.settings).items():
+        if setting in {"alpha", "max_iterations"} - taken:
+            found.append(Slot("attribute", name, setting))
     taken |= held(found)
     known = names.meanings(name for name in definition.globals if not variables.get(name))
     for name, spaces in definition.globals.items():
         meaning, value = variables.get(name) or known.get(name), spaces[0][name]
-        if (meaning in SIZES and isinstance(value, (int, float, Missing))) or meaning in {"alpha", "max_iterations", *DATA, *PARAMETERS} - taken:
+        is_a_size = meaning in SIZES and isinstance(value, (int, float, Missing))
+        if is_a_size or meaning in {"alpha", "max_iterations", *DATA, *PARAMETERS} - taken:
             found.append(Slot("global", name, meaning))
     return found

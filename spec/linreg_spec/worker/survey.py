@@ -16,17 +16,18 @@ from .layouts import layouts
 from .loading import Loaded
 from .offers import Offer, offers
 from .slots import held
-from .wire import Message
+from .wire import SCALERS, Message
 
 
 def survey(
     target: Any, pins: Message, given: dict[str, Any], loaded: Loaded, only: str | None
 ) -> list[Offer]:
-    """`target` is a module, a class or a function. `pins` maps roles to objects or their names."""
+    """`target` is a module, or classes and functions. `pins` maps roles to objects or their names."""
     own = frozenset(loaded.scripts)
     pinned = {role: _named(target, pin, own) for role, pin in pins.items()}
     if not isinstance(target, ModuleType):
-        return offers([] if target is None else [_named(None, target, own)], pinned, given, loaded)
+        objects = target if isinstance(target, (list, tuple)) else [target] * (target is not None)
+        return offers([_named(None, one, own) for one in objects], pinned, given, loaded)
     defined = [Definition(name, value, own) for name, value in _own(target, loaded)]
     if only is None:
         return offers(defined, pinned, given, loaded)
@@ -90,21 +91,24 @@ def summary(offer: Offer) -> Message:
     ]
     slopes = offer.names("w")
     width = max(len(slopes), len(offer.names("feature")))
-    used = [*definition.reach, *(f for c in offer.callbacks.values() for f in c.reach)]
+    helpers = [*offer.callbacks.values(), *([offer.partner.definition] if offer.partner else [])]
+    used = [function for part in (definition, *helpers) for function in part.reach]
     other = definition.mentions(f"{names.OTHER_METHOD}|{names.SAMPLING}")
     return {
         "role": offer.role,
-        "name": definition.label,
+        "name": " and ".join(part.definition.label for part in (offer, offer.partner) if part),
         **definition.place,
         "signature": _signature(offer),
         "sure": offer.sure,
+        "guessed": offer.guessed,
+        "pinned": offer.pinned,
         "exact": offer.exact,
         "obstacle": offer.obstacle,
         "takes": sorted({"theta" if m == "w" else str(m) for m in has}),
         "layouts": [] if offer.obstacle else [asdict(layout) for layout in layouts(offer)],
         "columns": width + 1 if width > 1 else None,
-        "one_feature": "points" in has or any(map(names.names_one_slope, slopes)),
-        "predicts": offer.predictor is not None,
+        "one_feature": _is_for_one_feature(offer),
+        "predicts": offer.definition.predictor is not None,
         "repeats": definition.repeats,
         "rates": definition.fractions,
         "switch": switches[0] if switches else None,
@@ -115,6 +119,19 @@ def summary(offer: Offer) -> Message:
         "assumptions": list(filter(None, (_assumption(offer, slot) for slot in offer.slots))),
         "parameters": [[slot.place, slot.name, slot.meaning] for slot in offer.slots],
     }
+
+
+def _is_for_one_feature(offer: Offer) -> bool:
+    if offer.role in SCALERS:
+        vector = names.word("col|column|feature|values|vals|v|vec|vector|series|lst|list|y")
+        return offer.definition.takes_columns or any(
+            names.says(n, vector) and not names.says(n, "mat") for n in offer.names("X")
+        )
+    return (
+        bool(offer.definition.lookups)
+        or "points" in held(offer.slots)
+        or any(map(names.names_one_slope, offer.names("w")))
+    )
 
 
 _WORDS = {
@@ -133,6 +150,8 @@ def _assumption(offer: Offer, slot: Any) -> str | None:
     meaning, label = _WORDS.get(slot.meaning, slot.meaning), offer.definition.label
     if slot.place in ("global", "attribute"):
         return f"the {slot.place} `{slot.name}` was set to {meaning} for each call of {label}"
+    if slot.place == "loop":
+        return f"{label} takes one step, so it was called once for each"
     if slot.meaning == "penalty":
         return f"{label} was called with {slot.name}=0"
     if slot.meaning == "batch":
@@ -144,7 +163,7 @@ def _signature(offer: Offer) -> str:
     def listed(place: str) -> str:
         return ", ".join(
             slot.name
-            if slot.meaning in (slot.name, None, "given", "ignored")
+            if slot.meaning in (slot.name, None, "given", "ignored", "unused")
             else f"{slot.name}={slot.meaning}"
             for slot in offer.slots
             if slot.place == place

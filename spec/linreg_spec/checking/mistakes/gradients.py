@@ -165,6 +165,18 @@ def no_feature(code: Code, theta: Array, X: Array, y: Array) -> Array:
 
 
 @mistake(
+    "gradient.times-the-target",
+    D,
+    "the slope's gradient weights the residuals by y, not x",
+    "weight each residual by its feature",
+)
+def times_the_target(code: Code, theta: Array, X: Array, y: Array) -> Array:
+    """y stands where x belongs."""
+    slope = code.mean(y @ _residual(code, theta, X, y), len(y))
+    return np.append(code.derivative(theta, X, y)[0], np.full(len(theta) - 1, slope))
+
+
+@mistake(
     "gradient.intercept-times-feature",
     D,
     "the intercept gets the slope's gradient",

@@ -45,8 +45,10 @@ class Mistake:
     """A value of `p` that one meets."""
     sizes: Sequence[float] = ()
     """The values of `p` to try. Without them, `p` is fitted."""
-    sign: str | None = None
-    """For a side effect, the observation that shows it."""
+    warned_by: tuple[str, ...] = ()
+    """The SHOULD laws that show it, if no MUST law does."""
+    changes: frozenset[str] = frozenset()
+    """What it overwrites: arguments, or an earlier result."""
     other_method: bool = False
     """Not a slip but another algorithm, unless the code claims the reference's signature."""
 

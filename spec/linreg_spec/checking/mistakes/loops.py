@@ -130,7 +130,7 @@ def hidden_cap(code: Code, p: float, max_iterations: int) -> int:
 @mistake(
     "training.rate-shrinks",
     "rate",
-    "the rate shrinks by a part in 1/{p:g} at each step",
+    "the rate shrinks by {p:g} of itself at each step",
     "keep the rate constant, or make the decay a parameter",
     typical=0.001,
 )
@@ -251,6 +251,7 @@ def always_converged(
     "fit",
     "it returns NaN or infinity without a word when the rate is too large",
     "raise an error once the cost is not finite",
+    warned_by=("training.reports-divergence",),
 )
 def silent_divergence(
     code: Code, X: Array, y: Array, alpha: float, threshold: float, count: int

@@ -34,6 +34,17 @@ def whole_matrix(code: Code, X: Array, statistics: Computation) -> Result:
 
 
 @mistake(
+    "scaling.one-scale",
+    "scaler",
+    "one scale serves for all the columns",
+    "take the scale with axis=0 too",
+)
+def one_scale(code: Code, X: Array, statistics: Computation) -> Result:
+    """The offsets are by column, but the scale is that of the whole matrix."""
+    return scaled(X, statistics(X)[0], statistics(X.reshape(-1, 1))[1])
+
+
+@mistake(
     "scaling.missing-brackets",
     "scaler",
     "only the offset is divided by the scale",
@@ -61,13 +72,25 @@ def epsilon_added(code: Code, p: float, X: Array, statistics: Computation) -> Re
     return scaled(X, offset, scale + p)
 
 
-@mistake("scaling.constant-gives-nan", "scaler", "a constant column is divided by zero", CONSTANT)
+@mistake(
+    "scaling.constant-gives-nan",
+    "scaler",
+    "a constant column is divided by zero",
+    CONSTANT,
+    warned_by=("scaling.constant-columns",),
+)
 def constant_gives_nan(code: Code, X: Array, statistics: Computation) -> Result:
     """0/0 is NaN, which then spreads to every parameter."""
     return scaled(X, *statistics(X))
 
 
-@mistake("scaling.zero-deviation-guard", "scaler", "a constant column of 0.1 becomes ±1", CONSTANT)
+@mistake(
+    "scaling.zero-deviation-guard",
+    "scaler",
+    "a constant column of 0.1 becomes ±1",
+    CONSTANT,
+    warned_by=("scaling.constant-columns",),
+)
 def zero_deviation_guard(code: Code, X: Array, statistics: Computation) -> Result:
     """The mean rounds, so the deviation is about 1e-17 and `std == 0` does not fire."""
     offset, scale = statistics(X)
@@ -81,6 +104,7 @@ def zero_deviation_guard(code: Code, X: Array, statistics: Computation) -> Resul
     CONSTANT,
     typical=1e-8,
     sizes=SMALL,
+    warned_by=("scaling.tiny-scales",),
 )
 def absolute_threshold(code: Code, p: float, X: Array, statistics: Computation) -> Result:
     """Whether a scale is small depends on the units."""
@@ -117,6 +141,7 @@ def variance(code: Code, X: Array) -> Statistics:
     "zscore_statistics",
     "the variance is taken as mean(x²) − mean(x)²",
     "subtract the mean first, then square",
+    warned_by=("scaling.large-offsets",),
 )
 def one_pass_variance(code: Code, X: Array) -> Statistics:
     """Far from zero the two terms cancel, and no digit is left."""

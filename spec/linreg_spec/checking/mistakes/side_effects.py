@@ -9,7 +9,13 @@ from linreg_spec.numerics.precision import Array
 TO_FLOAT = "convert the input first: np.asarray(X, dtype=float)"
 
 
-@mistake("integers.overflow", "model", "products of large integers overflow", TO_FLOAT)
+@mistake(
+    "integers.overflow",
+    "model",
+    "products of large integers overflow",
+    TO_FLOAT,
+    warned_by=("hygiene.integer-input",),
+)
 def overflow(code: Code, theta: Array, X: Array) -> Array:
     """int64 wraps round near 9e18, without a word."""
     return (X @ theta).astype(float)
@@ -20,6 +26,7 @@ def overflow(code: Code, theta: Array, X: Array) -> Array:
     "derivative",
     "with an integer θ, the gradient is truncated",
     "make the result a float array: np.zeros(n)",
+    warned_by=("hygiene.integer-input",),
 )
 def gradient_truncated(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """`np.zeros_like(theta)` has θ's type."""
@@ -31,6 +38,7 @@ def gradient_truncated(code: Code, theta: Array, X: Array, y: Array) -> Array:
     "gradient_step",
     "with an integer θ, the step is truncated",
     "convert θ first: np.array(theta, dtype=float)",
+    warned_by=("hygiene.integer-input",),
 )
 def step_truncated(code: Code, theta: Array, grad: Array, alpha: float) -> Array:
     """The new values are stored in a copy of θ, which has its type."""
@@ -42,6 +50,7 @@ def step_truncated(code: Code, theta: Array, grad: Array, alpha: float) -> Array
     "scaler",
     "with integer features, the scaled values are truncated",
     TO_FLOAT,
+    warned_by=("hygiene.integer-input",),
 )
 def scaled_truncated(code: Code, X: Array, statistics: Computation) -> Result:
     """The scaled columns are stored in a copy of X, which has its type."""
@@ -54,7 +63,8 @@ def scaled_truncated(code: Code, X: Array, statistics: Computation) -> Result:
     "gradient_step",
     "it changes the caller's θ",
     "write theta = theta - …, or copy θ first",
-    sign="changed",
+    changes=frozenset({"theta", "w", "b"}),
+    warned_by=("hygiene.arguments-stay",),
 )
 def step_in_place(code: Code, theta: Array, grad: Array, alpha: float) -> Array:
     """`theta -= …` writes into the array that was passed in."""
@@ -68,7 +78,8 @@ def step_in_place(code: Code, theta: Array, grad: Array, alpha: float) -> Array:
     "scaler",
     "it overwrites the caller's X",
     "copy X first",
-    sign="changed",
+    changes=frozenset({"X"}),
+    warned_by=("hygiene.arguments-stay",),
 )
 def scales_in_place(code: Code, X: Array, statistics: Computation) -> Result:
     """`X_norm = X` is no copy, so the raw features are lost."""
@@ -85,7 +96,7 @@ _BUFFERS: dict[int, Array] = {}
     "derivative",
     "every call returns the same array",
     "make a new array for each result",
-    sign="overwrote",
+    changes=frozenset({"result"}),
 )
 def buffer_reused(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """A result that the caller kept turns into the next one."""

@@ -1,0 +1,1 @@
+"""Measurements of the checker's two promises. `docs/evidence.md` gives the figures."""
