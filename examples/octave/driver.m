@@ -3,7 +3,7 @@
 % feature go to the single-variable form and the rest to the Multi form, unless one form is named.
 1;
 
-function text = encode(value)  % jsonencode keeps only 15 digits
+function text = encode(value)  % jsonencode loses digits, and makes tiny numbers 0
   if isstruct(value)
     pair = @(key) ['"' key '":' encode(value.(key))];
     text = ["{" strjoin(cellfun(pair, fieldnames(value)', "UniformOutput", false), ",") "}"];
