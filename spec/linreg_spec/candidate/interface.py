@@ -15,6 +15,7 @@ import numpy as np
 from linreg_spec.candidate import training
 from linreg_spec.candidate.conventions import CALLERS, Conventions, half_unit
 from linreg_spec.candidate.function import Exchange, Function
+from linreg_spec.candidate.scikit_learn import Solver, solve
 from linreg_spec.candidate.training import Run
 from linreg_spec.numerics import bounds, oracle
 from linreg_spec.numerics.ball import Ball, Units, require
@@ -37,6 +38,7 @@ class Candidate:
     """The functions that one law needs. The first is its subject."""
 
     functions: Mapping[str, Function]
+    scikit_learn: Solver = solve
 
     @property
     def subject(self) -> Function:
@@ -69,10 +71,12 @@ class Candidate:
 
     def __getitem__(self, role: str) -> "Candidate":
         """The same candidate with another subject."""
-        return Candidate({role: self.functions[role], **self.functions})
+        return replace(self, functions={role: self.functions[role], **self.functions})
 
     def changed(self, **changes: Any) -> "Candidate":
-        return Candidate({role: replace(f, **changes) for role, f in self.functions.items()})
+        return replace(
+            self, functions={role: replace(f, **changes) for role, f in self.functions.items()}
+        )
 
     def model(self, problem: Problem) -> Ball:
         predictions = self.subject.call(theta=problem.theta, X=problem.X)

@@ -4,9 +4,9 @@ A function that is kept goes on to the laws, and fails there if it is wrong. So 
 our misunderstanding of it is left unbound, and gives "not checked" and never a false alarm.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from linreg_spec.candidate import conventions as listed
 from linreg_spec.candidate.arranging import Trial
@@ -16,12 +16,17 @@ from linreg_spec.candidate.identify_ending import identify_history, identify_sto
 from linreg_spec.candidate.offer import Offer
 from linreg_spec.candidate.probes import Match
 from linreg_spec.numerics.ball import Unsuitable
+from linreg_spec.worker.layouts import FLAT
 
-# Given a function that fits no convention, gives it back under those in which a known mistake
-# predicts its results; or the name of another method that does; or None.
-Recognise = Callable[[Function], Function | str | None]
+
+class Recognise(Protocol):
+    def __call__(self, function: Function, of_layout: bool = True) -> Function | str | None:
+        """The function, under the conventions in which a known mistake predicts its results; or
+        the name of another method that does. `of_layout` admits those that another layout cures."""
+
 
 _LOOKED_INTO = 4
+_MIXED_FORMS = ("θ as a column", "y as a column", "θ and y as rows", "np.matrix, y as a row")
 _UNREAD = ("nothing", "unreadable", "shape")
 
 
@@ -41,7 +46,7 @@ def judge(offer: Offer, trial: Trial, recognise: Recognise) -> Function | Unboun
     if trial.match and trial.match.obstacle:
         outcome = _closed_form(offer, trial.match)
     elif trial.match:
-        outcome = replace(trial.match.function, resembles=True)
+        outcome = _slip(offer, trial, recognise) or replace(trial.match.function, resembles=True)
     else:
         outcome = _known_mistake(offer, trial, recognise) or (
             _wrong_values(offer, trial) if trial.misses else _no_values(offer, trial)
@@ -83,6 +88,17 @@ def _closed_form(offer: Offer, match: Match) -> Function | Unbound:
     return Unbound(offer, str(match.obstacle), offer.sure)
 
 
+def _slip(offer: Offer, trial: Trial, recognise: Recognise) -> Function | None:
+    """A mistake in flat arrays is not excused because it happens to cancel in an odd layout."""
+    assert trial.match
+    form, flat = trial.match.function.layout.get("form", ""), trial.misses[:1]
+    odd = offer.exact or form in _MIXED_FORMS or form.startswith("np.matrix")
+    if odd and form != FLAT and flat and flat[0].function.layout.get("form") == FLAT:
+        known = recognise(flat[0].function, of_layout=False)
+        return known if isinstance(known, Function) else None
+    return None
+
+
 def _known_mistake(offer: Offer, trial: Trial, recognise: Recognise) -> Function | Unbound | None:
     misses = [match.function for match in trial.misses]
     misshapen = [function for function, failure in trial.failures if failure.kind == "shape"]
@@ -101,9 +117,6 @@ def _known_mistake(offer: Offer, trial: Trial, recognise: Recognise) -> Function
                 if known:
                     return known
     return None
-
-
-_MIXED_FORMS = ("θ as a column", "y as a column", "θ and y as rows", "np.matrix, y as a row")
 
 
 def _wrong_values(offer: Offer, trial: Trial) -> Function | Unbound:

@@ -85,6 +85,14 @@ class Evidence:
             for mistake in _mistakes_of(self.function)
             if (law and law.id in mistake.warned_by) or not (warns or mistake.warned_by)
         ]
+        if law and law.id == "training.cap-holds":
+            # Its first steps were right, and long runs are slow to predict.
+            relevant = [
+                mistake
+                for mistake in relevant
+                if mistake.part in ("budget", "rate")
+                or ("converged" in self._keys and mistake.part == "fit")
+            ]
         for index, conventions in enumerate(
             [self.function.conventions]
             if warns

@@ -104,7 +104,7 @@ def _may_be_named(law: Law) -> bool:
     return law is not are_as_required
 
 
-def recognise(function: Function) -> Function | str | None:
+def recognise(function: Function, of_layout: bool = True) -> Function | str | None:
     """For binding: the function under the conventions in which a known mistake predicts it."""
     if function.role not in formulas.DEFINING:
         return None
@@ -124,6 +124,8 @@ def recognise(function: Function) -> Function | str | None:
     keys = _keys(function, "history" if function.resembles else "")
     found = Evidence(function, exchanges, keys).explain()
     found = found or (estimators.explain(function) if function.offer.predicts else None)
+    if found and found.mistake and found.mistake.of_layout and not of_layout:
+        return None
     if found and found.mistake and found.mistake.other_method and not function.offer.exact:
         return found.diagnosis().summary
     if found:

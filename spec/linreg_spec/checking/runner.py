@@ -8,6 +8,7 @@ from graphlib import TopologicalSorter
 
 from linreg_spec.candidate.function import CallFailed, Exchange, Function
 from linreg_spec.candidate.interface import Candidate
+from linreg_spec.candidate.scikit_learn import Solver
 from linreg_spec.checking.attempt import Attempt, attempt
 from linreg_spec.checking.examples import examples_for
 from linreg_spec.checking.explaining import Locate, explain, find_mistake
@@ -47,6 +48,7 @@ class Runner:
     dead: dict[str, CallFailed]
     settings: Settings
     locate: Locate
+    scikit_learn: Solver
     extra: Extra = lambda law, candidate: ()
     only_extra: bool = False
     checked: set[str] = field(default_factory=set)
@@ -86,9 +88,10 @@ class Runner:
         if partners or not law.with_one_of:
             for subject in subjects[:1] if law.first_only else subjects:
                 log: list[Exchange] = []
-                yield Candidate(
-                    {role: replace(self.functions[role], log=log) for role in (subject, *partners)}
-                )
+                functions = {
+                    role: replace(self.functions[role], log=log) for role in (subject, *partners)
+                }
+                yield Candidate(functions, self.scikit_learn)
 
     def _run_on(self, law: Law, candidate: Candidate) -> LawResult:
         result = LawResult(law.id, law.level, Outcome.PASSED)
@@ -158,22 +161,12 @@ class Runner:
         function, error = candidate.subject, first.error
         if reason := _no_fault_of_its_own(function, first):
             return replace(result, outcome=Outcome.COULD_NOT_RUN, note=reason, ratio=None)
-        raised = (
-            f"{error} {error.exchange.reply.get('line')}"
-            if error and "line" in error.exchange.reply
-            else ""
-        )
-        if same := next(
-            (
-                fault
-                for fault in self._faults
-                if raised and fault.error == raised and fault.law.level == law.level
-            ),
-            None,
-        ):
-            if same.law.level == MUST:
+        line = error.exchange.reply.get("line") if error else None
+        raised = f"{error} at {line}" if line else ""
+        for fault in self._faults:
+            if raised and fault.error == raised and fault.law.level == MUST:
                 return replace(
-                    result, outcome=Outcome.BLOCKED, note=f"by {same.law.id}", ratio=None
+                    result, outcome=Outcome.BLOCKED, note=f"by {fault.law.id}", ratio=None
                 )
         known = [made for fault in self._blockers(law, candidate) for made in fault.made]
         failure, found = explain(

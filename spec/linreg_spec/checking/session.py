@@ -11,6 +11,7 @@ from linreg_spec.candidate.binding import bind
 from linreg_spec.candidate.channel import Broken, Channel, InProcess, Program, Worker
 from linreg_spec.candidate.describing import hold
 from linreg_spec.candidate.offer import declared_offers, python_offers
+from linreg_spec.candidate.scikit_learn import Solver, solve
 from linreg_spec.candidate.target import Target, locate
 from linreg_spec.checking import verdict
 from linreg_spec.checking.adapter import adapter
@@ -38,6 +39,7 @@ class Session:
     data: OwnData | None = None
     replay: Replay | None = None
     progress: Callable[[str], None] | None = None
+    scikit_learn: Solver = solve
 
     def check_target(self, text: str) -> Report:
         """A file, a notebook or a module, in a worker process."""
@@ -94,7 +96,7 @@ class Session:
             offers = [replace(offer, precision=PRECISIONS[settings.precision]) for offer in offers]
         binding = bind(offers, channel, recognise)
         functions = {role: hold(f, settings.required) for role, f in binding.functions.items()}
-        runner = Runner(functions, binding.dead, settings, _locator(target))
+        runner = Runner(functions, binding.dead, settings, _locator(target), self.scikit_learn)
         laws = [law for law in LAWS.values() if settings.selects(law.id)]
         if self.replay:
             runner.extra, runner.only_extra = self.replay.examples, True

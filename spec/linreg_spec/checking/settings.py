@@ -86,7 +86,7 @@ def find_settings(starts: Iterable[Path]) -> Path | None:
         if (
             nearest
             and b"linreg-spec" in nearest.read_bytes()
-            and "linreg-spec" in _toml(nearest).get("tool", {})
+            and _our_table(_toml(nearest)) is not None
         ):
             return nearest
     return None
@@ -94,10 +94,11 @@ def find_settings(starts: Iterable[Path]) -> Path | None:
 
 def read_settings(path: Path | None, **overrides: Any) -> Settings:
     """A file of its own may hold the settings at its top level."""
-    table = _toml(path) if path else {}
+    table: Any = _toml(path) if path else {}
     if "tool" in table or (path and path.name == "pyproject.toml"):
-        if not isinstance(table := table.get("tool", {}).get("linreg-spec"), dict):
-            raise UsageError(f"{path} has no [tool.linreg-spec] table")
+        table = _our_table(table)
+    if not isinstance(table, dict):
+        raise UsageError(f"{path} has no [tool.linreg-spec] table")
     options = {key.lower().replace("-", "_"): value for key, value in table.items()}
     try:
         if options.pop("version", SETTINGS_VERSION) != SETTINGS_VERSION:
@@ -112,6 +113,11 @@ def read_settings(path: Path | None, **overrides: Any) -> Settings:
     return Settings(
         **options | {key: value for key, value in overrides.items() if value is not None}
     )
+
+
+def _our_table(document: dict[str, Any]) -> Any:
+    tools = document.get("tool")
+    return tools.get("linreg-spec") if isinstance(tools, dict) else None
 
 
 def _toml(path: Path) -> dict[str, Any]:

@@ -95,6 +95,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from linreg_spec.cli.checking import run_check
+    from linreg_spec.candidate.scikit_learn import solving_elsewhere
 
-    return run_check(arguments)
+    with solving_elsewhere() as scikit_learn:
+        from linreg_spec.cli.checking import run_check
+
+        return run_check(arguments, scikit_learn)

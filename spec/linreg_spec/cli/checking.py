@@ -1,6 +1,7 @@
 """What `linreg-spec check` does with its arguments."""
 
 import argparse
+import gc
 import os
 import shutil
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+from linreg_spec.candidate.scikit_learn import Solver
 from linreg_spec.candidate.target import split_name, submissions
 from linreg_spec.checking.batch import Job, checking_all
 from linreg_spec.checking.own_data import MOST_FEATURES, OwnData
@@ -28,7 +30,7 @@ INTERRUPTED = 130
 _WRITERS = {"json": "json_file", "junit": "junit", "csv": "csv_file", "html": "html_page"}
 
 
-def run_check(arguments: argparse.Namespace) -> int:
+def run_check(arguments: argparse.Namespace, scikit_learn: Solver) -> int:
     _check_usage(arguments)
     targets = list(
         dict.fromkeys(file for target in arguments.targets for file in submissions(target))
@@ -40,8 +42,12 @@ def run_check(arguments: argparse.Namespace) -> int:
     inputs = [*sources, *filter(None, [arguments.data, arguments.replay, config])]
     check_outputs(outputs.values(), [path for path in inputs if os.path.exists(path)])
     console = plain_console()
+    # What has been imported stays, so the collector need not look through it again and again.
+    gc.freeze()
     if len(jobs) == 1 and targets in ([], arguments.targets):
-        reports = [_check_one(*jobs[0], bool(arguments.exec), console)]
+        session, target = jobs[0]
+        session = replace(session, scikit_learn=scikit_learn)
+        reports = [_check_one(session, target, bool(arguments.exec), console)]
         reports[0].assumptions += (
             [f"the settings are those in {os.path.relpath(config)}"] if config else []
         )

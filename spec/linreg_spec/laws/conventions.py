@@ -14,8 +14,8 @@ from linreg_spec.laws.conditions import KNOWN_START, PYTHON
 from linreg_spec.laws.law import MUST, ONCE, SHOULD, Claims, Condition, law
 from linreg_spec.numerics.ball import exactly
 from linreg_spec.numerics.problem import Problem
+from linreg_spec.worker.layouts import FLAT
 
-FLAT = "flat arrays"
 ALL_THAT_SHOW_THEM = [
     *formulas.IDS,
     "training.history-is-the-cost",

@@ -67,15 +67,12 @@ def agrees_with_scikit_learn(candidate: Candidate, problem: Problem) -> Claims:
     which solution is the shortest. Its own error is allowed for by the perturbation bound of
     least squares.
     """
-    from sklearn.linear_model import LinearRegression
-
     with_ones = replace(problem, X=np.column_stack([np.ones(problem.m), problem.X[:, 1:]]))
     for data, intercept in ((problem, False), (with_ones, True)):
         require(data.condition <= 1e8)
         if intercept and data.n == 1:
             continue
-        theirs = LinearRegression(fit_intercept=intercept).fit(data.X[:, intercept:], data.y)
-        theta = np.append([theirs.intercept_] * intercept, theirs.coef_)
+        theta = candidate.scikit_learn(data.X[:, intercept:], data.y, intercept)
         yield equal("θ", candidate.solution(data), Ball(theta, bounds.scikit_learn(data)))
 
 

@@ -18,9 +18,10 @@ from .slots import held
 from .standins import OldArray
 from .wire import SCALERS
 
+FLAT = "flat arrays"
 # Each form gives the container, the shape of θ and the shape of y.
 FORMS = {
-    "flat arrays": ("array", "flat", "flat"),
+    FLAT: ("array", "flat", "flat"),
     "θ and y as columns": ("array", "column", "column"),
     "θ as a row, y as a column": ("array", "row", "column"),
     "θ as a row": ("array", "row", "flat"),
@@ -54,7 +55,7 @@ INTERCEPTS = {
 
 @dataclass(frozen=True)
 class Layout:
-    form: str = "flat arrays"
+    form: str = FLAT
     intercept: str = "caller"
     single: bool = False
     """One feature, as a vector, with a scalar slope."""

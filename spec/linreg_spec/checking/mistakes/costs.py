@@ -71,7 +71,11 @@ def transposed(code: Code, theta: Array, X: Array) -> Array:
 
 
 @mistake(
-    "model.elementwise", "model", "`*` stands where a matrix product is meant", "write X @ theta"
+    "model.elementwise",
+    "model",
+    "`*` stands where a matrix product is meant",
+    "write X @ theta",
+    of_layout=True,
 )
 def elementwise(code: Code, theta: Array, X: Array) -> Array:
     """On arrays `*` multiplies entry by entry, and nothing adds up the columns."""
@@ -191,6 +195,7 @@ def absolute_error(code: Code, theta: Array, X: Array, y: Array) -> float:
     "cost",
     "every prediction is compared with every target",
     "give the predictions and y the same shape",
+    of_layout=True,
 )
 def broadcast(code: Code, theta: Array, X: Array, y: Array) -> float:
     """An m×1 array less a flat one broadcasts to m×m, and nothing raises."""
@@ -202,6 +207,7 @@ def broadcast(code: Code, theta: Array, X: Array, y: Array) -> float:
     "cost",
     "every prediction is compared with every target",
     "give the predictions and y the same shape",
+    of_layout=True,
 )
 def broadcast_mean(code: Code, theta: Array, X: Array, y: Array) -> float:
     """The same broadcast to m×m, with a mean over all m² entries."""

@@ -124,6 +124,7 @@ def missing_transpose(code: Code, theta: Array, X: Array, y: Array) -> Array:
     D,
     "every prediction is compared with every target",
     "give the predictions and y the same shape",
+    of_layout=True,
 )
 def broadcast(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """An m×1 array less a flat one broadcasts to m×m, and the gradient comes out n×m."""

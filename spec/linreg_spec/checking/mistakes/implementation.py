@@ -49,6 +49,8 @@ class Mistake:
     """The SHOULD laws that show it, if no MUST law does."""
     changes: frozenset[str] = frozenset()
     """What it overwrites: arguments, or an earlier result."""
+    of_layout: bool = False
+    """The same code is right for arrays of another shape or type."""
     other_method: bool = False
     """Not a slip but another algorithm, unless the code claims the reference's signature."""
 
