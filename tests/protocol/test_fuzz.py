@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
@@ -103,3 +104,22 @@ def test_a_constant_reply_never_conforms(converse, role, value):
         laws=LAWS,
     )
     assert report.verdict != Verdict.CONFORMS
+
+
+@pytest.mark.parametrize(
+    ("role", "first", "damage"),
+    [
+        ("fit", 23, lambda reply: b"\n"),
+        ("fit", 3, lambda reply: each_number(reply, lambda _: 1e308)),
+        ("solve", 12, lambda reply: each_number(reply, lambda _: 0.0)),
+        ("zscore", 20, lambda reply: each_number(reply, lambda _: 1e308)),
+    ],
+)
+def test_a_program_that_goes_wrong_midway(converse, role, first, damage):
+    report = converse(
+        {"roles": [role]},
+        lambda request, reply: damage(reply) if request["id"] >= first else reply,
+        examples=1,
+    )
+    assert_reported(report)
+    assert not report.conforms
