@@ -42,9 +42,14 @@ def descent_step(problem: Problem, alpha: float, precision: Precision) -> Array:
 
 def drift(problem: Problem, alpha: float, precision: Precision) -> tuple[float, float]:
     """(c, c₀) such that one step errs by at most c‖θ‖ + c₀: `descent_step` in norm."""
-    X, m, gamma = abs(problem.X), problem.m, precision.gamma(problem.m + problem.n + 8)
-    trace = float(np.sum(X * X)) / m
-    return gamma * (1 + alpha * trace), gamma * alpha * norm(X.T @ abs(problem.y)) / m
+    X, y, m, n = abs(problem.X), abs(problem.y), problem.m, problem.n
+    gamma, trace = precision.gamma(m + n + 8), float(np.sum(X * X)) / m
+    # Each of n entries may lose (1 + α)(m + n)ηW, and W ≤ (1 + max|X|)(1 + √n‖θ‖) + max|y|.
+    lost, widest = (1 + alpha) * (m + n) * n * precision.tiny, 1 + float(X.max())
+    return (
+        gamma * (1 + alpha * trace) + lost * widest,
+        gamma * alpha * norm(X.T @ y) / m + lost * (widest + float(y.max())),
+    )
 
 
 def zscore(X: Array, z: Array, precision: Precision, power: int) -> Array:

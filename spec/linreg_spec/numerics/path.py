@@ -24,7 +24,6 @@ class Path:
         H, b = problem.moments
         self._A, self._push = Exact.of(np.eye(problem.n)) - H * rate, b * rate
         self._c, self._c0 = bounds.drift(problem, self.alpha, precision)
-        self._c0 += precision.tiny
         self._iterates = [Exact.of(start.value)]
         self._errors = [norm(start.radius)]
 
