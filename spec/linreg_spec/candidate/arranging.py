@@ -168,6 +168,7 @@ def _with_further_columns(match: Match) -> Match:
         return replace(match, function=function.following(ignores_columns=True))
     # Code for vectors, given a matrix, merely broadcasts: even a column of zeros upsets it.
     padded = beside(np.zeros(narrow.m), 0.0)
-    if layout.get("single") and (padded is None or mismatch(padded, alone) > 1e-6):
+    apart = layout["intercept"] != "caller" or layout["single"]
+    if apart and (padded is None or mismatch(padded, alone) > 1e-6):
         return match
     return Match(wider, 0.01)

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 
-from linreg_spec.candidate.arranging import arrange
+from linreg_spec.candidate.arranging import Trial, arrange
 from linreg_spec.candidate.channel import Channel
 from linreg_spec.candidate.function import CallFailed, Function
-from linreg_spec.candidate.judging import Recognise, Unbound, judge
+from linreg_spec.candidate.judging import Recognise, Unbound, judge, known_mistake
 from linreg_spec.candidate.offer import Offer
 from linreg_spec.worker.wire import ROLES, SCALERS, Message
 
 _STEPPING = ("fit", "descent_step")
+_RIVALLED = (*_STEPPING, "derivative", "cost")
 
 
 @dataclass
@@ -37,11 +38,11 @@ def bind(offers: list[Offer], channel: Channel, recognise: Recognise) -> Binding
         if binding.holds(offer):
             continue
         if offer.role in binding.functions or _is_a_sideline(offer, binding):
-            binding.others += [offer] * (offer.sure and not offer.obstacle)
+            _consider_rival(offer, binding, channel, recognise)
         elif offer.obstacle:
             binding.unbound.append(Unbound(offer, offer.obstacle, offer.sure))
         elif not any(left.final and _same(offer, left.offer) for left in binding.unbound):
-            _try(_in_context(offer, binding), binding, channel, recognise)
+            _try(offer, binding, channel, recognise)
     trainer = binding.functions.get("fit") or binding.functions.get("solve")
     if trainer and trainer.offer.predicts and "predict" not in binding.functions:
         binding.functions["predict"] = replace(
@@ -52,8 +53,7 @@ def bind(offers: list[Offer], channel: Channel, recognise: Recognise) -> Binding
 
 
 def _try(offer: Offer, binding: Binding, channel: Channel, recognise: Recognise) -> None:
-    forms = {function.layout.get("form") for function in binding.functions.values()}
-    trial = arrange(offer, channel, prefer=lambda layout: layout.get("form") in forms)
+    trial = _trial(offer, binding, channel)
     # A helper may keep a sign or a factor for its caller. A cost cannot hide behind right steps.
     own_ways = not offer.exact and not offer.foreign and offer.role != "cost"
     if not trial.match and own_ways and binding.runs(offer, sound=True):
@@ -68,8 +68,29 @@ def _try(offer: Offer, binding: Binding, channel: Channel, recognise: Recognise)
         binding.dead[offer.role] = trial.failures[-1][1]
 
 
-def _in_context(offer: Offer, binding: Binding) -> Offer:
-    """What the sound functions of the same file tell about this one."""
+def _consider_rival(offer: Offer, binding: Binding, channel: Channel, recognise: Recognise) -> None:
+    """Where nothing marks one definition as the lesser, one with a known mistake is the one to show."""
+    chosen = binding.functions.get(offer.role)
+    equal = chosen and chosen.resembles and not (chosen.offer.exact or chosen.offer.pinned)
+    equal = equal and not (offer.lesser or offer.obstacle or offer.guessed or offer.other_method)
+    steered = offer.role != "fit" or {"alpha", "max_iterations"} <= set(offer.takes)
+    if (
+        chosen
+        and equal
+        and steered
+        and offer.role in _RIVALLED
+        and not binding.runs(offer, sound=True)
+    ):
+        trial = _trial(offer, binding, channel)
+        if not trial.match and isinstance(known_mistake(offer, trial, recognise), Function):
+            wrong = judge(offer, trial, recognise)
+            if isinstance(wrong, Function):
+                binding.functions[offer.role], offer = wrong, chosen.offer
+    binding.others += [offer] * (offer.sure and not offer.obstacle)
+
+
+def _trial(offer: Offer, binding: Binding, channel: Channel) -> Trial:
+    """The sound functions of the same file tell what to try first, and what not to."""
     sound = [function for function in binding.functions.values() if function.resembles]
 
     def transposed(layout: Message) -> bool:
@@ -78,9 +99,11 @@ def _in_context(offer: Offer, binding: Binding) -> Offer:
     # Samples in columns, in one function alone, would be a missing transpose.
     if sound and not any(transposed(function.layout) for function in sound):
         offer = replace(offer, layouts=[one for one in offer.layouts if not transposed(one)])
-    if offer.role in SCALERS and any(f.conventions.domain.columns == 2 for f in sound):
+    narrow = any(function.conventions.domain.columns == 2 for function in sound)
+    if offer.role in SCALERS and narrow and not offer.foreign:
         offer = replace(offer, one_feature=True)
-    return offer
+    forms = {function.layout.get("form") for function in sound}
+    return arrange(offer, channel, prefer=lambda layout: layout.get("form") in forms)
 
 
 def _is_a_sideline(offer: Offer, binding: Binding) -> bool:

@@ -115,7 +115,7 @@ class Function:
         keys = ("costs", "predictions", "offset", "scale")
         decoded: Message = {k: numbers(parts[k]).ravel() for k in keys if parts.get(k) is not None}
         if parts.get("converged") is not None:
-            decoded["converged"] = bool(parts["converged"])
+            decoded["converged"] = {True: True, False: False}[parts["converged"]]
         return {form: numbers(parts[form]), **decoded}
 
 

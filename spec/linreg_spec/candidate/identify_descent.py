@@ -133,7 +133,7 @@ def _starts(trainer: Function, problem: Problem) -> list[str]:
             )
             if abs(first).max() < 1e-40:
                 return [*given, ZEROS]
-            if np.isfinite(first).all():
+            if abs(first).max() < 1e30:
                 return [*given, ANOTHER if np.array_equal(first, second) else VARIES, ZEROS]
     return [*given, ZEROS, ONES]
 

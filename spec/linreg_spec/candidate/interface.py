@@ -58,7 +58,9 @@ class Candidate:
 
     @property
     def domain(self) -> Domain:
-        return reduce(and_, (function.conventions.domain for function in self.functions.values()))
+        joint = reduce(and_, (function.conventions.domain for function in self.functions.values()))
+        # A scaler's one column is a feature, which a trainer takes beside its ones.
+        return replace(joint, columns=2) if joint.ones and joint.columns == 1 else joint
 
     @property
     def log(self) -> list[Exchange]:

@@ -48,7 +48,7 @@ def judge(offer: Offer, trial: Trial, recognise: Recognise) -> Function | Unboun
     elif trial.match:
         outcome = _slip(offer, trial, recognise) or replace(trial.match.function, resembles=True)
     else:
-        outcome = _known_mistake(offer, trial, recognise) or (
+        outcome = known_mistake(offer, trial, recognise) or (
             _wrong_values(offer, trial) if trial.misses else _no_values(offer, trial)
         )
     if isinstance(outcome, Unbound):
@@ -99,7 +99,7 @@ def _slip(offer: Offer, trial: Trial, recognise: Recognise) -> Function | None:
     return None
 
 
-def _known_mistake(offer: Offer, trial: Trial, recognise: Recognise) -> Function | Unbound | None:
+def known_mistake(offer: Offer, trial: Trial, recognise: Recognise) -> Function | Unbound | None:
     misses = [match.function for match in trial.misses]
     misshapen = [function for function, failure in trial.failures if failure.kind == "shape"]
     raised = [function for function, failure in trial.failures if failure.kind == "raised"]

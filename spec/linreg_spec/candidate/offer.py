@@ -24,6 +24,7 @@ class Offer:
     sure: bool = True
     guessed: bool = False
     pinned: bool = False
+    lesser: bool = False
     exact: bool = False
     obstacle: str | None = None
     layouts: list[Message] = field(default_factory=lambda: [{}])

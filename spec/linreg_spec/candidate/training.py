@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from linreg_spec.candidate.conventions import ANOTHER, CALLERS, ONES, VARIES, half_unit
-from linreg_spec.candidate.function import Function
+from linreg_spec.candidate.function import CallFailed, Function
 from linreg_spec.numerics.ball import Ball, equal, require
 from linreg_spec.numerics.path import Path
 from linreg_spec.numerics.precision import Array, norm
@@ -110,8 +110,10 @@ def train(
     count = max(steps, conventions.fewest_steps) if steps else 0
     try:
         result = call(trainer, problem, rate, count, threshold)
-    finally:
-        trainer.log[-1].start = exact.start.value
+    except CallFailed as failure:
+        failure.exchange.start = exact.start.value
+        raise
+    trainer.log[-1].start = exact.start.value
     theta = reading(trainer, result["theta"])
     most = count if trainer.takes("max_iterations") else MOST_STEPS
     due = count if trainer.takes("max_iterations") else conventions.count or 0

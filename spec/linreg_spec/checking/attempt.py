@@ -50,10 +50,15 @@ def attempt(check: Property, candidate: Candidate, example: Example) -> Attempt:
 def _is_excused(error: CallFailed, candidate: Candidate) -> bool:
     """Printing θ[1], or dividing by a cost of zero, is no mistake in the mathematics.
 
-    Only an error is excused, never a wrong value, and never under the reference's own signature.
+    Nor is refusing an input on purpose. Only an error is excused, never a wrong value, and the
+    reference's own signature promises to take any data.
     """
     args, offer = error.exchange.args, candidate.functions[error.exchange.role].offer
-    if error.kind not in ("raised", "refused", "unreadable") or offer.exact or "X" not in args:
+    if error.kind == "refused" and (
+        not offer.exact or args.get("alpha", 0) >= 1 or args.get("max_iterations") == 0
+    ):
+        return True
+    if error.kind not in ("raised", "unreadable") or offer.exact or "X" not in args:
         return False
     X, y = args["X"], args.get("y")
     if (

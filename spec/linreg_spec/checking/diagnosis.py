@@ -93,17 +93,20 @@ class Evidence:
                 if mistake.part in ("budget", "rate")
                 or ("converged" in self._keys and mistake.part == "fit")
             ]
-        for index, conventions in enumerate(
-            [self.function.conventions]
-            if warns
-            else _variants(self.function, "costs" in self._keys)
-        ):
-            if index and self.predicts(conventions):
+        held = self.function.conventions
+        variants = [held] if warns else list(_variants(self.function, "costs" in self._keys))
+        sound = [other for other in variants[1:] if self.predicts(other)]
+        if sound and self.known:
+            # The known mistake had only hidden a convention.
+            return None
+        # A sum divided by n is a mean divided by the wrong count, not a sum with a divisor.
+        for conventions in sorted(variants, key=lambda other: other.gradient not in GRADIENTS[:2]):
+            if conventions in sound:
                 continue
             found = [
                 (mistake, size)
                 for mistake in relevant
-                if index == 0 or not mistake.sizes or mistake.other_method
+                if conventions == held or not mistake.sizes or mistake.other_method
                 for size in self._size_that_predicts(mistake, conventions)
             ]
             if found:

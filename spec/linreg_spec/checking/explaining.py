@@ -124,13 +124,16 @@ def recognise(function: Function, of_layout: bool = True) -> Function | str | No
     keys = _keys(function, "history" if function.resembles else "")
     found = Evidence(function, exchanges, keys).explain()
     found = found or (estimators.explain(function) if function.offer.predicts else None)
-    if found and found.mistake and found.mistake.of_layout and not of_layout:
+    if not found or not found.mistake:
+        return _right_only_when_square(function) if all(one.error for one in attempts[:3]) else None
+    mistake, claims_to_be_the_cost = found.mistake, function.role == "cost" and function.offer.sure
+    if (mistake.of_layout and not of_layout) or (
+        mistake.another_measure and not claims_to_be_the_cost
+    ):
         return None
-    if found and found.mistake and found.mistake.other_method and not function.offer.exact:
+    if mistake.other_method and not function.offer.exact:
         return found.diagnosis().summary
-    if found:
-        return replace(function, conventions=found.conventions)
-    return _right_only_when_square(function) if all(one.error for one in attempts[:3]) else None
+    return replace(function, conventions=found.conventions)
 
 
 def _right_only_when_square(function: Function) -> Function | None:

@@ -148,7 +148,10 @@ class Runner:
             if one.claims:
                 result.ratio = max(result.ratio or 0.0, *(claim.ratio for claim in one.claims))
             if one.excused:
-                result.note = result.note or "it raised on some degenerate data, which was left out"
+                result.note = (
+                    result.note
+                    or "it refused or raised on some unusual examples, which were left out"
+                )
             if one.failed:
                 return one
         if result.informative < needed:

@@ -138,6 +138,7 @@ def fits_collinear_features(candidate: Candidate, problem: Problem) -> Claims:
     require(problem.n > 2)
     theta = candidate.fit_briefly(problem)["theta"]
     independent = replace(problem, X=problem.X[:, :-1])
+    require(independent.condition < 1e8)
     allowed = np.sqrt(problem.m * problem.L) * bounds.solver(independent, candidate.precision)
     projection = problem.X @ Ball.of(problem.optimum)
     yield equal(

@@ -249,7 +249,7 @@ def _both_ways(candidate: Candidate, problem: Problem) -> tuple[Problem, Problem
             X=candidate.domain.precision.cast(np.column_stack([np.ones(problem.m), X])),
             theta=np.zeros(X.shape[1] + 1),
         )
-        for X in (features, np.nan_to_num(candidate.scale(features)["scaled"], posinf=0, neginf=0))
+        for X in (features, np.nan_to_num(candidate.scale(features)["scaled"]).clip(-1e15, 1e15))
     )
 
 

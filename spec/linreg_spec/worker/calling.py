@@ -11,7 +11,7 @@ import numpy as np
 
 from . import names
 from .definitions import Definition
-from .layouts import Layout
+from .layouts import Layout, keys_of_theta
 from .offers import Offer
 from .slots import PARAMETERS, Slot
 from .wire import Message
@@ -112,6 +112,9 @@ class Call:
     def _coefficients(self, slot: Slot) -> Any:
         layout, meaning = self.layout, slot.meaning
         vector = self.args["grad" if meaning in ("grad", "grad_b") else "theta"]
+        if meaning == "theta" and (keys := keys_of_theta(self.offer)):
+            parts = {"b": layout.scalar(vector[0]), "w": layout.slopes(vector[1:])}
+            return {key: parts[kind] for key, kind in keys.items()}
         if layout.intercept != "apart":
             return layout.parameters(vector)
         if meaning == "w" and len(self.offer.names("w")) > 1:
@@ -148,6 +151,8 @@ def _literal(value: Any) -> str:
         kind = "matrix" if isinstance(value, np.matrix) else "array"
         dtype = ", dtype=np.float32" if value.dtype == np.float32 else ""
         return f"np.{kind}({value.tolist()}{dtype})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_literal(item)}" for key, item in value.items()) + "}"
     package = type(value).__module__.split(".")[0]
     if package == "pandas":
         columns = f", columns={list(value.columns)}" if value.ndim == 2 else ""

@@ -19,6 +19,7 @@ from typing import Any, Union
 import numpy as np
 
 from . import names
+from .script import packages
 
 # The names in a return statement, nested as its tuples are.
 Shape = Union[str, list["Shape"]]  # noqa: UP007
@@ -49,6 +50,30 @@ class Definition:
     def place(self) -> dict[str, Any]:
         code = self.function and self.function.__code__
         return {"file": code.co_filename, "line": code.co_firstlineno} if code else {}
+
+    @property
+    def lesser(self) -> bool:
+        """Its name calls it a draft or a wrong example, or a later definition took its name."""
+        current = (
+            self.function.__globals__.get(self.name, self.target) if self.function else self.target
+        )
+        return current is not self.target or names.says(self.label, names.DRAFT)
+
+    def ignores(self, parameter: str) -> bool:
+        """It never reads the parameter, or only keeps it for some other method."""
+        own = syntax(self.function) + syntax(self.methods.get("__init__"))
+        kept = {
+            node.value: target.attr
+            for node in own
+            if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Attribute)
+        }
+        used = _attributes(self.nodes + own, ast.Load)
+        reads = [
+            n
+            for n in own
+            if isinstance(n, ast.Name) and n.id == parameter and isinstance(n.ctx, ast.Load)
+        ]
+        return bool(own) and all(node in kept and kept[node] not in used for node in reads)
 
     @cached_property
     def methods(self) -> dict[str, FunctionType]:
@@ -150,12 +175,10 @@ class Definition:
         return next((name for name in used if names.says(name, pattern)), None)
 
     def imports(self, package: str) -> bool:
-        nodes = _file_nodes(self.place.get("file", ""))
-        imported = [node.name for node in nodes if isinstance(node, ast.alias)]
-        imported += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+        trees = _file_nodes(self.place.get("file", ""))[:1]
         live = self.function.__globals__.values() if self.function else ()
-        imported += [value.__name__ for value in live if type(value) is ModuleType]
-        return any(name.split(".")[0] == package for name in imported)
+        modules = [value.__name__.split(".")[0] for value in live if type(value) is ModuleType]
+        return package in modules or any(package in packages(tree) for tree in trees)
 
     @cached_property
     def lookups(self) -> list[tuple[str, str]]:

@@ -36,6 +36,7 @@ FORMS = {
     "DataFrames": ("pandas", "flat", "column"),
     "DataFrames, θ as a column": ("pandas", "column", "column"),
     "DataFrames, θ as a row": ("pandas", "row", "column"),
+    "a list of dicts": ("records", "flat", "flat"),
     "tensors": ("torch", "flat", "flat"),
     "tensors, θ and y as columns": ("torch", "column", "column"),
     "tensors, θ as a row": ("torch", "row", "column"),
@@ -89,8 +90,10 @@ class Layout:
         return self._labelled(self.vector(y, FORMS[self.form][2]), self.labels[-1:])
 
     def table(self, X: Any, y: Any) -> Any:
-        table = self._contain(np.column_stack([X[:, self.intercept != "caller" :], y]))
-        return self._labelled(table, self.labels)
+        table = np.column_stack([X[:, self.intercept != "caller" :], y])
+        if FORMS[self.form][0] == "records":
+            return [dict(zip(self.labels, row)) for row in table.tolist()]
+        return self._labelled(self._contain(table), self.labels)
 
     def _labelled(self, frame: Any, labels: Sequence[str]) -> Any:
         if labels and frame.ndim == 2:
@@ -139,7 +142,7 @@ def layouts(offer: Offer) -> Iterator[Layout]:
     if offer.role == "should_stop":
         yield Layout()
         return
-    if has & {"b", "grad_b"}:
+    if has & {"b", "grad_b"} or offer.partner or keys_of_theta(offer):
         intercepts = ["apart"]
     elif offer.role in SCALERS and not offer.exact:
         intercepts = ["caller", "skips"]
@@ -161,13 +164,28 @@ def layouts(offer: Offer) -> Iterator[Layout]:
         one_slope = any(names.coefficient(name) == "w" for name in offer.names("theta"))
         if single and intercept == "caller" and not (one_slope or offer.role in SCALERS):
             continue
-        for labels in _labels(offer) if FORMS[form][0] == "pandas" else [[]]:
+        for labels in _labels(offer) if FORMS[form][0] in ("pandas", "records") else [[]]:
             yield Layout(form, intercept, single, swapped, size, labels=labels)
+
+
+def keys_of_theta(offer: Offer) -> dict[str, str]:
+    """For θ in a dict: which key is the intercept's, and which the slopes'."""
+    keys = [key for owner, key in offer.definition.lookups if owner in offer.names("theta")]
+    found = {key: kind for key in keys if (kind := names.coefficient(key))}
+    return found if sorted(found.values()) == ["b", "w"] else {}
+
+
+def columns_looked_up(offer: Offer) -> list[tuple[str, str]]:
+    return [
+        pair
+        for pair in offer.definition.lookups
+        if not names.coefficient(pair[1]) or not keys_of_theta(offer)
+    ]
 
 
 def _labels(offer: Offer) -> list[list[str]]:
     """The target's column is the one that is looked up in y, or else any of a table's."""
-    looked_up = offer.definition.lookups
+    looked_up = columns_looked_up(offer)
     targets = [label for owner, label in looked_up if owner in offer.names("y")][:1]
     labels = list(dict.fromkeys(label for _, label in looked_up if label not in targets))
     if "points" not in held(offer.slots):
@@ -189,8 +207,9 @@ def _forms(offer: Offer) -> list[str]:
         "^(i?loc|values|columns|to_numpy|apply|iterrows|itertuples)$"
     )
     named = any(names.says(name, "^df|frame") for name in offer.names("X", "points"))
-    if frames or named or offer.definition.lookups or offer.definition.imports("pandas"):
+    if frames or named or columns_looked_up(offer) or offer.definition.imports("pandas"):
         usable += ["pandas"] * (not offer.exact and find_spec("pandas") is not None)
+    usable += ["records"] * bool(offer.names("points") and columns_looked_up(offer))
     forms = [form for container in usable for form in FORMS if FORMS[form][0] == container]
     if offer.role in SCALERS:
         return [form for form in forms if FORMS[form][1:] == ("flat", "flat")]

@@ -11,6 +11,7 @@ import importlib.machinery
 import importlib.util
 import linecache
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -114,6 +115,8 @@ class Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             if old in bare - mentioned:
                 namespace[old] = successor
                 self.loaded.assumptions.append(f"Python 2's {old} was supplied, as {new}")
+        if "sleep" in mentioned and not standins.PLOTTING.isdisjoint(script.packages(tree)):
+            time.sleep = standins.skip_pause
         namespace["print"] = standins.muted_print
 
     def _run(self, statement: ast.stmt, path: str, namespace: dict[str, Any]) -> None:

@@ -41,10 +41,11 @@ MINMAX = r"min_?max|max_?min"
 SCALER = rf"{ZSCORE}|{MINMAX}|normali[sz]|scal(e|ing)|feature_?norm"
 UNDO = r"inverse|undo|^(un|de)_?(norm|scal|standard)|revers|restore"
 HARNESS = rf"plot|draw|visual|animat|compar|cross|{word('show|test|main|demo|print|tune|search')}"
+DRAFT = word("old|draft|bug(gy)?|wrong|broken|bad|incorrect|faulty|mistake|attempt|tmp|v_?1|unused")
 OTHER_MODEL = r"logistic|sigmoid|softmax|perceptron|relu"
 OTHER_METHOD = (
     r"stoch|mini_?batch|momentum|velocity|nesterov|rms_?prop|ada(grad|delta)|newton|ridge|lasso"
-    rf"|elastic|regulari[sz]|poly|backtrack|line_?search|weighted|{word('sgd|adam|mbgd|lwr')}"
+    rf"|elastic|regulari[sz]|poly|backtrack|line_?search|weighted|{word('sgd|adam|mbgd|lwr|reg|l_[12]')}"
 )
 SAMPLING = r"shuffle|permutation|^(choice|randint|sample|train_test_split)$"
 SWITCH = r"method|solver|algo|mode|optimi[sz]er|gradient|descent|closed|normal_?eq|analytic|gd"
@@ -97,7 +98,7 @@ _FALLBACKS = (
     ("points", _affixed("points|pts|data|data_?set|df|samples|rows|examples", "train|training")),
     ("predictions", r"^(h|hx|hypothesis|outputs?|out|estimates?)$"),
     ("grad", r"^g$"),
-    ("max_iterations", r"^(max_step|n_step|loop|count|it|limit|repeat)$"),
+    ("max_iterations", r"^((max_|n_|num_)?(step|loop|count|cnt|it|repeat)|limit)$"),
     ("alpha", r"^(l|gamma|step)$"),
     ("threshold", rf"{word('eps|epsilon|ep|delta|e')}"),
 )

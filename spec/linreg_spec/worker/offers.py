@@ -92,6 +92,12 @@ def _offer(guess: Guess, part: Definition, needs: list[Slot], pinned: bool = Fal
             replace(slot, meaning="theta") if (slot.place, slot.name) == ("call", "m") else slot
             for slot in needs
         ]
+    needs = [
+        replace(slot, meaning="unused")
+        if slot.meaning is None and part.ignores(slot.name) and not pinned
+        else slot
+        for slot in needs
+    ]
     unknown = [slot for slot in needs if slot.meaning is None]
     filled = dict(zip(unknown, _missing(role, needs, len(unknown), pinned)))
     needs = [replace(slot, meaning=filled.get(slot, slot.meaning)) for slot in needs]
@@ -142,7 +148,9 @@ def _missing(role: str, needs: list[Slot], unknown: int, pinned: bool) -> list[s
     """What the role must be given and has no slot for; then, for spare slots, what it may be."""
     has = held(needs)
     has |= {"X", "y"} if "points" in has else set()
-    has |= {"X"} if "feature" in has or ("predictions" in has and role == "cost") else set()
+    has |= (
+        {"X"} if (has & {"feature", "predictions"} and role != "fit") or "feature" in has else set()
+    )
     has |= {"theta"} if has & {"w", "predictions"} else set()
     missing = [
         name for name in SIGNATURES["solve" if role in TRAINERS else role] if name not in has
@@ -160,7 +168,8 @@ def _best(found: list[Offer], *roles: str) -> Offer | None:
 
 def _rank(found: list[Offer]) -> None:
     for offer in found:
-        offer.rank -= 5 * names.says(offer.definition.label, names.OTHER_METHOD) + offer.guessed
+        offer.rank -= 5 * names.says(offer.definition.label, names.OTHER_METHOD)
+        offer.rank -= offer.guessed + offer.definition.lesser
         offer.rank += 0.25 * (offer.role in TRAINERS and offer.definition.predictor is not None)
     found.sort(key=lambda offer: -offer.rank)
     if trainer := _best(found, "fit", "descent_step"):
@@ -186,7 +195,7 @@ def _pair_partials(found: list[Offer]) -> None:
     partials = {
         names.coefficient(offer.definition.short_name): offer
         for offer in reversed(found)
-        if offer.role == "derivative" and offer.names("b") and not offer.obstacle
+        if offer.role == "derivative" and offer.names("b", "predictions") and not offer.obstacle
     }
     if "w" in partials and "b" in partials:
         partials["w"].partner = partials["b"]

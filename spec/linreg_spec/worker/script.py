@@ -49,6 +49,12 @@ def split(tree: ast.Module) -> Script:
     return script
 
 
+def packages(tree: ast.AST) -> set[str]:
+    imported = [node.name for node in ast.walk(tree) if isinstance(node, ast.alias)]
+    imported += [node.module or "" for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    return {name.split(".")[0] for name in imported}
+
+
 def bound_names(statement: ast.stmt) -> list[str]:
     if isinstance(statement, DEFINITIONS):
         return [statement.name]

@@ -100,6 +100,12 @@ def muted_print(*values: Any, **options: Any) -> None:
     sys.stdout.write(" ".join(value for value in values if isinstance(value, str)) + "\n")
 
 
+def skip_pause(seconds: Any, /, sleep: Any = time.sleep) -> None:
+    """A short pause in code that plots is part of an animation."""
+    if seconds > 5:
+        sleep(seconds)
+
+
 def supply_renamed(mentioned: set[str]) -> list[str]:
     """Bring back each renamed feature that the code mentions, and say which."""
     supplied = []

@@ -12,7 +12,7 @@ from typing import Any
 from . import names
 from .definitions import Definition, plain_function
 from .faults import Misfit
-from .layouts import layouts
+from .layouts import columns_looked_up, layouts
 from .loading import Loaded
 from .offers import Offer, offers
 from .slots import held
@@ -102,6 +102,7 @@ def summary(offer: Offer) -> Message:
         "sure": offer.sure,
         "guessed": offer.guessed,
         "pinned": offer.pinned,
+        "lesser": definition.lesser,
         "exact": offer.exact,
         "obstacle": offer.obstacle,
         "takes": sorted({"theta" if m == "w" else str(m) for m in has}),
@@ -128,7 +129,7 @@ def _is_for_one_feature(offer: Offer) -> bool:
             names.says(n, vector) and not names.says(n, "mat") for n in offer.names("X")
         )
     return (
-        bool(offer.definition.lookups)
+        bool(columns_looked_up(offer))
         or "points" in held(offer.slots)
         or any(map(names.names_one_slope, offer.names("w")))
     )

@@ -167,13 +167,20 @@ def square_of_the_sum(code: Code, theta: Array, X: Array, y: Array) -> float:
     "cost",
     "the cost uses the norm, not its square",
     "square the norm, or write r @ r",
+    another_measure=True,
 )
 def norm_not_squared(code: Code, theta: Array, X: Array, y: Array) -> float:
     """`np.linalg.norm` takes a square root."""
     return code.cost_of(np.eye(1, len(y))[0] * np.linalg.norm(code.model(theta, X) - y) ** 0.5)
 
 
-@mistake("cost.not-squared", "cost", "the residuals are not squared", "square each residual")
+@mistake(
+    "cost.not-squared",
+    "cost",
+    "the residuals are not squared",
+    "square each residual",
+    another_measure=True,
+)
 def not_squared(code: Code, theta: Array, X: Array, y: Array) -> float:
     """The plain residuals are summed, so the cost can be negative."""
     return float(code.cost_of(np.ones(len(y))) * np.mean(code.model(theta, X) - y))
@@ -184,6 +191,7 @@ def not_squared(code: Code, theta: Array, X: Array, y: Array) -> float:
     "cost",
     "the cost sums absolute residuals, not squared ones",
     "square each residual",
+    another_measure=True,
 )
 def absolute_error(code: Code, theta: Array, X: Array, y: Array) -> float:
     """The absolute error is another cost, with another gradient and another optimum."""

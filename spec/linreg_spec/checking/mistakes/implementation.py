@@ -51,6 +51,8 @@ class Mistake:
     """What it overwrites: arguments, or an earlier result."""
     of_layout: bool = False
     """The same code is right for arrays of another shape or type."""
+    another_measure: bool = False
+    """No mistake in something that does not claim to be the cost."""
     other_method: bool = False
     """Not a slip but another algorithm, unless the code claims the reference's signature."""
 
