@@ -16,7 +16,7 @@ class Fit(NamedTuple):
 
 def model(theta: Array, X: Array) -> Array:
     """Xθ, in floating point so that integers cannot overflow."""
-    return np.asarray(X, dtype=float) @ theta
+    return np.asarray(X, dtype=np.float64) @ theta
 
 
 def cost(theta: Array, X: Array, y: Array) -> float:

@@ -169,6 +169,8 @@ def _with_further_columns(match: Match) -> Match:
     # Code for vectors, given a matrix, merely broadcasts: even a column of zeros upsets it.
     padded = beside(np.zeros(narrow.m), 0.0)
     apart = layout["intercept"] != "caller" or layout["single"]
-    if apart and (padded is None or mismatch(padded, alone) > 1e-6):
+    if apart and (
+        not function.offer.for_matrices or padded is None or mismatch(padded, alone) > 1e-6
+    ):
         return match
     return Match(wider, 0.01)

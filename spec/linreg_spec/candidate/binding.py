@@ -69,7 +69,7 @@ def _try(offer: Offer, binding: Binding, channel: Channel, recognise: Recognise)
 
 
 def _consider_rival(offer: Offer, binding: Binding, channel: Channel, recognise: Recognise) -> None:
-    """Where nothing marks one definition as the lesser, one with a known mistake is the one to show."""
+    """Between definitions of equal standing, one with a known mistake is the one to show."""
     chosen = binding.functions.get(offer.role)
     equal = chosen and chosen.resembles and not (chosen.offer.exact or chosen.offer.pinned)
     equal = equal and not (offer.lesser or offer.obstacle or offer.guessed or offer.other_method)

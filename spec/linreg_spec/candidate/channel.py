@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -17,7 +19,8 @@ from linreg_spec.worker import wire
 from linreg_spec.worker.handler import Handler
 from linreg_spec.worker.wire import Message
 
-LOAD_TIMEOUT_FACTOR = 6
+LOAD_TIMEOUT_FACTOR, TOTAL_TIMEOUT_FACTOR = 6, 24
+_EARNED = 0.01
 _WORKER_ENVIRONMENT = {
     "PYTHONDONTWRITEBYTECODE": "1",
     "PYTHONHASHSEED": "0",
@@ -75,10 +78,15 @@ class InProcess:
 class Program:
     """Any program that speaks the protocol. If it falls silent or ends, it is not checked."""
 
+    _ON_SILENCE = ": end each reply with a newline and flush your output, or raise --timeout"
+    _encode: Callable[[Message], bytes] = staticmethod(wire.encode)
+    _decode: Callable[[bytes], Any] = staticmethod(json.loads)
+
     def __init__(self, command: list[str], timeout: float) -> None:
         self._command, self._timeout = command, timeout
         self._process: Process | None = None
         self._count, self._request, self._reply = 0, b"", b""
+        self._spent = 0.0
 
     def greet(self) -> Message:
         greeting = self._hello({})
@@ -156,15 +164,21 @@ class Program:
         except Ended as how:
             raise self.broken(f"it ended without replying ({how})") from None
 
-    _ON_SILENCE = ": end each reply with a newline and flush your output, or raise --timeout"
-
     def _exchange(self, request: Message, timeout: float) -> Message:
         assert self._process
         self._count += 1
-        self._request, self._reply = wire.encode({"id": self._count, **request}), b""
-        self._reply = self._process.exchange(self._request, timeout)
+        self._request, self._reply = self._encode({"id": self._count, **request}), b""
+        # Asking for many examples is asking for a long run, so each call earns a little time.
+        if self._spent > TOTAL_TIMEOUT_FACTOR * self._timeout + self._count * _EARNED:
+            limit = TOTAL_TIMEOUT_FACTOR * self._timeout
+            raise Broken(f"its calls took over {limit:g} s in all; a longer --timeout allows more")
+        began = time.monotonic()
         try:
-            return parse_reply(self._reply, self._count)
+            self._reply = self._process.exchange(self._request, timeout)
+        finally:
+            self._spent += time.monotonic() - began
+        try:
+            return parse_reply(self._reply, self._count, self._decode)
         except ValueError as error:
             raise self.broken(str(error)) from None
 
@@ -173,6 +187,7 @@ class Worker(Program):
     """Our own worker. Here a hang or a crash is the candidate's, and the worker starts afresh."""
 
     _ON_SILENCE = " while loading"
+    _encode, _decode = staticmethod(wire.pack), staticmethod(wire.unpack)
 
     def __init__(self, load: Message, python: str | None, timeout: float) -> None:
         super().__init__([python or sys.executable, str(Path(worker.__file__).parent)], timeout)
@@ -205,12 +220,14 @@ class Worker(Program):
         return Process(self._command, _WORKER_ENVIRONMENT | search, in_scratch=True)
 
 
-def parse_reply(line: bytes, expected_id: int) -> Message:
+def parse_reply(
+    line: bytes, expected_id: int, decode: Callable[[bytes], Any] = json.loads
+) -> Message:
     """Raises `ValueError`, with advice, for anything but the reply to the request."""
     if len(line) >= REPLY_LIMIT:
         raise ValueError(f"its reply is longer than the limit of {REPLY_LIMIT // 2**20} MiB")
     try:
-        reply = json.loads(line)
+        reply = decode(line)
     except (ValueError, RecursionError):
         reply = None
     if not isinstance(reply, dict):

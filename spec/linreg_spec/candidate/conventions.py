@@ -26,7 +26,7 @@ class Scale:
 
     def own(self, values: ArrayLike, m: int) -> Array:
         """From the reference's units to these."""
-        scaled = np.asarray(values, dtype=float) * float(self.factor(m))
+        scaled: Array = np.asarray(values, dtype=float) * float(self.factor(m))
         return np.sqrt(np.maximum(scaled, 0)) if self.rooted else scaled
 
     def own_ball(self, ball: Ball, m: int, precision: Precision) -> Ball:

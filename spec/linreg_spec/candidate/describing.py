@@ -7,7 +7,7 @@ from linreg_spec.candidate import conventions as listed
 from linreg_spec.candidate.conventions import COSTS, GRADIENTS, Conventions, StopRule
 from linreg_spec.candidate.function import Function
 from linreg_spec.numerics.precision import PRECISIONS
-from linreg_spec.worker.wire import SCALERS
+from linreg_spec.worker.wire import DESCENDING, SCALERS
 
 ANY_X, ONES_FIRST, ONE_FEATURE = "any X", "first column ones", "one feature"
 
@@ -35,7 +35,7 @@ def describe(function: Function, conventions: Conventions) -> dict[str, str]:
     found = {}
     if role == "cost" or (role == "fit" and conventions.history != listed.NO_HISTORY):
         found["cost"] = conventions.cost.name
-    if role in ("derivative", "derivative_loop", "descent_step", "fit"):
+    if role in DESCENDING:
         found["gradient"] = conventions.gradient.name
     if role == "zscore":
         found["deviation"] = conventions.deviation

@@ -35,7 +35,7 @@ def observe(function: Function, problem: Problem) -> Array:
     """What it returns for a probe. A step is seen as its move, lest θ hide it."""
     if function.role in ("solve", "predict"):
         rate, _ = training.own_rate(function, problem, problem.alpha)
-        more = {"X_new": problem.X} if function.role == "predict" else {}
+        more: Message = {"X_new": problem.X} if function.role == "predict" else {}
         result = training.call(function, problem, rate, problem.steps, **more)
     else:
         result = function.call(**arguments(function.role, problem))

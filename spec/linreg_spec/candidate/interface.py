@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from linreg_spec.candidate import training
-from linreg_spec.candidate.conventions import CALLERS, Conventions, half_unit
+from linreg_spec.candidate.conventions import CALLERS, DEVIATIONS, Conventions, half_unit
 from linreg_spec.candidate.function import Exchange, Function
 from linreg_spec.candidate.scikit_learn import Solver, solve
 from linreg_spec.candidate.training import Run
@@ -166,6 +166,16 @@ class Candidate:
     def scale(self, X: Array) -> Message:
         """`scaled`, and `offset` and `scale` if it returns them."""
         return dict(self.subject.call(X=X))
+
+    def exact_scaling(self, X: Array, power: int = 2) -> Ball:
+        """The scaled columns, with the error that a sound scaler may make."""
+        precision, rounded = self.precision, half_unit(self.conventions.decimals)
+        require(np.all(np.ptp(X, axis=0) ** 2 * precision.u > precision.tiny))
+        if self.role == "minmax":
+            return oracle.minmax(X).widened(bounds.minmax(X, precision) + rounded)
+        require(np.all(precision.gamma(len(X) + 8) * bounds.offset(X) ** power <= 0.01))
+        z = oracle.zscore(X, DEVIATIONS.index(self.conventions.deviation))
+        return z.widened(bounds.zscore(X, z.value, precision, power) + rounded)
 
     def _result(self, values: Array) -> Ball:
         return Ball(values, half_unit(self.conventions.decimals))

@@ -33,6 +33,7 @@ class Offer:
     ones_first: bool = False
     precision: Precision | None = None
     predicts: bool = False
+    for_matrices: bool = True
     repeats: bool = False
     rates: list[float] = field(default_factory=list)
     switch: str | None = None

@@ -8,8 +8,9 @@ import numpy as np
 
 from linreg_spec.candidate.conventions import ANOTHER, CALLERS, ONES, VARIES, half_unit
 from linreg_spec.candidate.function import CallFailed, Function
+from linreg_spec.numerics import oracle
 from linreg_spec.numerics.ball import Ball, equal, require
-from linreg_spec.numerics.path import Path
+from linreg_spec.numerics.path import Path, shared_path
 from linreg_spec.numerics.precision import Array, norm
 from linreg_spec.numerics.problem import Problem
 from linreg_spec.worker.wire import Message
@@ -31,6 +32,11 @@ class Run:
     steps: int
     """The steps that it was to take, or fewer if it had reason to stop."""
     built_in_threshold: float
+
+    @property
+    def cost(self) -> Ball:
+        """The exact cost where it ended, give or take a sound run's error in θ."""
+        return oracle.cost_near(self.path.problem, self.theta.widened(self.path.error(self.steps)))
 
     def may_stop_by(self, step: int) -> bool:
         return _stalled(self.path, step + 1, self.built_in_threshold)
@@ -98,7 +104,7 @@ def path(trainer: Function, problem: Problem, alpha: float) -> Path:
     _, effective = own_rate(trainer, problem, alpha)
     if trainer.conventions.rate:
         require(effective * problem.L < 1.9)
-    return Path(problem, start(trainer, problem), effective, trainer.conventions.precision)
+    return shared_path(problem, start(trainer, problem), effective, trainer.conventions.precision)
 
 
 def train(

@@ -54,7 +54,7 @@ def adapter(target: Target, offer: Offer | None) -> str:
             "",
             "",
             "def fit(X, y, alpha, max_iterations):",
-            '    """X is m×n with a first column of ones; y is flat. Return theta, intercept first."""',
+            '    """X has a first column of ones; y is flat. Return theta, intercept first."""',
             *(f"    {line}" for line in body),
         ]
     )

@@ -12,6 +12,7 @@ from linreg_spec.candidate.interface import Candidate
 from linreg_spec.checking.results import Curves
 from linreg_spec.numerics.ball import Unsuitable
 from linreg_spec.numerics.problem import Problem
+from linreg_spec.worker.wire import DESCENDING
 
 STEPS = 10
 _X = np.column_stack([np.ones(6), [-1, -0.25, 0.5, 1, 1.5, 2]])
@@ -19,7 +20,7 @@ _PROBLEM = Problem(_X, np.array([52.0, 41, 19, 14, -9, -21]), np.zeros(2), pace=
 
 
 def curves(functions: Mapping[str, Function]) -> Curves | None:
-    role = next((role for role in ("fit", "descent_step", "derivative") if role in functions), None)
+    role = next((role for role in DESCENDING if role in functions), None)
     if role is None or functions[role].conventions.domain.columns not in (None, 2):
         return None
     with suppress(CallFailed, Unsuitable), np.errstate(all="ignore"):

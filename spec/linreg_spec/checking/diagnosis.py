@@ -15,6 +15,7 @@ from linreg_spec.checking.mistakes.implementation import PARTS
 from linreg_spec.checking.predicting import RAISED, Made, Observation
 from linreg_spec.checking.results import Diagnosis
 from linreg_spec.laws.law import SHOULD, Law
+from linreg_spec.worker.wire import DESCENDING
 
 _MOST_OBSERVATIONS = 30
 _MOST_WORK = 300_000
@@ -190,9 +191,7 @@ def _variants(function: Function, costs: bool) -> Iterator[Conventions]:
     """Wrong code hides its conventions, so the others are tried too unless they are required."""
     held, role, required = function.conventions, function.role, function.required
     has_cost = role == "cost" or (role == "fit" and held.history != listed.NO_HISTORY and costs)
-    has_gradient = (
-        role in ("derivative", "derivative_loop", "descent_step", "fit") and not function.resembles
-    )
+    has_gradient = role in DESCENDING and not function.resembles
 
     def options(
         name: str, current: object, others: Sequence[object], applies: bool

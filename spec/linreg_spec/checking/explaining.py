@@ -211,7 +211,8 @@ def _described(law: Law, candidate: Candidate, final: Attempt) -> Diagnosis:
             if differing:
                 return Diagnosis(
                     "; ".join(differing),
-                    explanation="That convention is sound, and is accepted unless --strict or the settings require another.",
+                    explanation="That is a sound convention, but --strict or the settings "
+                    "require another.",
                 )
     if law.otherwise:
         return Diagnosis(law.otherwise)

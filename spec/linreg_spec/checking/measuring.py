@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from linreg_spec.candidate.conventions import HALF_MEAN, MEAN
 from linreg_spec.candidate.interface import Candidate
 from linreg_spec.checking.attempt import Attempt, attempt
 from linreg_spec.laws.law import Law
@@ -14,10 +15,22 @@ from linreg_spec.numerics.strategies import conditioned
 
 # Two row counts by two widths, and the first again on other data.
 _SHAPES = ((6, 3), (6, 4), (11, 3), (11, 4), (6, 3))
+_CONSTANT = " times what it should be"
 Pair = tuple[Array, Array]
 
 
 def measure(law: Law, candidate: Candidate, failure: Attempt) -> str | None:
+    """Wrong results hide the convention, so a factor may be constant only in the reference's."""
+    function = candidate.subject
+    plain = function.following(cost=HALF_MEAN, gradient=MEAN)
+    if not function.resembles and plain.conventions != function.conventions:
+        against = _measure(law, Candidate({**candidate.functions, function.role: plain}), failure)
+        if against and against.endswith(_CONSTANT):
+            return f"{against.removesuffix(_CONSTANT)} times the reference's"
+    return _measure(law, candidate, failure)
+
+
+def _measure(law: Law, candidate: Candidate, failure: Attempt) -> str | None:
     if not isinstance(failure.example, Problem) or failure.error or failure.claims[-1].relation:
         return None
     subject, domain, rng = failure.claims[-1].subject, candidate.domain, np.random.default_rng(1)
@@ -34,7 +47,7 @@ def measure(law: Law, candidate: Candidate, failure: Attempt) -> str | None:
             else None
         )
         if fewer and fewer.informative and not fewer.failed:
-            return f"{subject} is right on the smaller cases that were tried, and wrong at {rows:,} rows"
+            return f"{subject} is right on the smaller cases tried, and wrong at {rows:,} rows"
         return None
     pairs = [pair for one in tried if (pair := _pair(one))]
     if len(pairs) < len(tried):
@@ -70,8 +83,10 @@ def _pattern(
         return bool(np.ptp([factors[i] for i in indices]) <= noise)
 
     if max(left) <= noise and same(0, 4):
+        if not any(factors):
+            return f"{subject} is always zero"
         if same(0, 1, 2, 3):
-            return f"{subject} is {_times(factors[0])} times what it should be"
+            return f"{subject} is {_times(factors[0])}{_CONSTANT}"
         for name, letter, other, alike in (
             ("row", "m", 2, ((0, 1), (2, 3))),
             ("column", "n", 1, ((0, 2), (1, 3))),
@@ -81,7 +96,7 @@ def _pattern(
                     f"{_times(factors[i])} at {letter} = {getattr(problems[i], letter)}"
                     for i in (0, other)
                 ]
-                return f"{subject} is off by a factor that depends on the {name} count: {', '.join(at)}"
+                return f"{subject} is off by a factor in the {name} count: {', '.join(at)}"
     wrong = [np.flatnonzero(abs(a - e) > 1e-3 * abs(a - e).max()) for a, e in pairs]
     if all(len(found) == 1 < len(pair[0]) for found, pair in zip(wrong, pairs, strict=True)):
         if all(found[0] == wrong[0][0] for found in wrong):
@@ -89,7 +104,7 @@ def _pattern(
         if all(found[0] == len(pair[0]) - 1 for found, pair in zip(wrong, pairs, strict=True)):
             return f"{subject} is wrong in the last entry only"
     if doubles and all(1e-10 < error < 1e-6 for error in errors):
-        return f"{subject} is off by up to {max(errors):.0e} of its size, as float32 arithmetic would be"
+        return f"{subject} is off by up to {max(errors):.0e} of its size, as it would be in float32"
     return None
 
 

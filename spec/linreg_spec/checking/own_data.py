@@ -1,10 +1,11 @@
 """The user's own table: as one more example for the laws, and for advice on the rate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from linreg_spec.candidate.conventions import Conventions
 from linreg_spec.candidate.function import Function
 from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws.law import Law
@@ -12,7 +13,7 @@ from linreg_spec.numerics import strategies
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.problem import Problem
-from linreg_spec.worker.wire import SCALERS
+from linreg_spec.worker.wire import DESCENDING, SCALERS
 
 # Each call sends the rows as JSON, and the oracle is exact.
 MOST_ENTRIES, MOST_FEATURES = 50_000, 50
@@ -37,56 +38,26 @@ class OwnData:
         theta = np.linalg.lstsq(problem.X, problem.y, rcond=None)[0] / 2
         return [replace(problem, theta=candidate.domain.precision.cast(theta), steps=3)]
 
-    def advice(self, functions: Mapping[str, Function], right: bool) -> list[str]:
-        lines = list(self.notes)
+    def advice(self, functions: Mapping[str, Function], right: bool) -> Iterator[str]:
+        yield from self.notes
         if self._stride > 1:
-            lines.append(
-                f"The laws took one row in {self._stride}; the limit on the rate is for all the rows."
-            )
-        role = next(
-            (role for role in ("fit", "descent_step", "derivative") if role in functions), None
-        )
-        conventions = functions[role].conventions if role else None
-        problem = self._problem(
-            conventions.domain if conventions else Domain(), slice(None), ones=True
-        )
+            yield f"The laws took one row in {self._stride}; the limit on the rate is for them all."
+        descending = [functions[role] for role in DESCENDING if role in functions]
+        conventions = descending[0].conventions if descending else Conventions()
+        problem = self._problem(conventions.domain, slice(None), ones=True)
         if problem is None:
-            return [
-                *lines,
-                "The table does not suit this code: it has too few features, or a constant one.",
-            ]
+            yield "The table does not suit this code: it has too few features, or a constant one."
+            return
         if problem.n <= self.features.shape[1]:
-            lines.append(
-                "The code takes fewer features than the table has, so it was given the first."
-            )
-        factor = float(conventions.gradient.factor(problem.m)) if conventions else 1.0
-        limit, alpha = 2 / (problem.L * factor), self.alpha or (conventions and conventions.rate)
-        code = (
-            "Your code is right, and " if right else "Whatever else is wrong, " if functions else ""
-        )
-        if alpha and alpha >= limit:
-            lines.append(
-                f"{code}this rate, {alpha:g}, diverges: any rate above {_short(limit)} does on this data."
-            )
-        elif alpha:
-            slowest = -np.log(
-                max(abs(1 - alpha * factor * value) for value in (problem.mu, problem.L))
-            )
-            pace = (
-                f"each digit of θ takes about {np.log(10) / slowest:,.0f} steps"
-                if slowest > 1e-14
-                else "some direction of θ barely moves"
-            )
-            lines.append(
-                f"The rate {alpha:g} is stable on this data (the limit is {_short(limit)}); {pace}."
-            )
-        else:
-            lines.append(f"On this data, descent diverges at any rate above {_short(limit)}.")
+            yield "The code takes fewer features than the table has, so it was given the first."
+        factor = float(conventions.gradient.factor(problem.m))
+        yield _on_the_rate(problem, self.alpha or conventions.rate, factor, right)
         if problem.condition > 1e3:
-            lines.append(
-                f"The condition number is {problem.condition:.3g}, so descent is slow at any stable rate and a threshold stops it early. Z-score the features, and drop collinear ones."
+            yield (
+                f"The condition number is {problem.condition:.3g}, so descent is slow at any "
+                "stable rate and a threshold stops it early. Z-score the features, and drop "
+                "collinear ones."
             )
-        return [line[0].upper() + line[1:] for line in lines]
 
     @property
     def _stride(self) -> int:
@@ -107,6 +78,22 @@ class OwnData:
             if usable and problem.L > 0 and problem.n == (domain.columns or problem.n)
             else None
         )
+
+
+def _on_the_rate(problem: Problem, alpha: float | None, factor: float, right: bool) -> str:
+    """`factor` is how much steeper its gradient is than the mean."""
+    limit = 2 / (problem.L * factor)
+    if not alpha:
+        return f"On this data, descent diverges at any rate above {_short(limit)}."
+    if alpha >= limit:
+        code = "Your code is right, and" if right else "Whatever else is wrong,"
+        above = f"any rate above {_short(limit)} does on this data"
+        return f"{code} this rate, {alpha:g}, diverges: {above}."
+    slowest = -np.log(max(abs(1 - alpha * factor * value) for value in (problem.mu, problem.L)))
+    pace = "some direction of θ barely moves"
+    if slowest > 1e-14:
+        pace = f"each digit of θ takes about {max(np.log(10) / slowest, 1):,.0f} steps"
+    return f"The rate {alpha:g} is stable on this data (the limit is {_short(limit)}); {pace}."
 
 
 def _short(value: float) -> str:

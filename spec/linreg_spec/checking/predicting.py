@@ -13,7 +13,7 @@ from linreg_spec.candidate.conventions import Conventions, half_unit
 from linreg_spec.candidate.function import Exchange, Function
 from linreg_spec.checking.mistakes import Implementation, Mistake
 from linreg_spec.numerics.precision import Array, norm
-from linreg_spec.worker.wire import SIGNATURES
+from linreg_spec.worker.wire import SIGNATURES, Message
 
 Made = Sequence[tuple[Mistake, float | None]]
 RAISED = np.array([np.inf, -np.inf, np.inf])
@@ -35,9 +35,8 @@ class Observation:
 
     @cached_property
     def work(self) -> int:
-        return int(np.size(self.exchange.args.get("X", 0)) + 50) * self.exchange.args.get(
-            "max_iterations", 1
-        )
+        args = self.exchange.args
+        return int((np.size(args.get("X", 0)) + 50) * args.get("max_iterations", 1))
 
     def predicted(self, conventions: Conventions, made: Made = ()) -> Array:
         code = Implementation(conventions, made)
@@ -102,7 +101,7 @@ class Observation:
 
     def _run(self, code: Implementation) -> Any:
         role, dtypes = self.exchange.role, self.exchange.dtypes
-        args = {
+        args: Message = {
             name: value.astype("int64" if dtypes.get(name) == "int64" else float)
             if isinstance(value, np.ndarray)
             else value
@@ -122,7 +121,7 @@ class Observation:
         result = code.fit(
             args["X"],
             args["y"],
-            args.get("alpha", conventions.rate),
+            conventions.rate or args["alpha"],
             args["threshold"] if watched else -np.inf,
             count,
         )

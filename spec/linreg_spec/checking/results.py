@@ -130,7 +130,7 @@ class Report:
         return Counter(
             law.severity if law.severity in ("warning", "known") else law.outcome.value
             for law in self.laws
-        )  # type: ignore[misc]
+        )
 
     @property
     def worst_ratio(self) -> float | None:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from linreg_spec.candidate.binding import bind
 from linreg_spec.candidate.channel import Broken, Channel, InProcess, Program, Worker
 from linreg_spec.candidate.describing import hold
@@ -18,6 +20,7 @@ from linreg_spec.checking.adapter import adapter
 from linreg_spec.checking.curves import curves
 from linreg_spec.checking.examples import hypothesis_elsewhere
 from linreg_spec.checking.explaining import recognise
+from linreg_spec.checking.findings import Findings
 from linreg_spec.checking.own_data import OwnData
 from linreg_spec.checking.replay import Replay
 from linreg_spec.checking.results import Conversation, Report, Verdict
@@ -78,7 +81,7 @@ class Session:
     def _check(self, name: str, channel: Channel, target: Target | None) -> Report:
         report = self._report(name)
         try:
-            with closing(channel), hypothesis_elsewhere():
+            with closing(channel), hypothesis_elsewhere(), np.errstate(all="ignore"):
                 self._fill(report, channel, target)
         except Broken as broken:
             report = self._report(name, broken.reason)
@@ -88,10 +91,8 @@ class Session:
 
     def _fill(self, report: Report, channel: Channel, target: Target | None) -> None:
         settings, greeting = self.settings, channel.greet()
-        try:
-            offers = (declared_offers if type(channel) is Program else python_offers)(greeting)
-        except ValueError as error:
-            raise channel.broken(str(error)) from None
+        foreign = type(channel) is Program
+        offers = declared_offers(greeting) if foreign else python_offers(greeting)
         if settings.precision:
             offers = [replace(offer, precision=PRECISIONS[settings.precision]) for offer in offers]
         binding = bind(offers, channel, recognise)
@@ -104,19 +105,14 @@ class Session:
         elif self.data:
             runner.extra = self.data.examples
         report.laws = runner.run(laws, self.progress or (lambda name: None)) if functions else []
-        found = verdict.Findings(
-            binding, greeting if type(channel) is not Program else {}, target, runner
-        )
+        found = Findings(binding, {} if foreign else greeting, target, runner)
         verdict.conclude(report, found, settings)
         if not runner.dead:
             report.curves = curves(functions)
         if self.data and functions:
-            report.advice = self.data.advice(functions, report.conforms)
-        if (
-            report.verdict == Verdict.NOT_CHECKED
-            and target
-            and not functions.keys() & {"fit", "solve"}
-        ):
+            report.advice = list(self.data.advice(functions, report.conforms))
+        trains = functions.keys() & {"fit", "solve"}
+        if target and report.verdict == Verdict.NOT_CHECKED and not trains:
             trainers = (left.offer for left in binding.unbound if left.offer.role == "fit")
             report.adapter = adapter(target, next(trainers, None))
 

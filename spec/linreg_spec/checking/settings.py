@@ -64,9 +64,8 @@ class Settings:
                 list: "a list of names",
                 dict: "a table of texts",
             }
-            raise UsageError(
-                f"{name.replace('_', '-')} must be {wanted.get(type(default), 'a number')}, not {value!r}"
-            )
+            kind = wanted.get(type(default), "a number")
+            raise UsageError(f"{name.replace('_', '-')} must be {kind}, not {value!r}")
 
     @property
     def required(self) -> dict[str, Sequence[str]]:

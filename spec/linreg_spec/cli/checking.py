@@ -115,8 +115,13 @@ def _own_data(arguments: argparse.Namespace) -> OwnData | None:
         raise UsageError(
             f"--data takes at most {MOST_FEATURES} features; choose some with --features"
         )
-    used = f"{arguments.data.name}: {len(table.y):,} rows of {', '.join(table.features)}, with an intercept."
-    return OwnData(table.X, table.y, arguments.alpha, [f"Data from {used}", *table.notes])
+    used = f"{len(table.y):,} rows of {', '.join(table.features)}, with an intercept"
+    return OwnData(
+        table.X,
+        table.y,
+        arguments.alpha,
+        [f"Data from {arguments.data.name}: {used}.", *table.notes],
+    )
 
 
 def _jobs(arguments: argparse.Namespace, targets: list[str], session: Session) -> list[Job]:

@@ -61,9 +61,8 @@ def is_zero_at_an_exact_fit(candidate: Candidate, problem: Problem) -> Claims:
     """
     fitted = replace(problem, y=candidate.precision.cast(oracle.model(problem).value))
     zero = Ball(0, oracle.cost(fitted).high)
-    yield equal(
-        "the cost", candidate.cost(fitted), zero, np.mean(fitted.y**2), candidate.cost_units(fitted)
-    )
+    size = float(np.mean(fitted.y**2))
+    yield equal("the cost", candidate.cost(fitted), zero, size, candidate.cost_units(fitted))
 
 
 @law("cost.ignores-row-order", MUST, ["cost"], rests_on=FORMULA)

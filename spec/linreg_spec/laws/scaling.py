@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_spec.candidate.conventions import DEVIATIONS, half_unit
+from linreg_spec.candidate.conventions import half_unit
 from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws.conditions import KNOWN_START, STATISTICS, STEERED
 from linreg_spec.laws.law import CONVERGENT, MUST, SHOULD, Claims, Condition, Plan, law
-from linreg_spec.numerics import bounds, oracle, strategies
+from linreg_spec.numerics import oracle, strategies
 from linreg_spec.numerics.ball import Ball, at_most, equal, exactly, require
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.problem import Problem
@@ -34,21 +34,8 @@ ALL_SHAPES: Plan = {
 }
 
 
-def _expected(candidate: Candidate, X: Array, power: int = 2) -> Ball:
-    """The scaled columns, with the error that a sound scaler may make."""
-    precision, conventions = candidate.precision, candidate.conventions
-    require(np.all(np.ptp(X, axis=0) ** 2 * precision.u > precision.tiny))
-    if candidate.role == "minmax":
-        return oracle.minmax(X).widened(
-            bounds.minmax(X, precision) + half_unit(conventions.decimals)
-        )
-    require(np.all(precision.gamma(len(X) + 8) * bounds.offset(X) ** power <= 0.01))
-    z = oracle.zscore(X, DEVIATIONS.index(conventions.deviation))
-    return z.widened(bounds.zscore(X, z.value, precision, power) + half_unit(conventions.decimals))
-
-
 def _is_scaled(candidate: Candidate, X: Array, power: int = 2) -> Claims:
-    expected = _expected(candidate, X, power)
+    expected = candidate.exact_scaling(X, power)
     yield equal("the scaled features", Ball(candidate.scale(X)["scaled"]), expected)
 
 
@@ -94,11 +81,10 @@ def statistics_undo_it(candidate: Candidate, problem: Problem) -> Claims:
     They are all that later tells how to scale a new row, or to read θ in the user's units. The
     error allowed is that of z, times the scale.
     """
-    allowed = _expected(candidate, problem.X).radius
+    allowed = candidate.exact_scaling(problem.X).radius
     result, rounded = candidate.scale(problem.X), half_unit(candidate.conventions.decimals)
-    restored = Ball(result["scaled"], allowed) * Ball(result["scale"], rounded) + Ball(
-        result["offset"], rounded
-    )
+    scale, offset = Ball(result["scale"], rounded), Ball(result["offset"], rounded)
+    restored = Ball(result["scaled"], allowed) * scale + offset
     yield equal("scaled × scale + offset", restored, Ball(problem.X))
 
 
@@ -121,10 +107,8 @@ def constant_columns(candidate: Candidate, problem: Problem) -> Claims:
     for value in candidate.precision.cast([5, 0.1]):
         X = problem.X.copy()
         X[:, -1] = value
-        result, zeros = (
-            candidate.scale(X),
-            Ball(np.zeros(problem.m), candidate.precision.gamma(problem.m + 2) * value),
-        )
+        result = candidate.scale(X)
+        zeros = Ball(np.zeros(problem.m), candidate.precision.gamma(problem.m + 2) * value)
         yield equal("the scaled constant column", Ball(result["scaled"][:, -1]), zeros, scale=1)
         if "scale" in result and candidate.subject.offer.exact:
             yield exactly("the constant column's scale", float(result["scale"][-1]), 1.0)
@@ -185,19 +169,11 @@ def new_rows_use_training_statistics(candidate: Candidate, problem: Problem) -> 
     shifted[:, int(candidate.domain.ones) :] += 2
     for X_new in map(candidate.precision.cast, (shifted, shifted[:1])):
         result = candidate.fit_briefly(problem, X_new=X_new)
-        theta, reach = (
-            candidate.reading(result["theta"]),
-            abs(X_new) + 2 * abs(problem.X).max(axis=0),
-        )
-        rounding = (
-            candidate.precision.gamma(problem.n + 8)
-            * (reach @ abs(theta.value))
-            * abs(X_new).sum(axis=1)
-        )
-        predictions = Ball(
-            result["predictions"], rounding + half_unit(candidate.conventions.decimals)
-        )
-        yield equal("the predictions for X_new", predictions, X_new @ theta)
+        theta = candidate.reading(result["theta"])
+        terms = (abs(X_new) + 2 * abs(problem.X).max(axis=0)) @ abs(theta.value)
+        rounding = candidate.precision.gamma(problem.n + 8) * terms * abs(X_new).sum(axis=1)
+        predictions = Ball(result["predictions"], half_unit(candidate.conventions.decimals))
+        yield equal("the predictions for X_new", predictions.widened(rounding), X_new @ theta)
 
 
 @law(
@@ -243,14 +219,14 @@ def predictions_do_not_depend_on_it(candidate: Candidate, problem: Problem) -> C
 def _both_ways(candidate: Candidate, problem: Problem) -> tuple[Problem, Problem]:
     """The problem with a column of ones, before and after the candidate scales its features."""
     features = problem.X[:, int(candidate.domain.ones) :]
-    return tuple(  # type: ignore[return-value]
-        replace(
-            problem,
-            X=candidate.domain.precision.cast(np.column_stack([np.ones(problem.m), X])),
-            theta=np.zeros(X.shape[1] + 1),
-        )
-        for X in (features, np.nan_to_num(candidate.scale(features)["scaled"]).clip(-1e15, 1e15))
+    scaled = np.nan_to_num(candidate.scale(features)["scaled"]).clip(-1e15, 1e15)
+    ones, zeros, cast = (
+        np.ones(problem.m),
+        np.zeros(features.shape[1] + 1),
+        candidate.domain.precision.cast,
     )
+    before, after = (cast(np.column_stack([ones, X])) for X in (features, scaled))
+    return replace(problem, X=before, theta=zeros), replace(problem, X=after, theta=zeros)
 
 
 @law(
@@ -276,7 +252,9 @@ def lowers_the_condition_number(candidate: Candidate, problem: Problem) -> Claim
 
 
 def _exactly_scaled(candidate: Candidate, raw: Problem) -> Problem:
-    return replace(raw, X=np.column_stack([raw.X[:, 0], _expected(candidate, raw.X[:, 1:]).value]))
+    return replace(
+        raw, X=np.column_stack([raw.X[:, 0], candidate.exact_scaling(raw.X[:, 1:]).value])
+    )
 
 
 @law(
@@ -311,12 +289,7 @@ def saves_steps(candidate: Candidate, problem: Problem) -> Claims:
     raw, scaled = _both_ways(candidate, problem)
     slow, fast = (candidate["fit"].train(data, 1 / data.L, 100) for data in (raw, scaled))
     least, ideal = oracle.cost_near(raw, Ball.of(raw.optimum)).high, _exactly_scaled(candidate, raw)
-    promised = least + (1 - 1 / ideal.condition) ** (2 * fast.steps) * (
-        fast.path.cost(0).high - least
-    )
+    pace = (1 - 1 / ideal.condition) ** (2 * fast.steps)
+    promised = least + pace * (fast.path.cost(0).high - least)
     require(promised < slow.path.cost(slow.steps).low)
-    costs = [
-        oracle.cost_near(run.path.problem, run.theta.widened(run.path.error(run.steps)))
-        for run in (fast, slow)
-    ]
-    yield at_most("the cost J after 100 steps on scaled features", *costs)
+    yield at_most("the cost J after 100 steps on scaled features", fast.cost, slow.cost)

@@ -1,12 +1,13 @@
 """Exact gradient descent, and how far a rounded run may stray from it."""
 
 from fractions import Fraction
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from linreg_spec.numerics import bounds, oracle
-from linreg_spec.numerics.ball import Ball
+from linreg_spec.numerics.ball import Ball, Numbers
 from linreg_spec.numerics.exact import Exact
 from linreg_spec.numerics.precision import Array, Precision, norm
 from linreg_spec.numerics.problem import Problem
@@ -26,8 +27,9 @@ class Path:
         self._c, self._c0 = bounds.drift(problem, self.alpha, precision)
         self._iterates = [Exact.of(start.value)]
         self._errors = [norm(start.radius)]
+        self.theta, self.cost = cache(self._theta), cache(self._cost)
 
-    def theta(self, k: int) -> Ball:
+    def _theta(self, k: int) -> Ball:
         return Ball.of(self._iterate(k)).widened(self.error(k))
 
     def error(self, k: int) -> float:
@@ -53,7 +55,7 @@ class Path:
         rounding = bounds.derivative(at.at(abs(theta.value) + theta.radius), self.precision)
         return oracle.derivative(at).widened(rounding + at.L * self._distance(k, theta))
 
-    def cost(self, k: int) -> Ball:
+    def _cost(self, k: int) -> Ball:
         """Its radius is B + ‖g‖E + LE²/2: the cost's own rounding, and that of θ."""
         theta = self.theta(k)
         at, E = self.problem.at(theta.value), self._distance(k, theta)
@@ -66,7 +68,8 @@ class Path:
         k, x = np.asarray(steps)[..., None], np.maximum(self.alpha * values, 1e-300)
         with np.errstate(all="ignore"):
             moved = np.where(x < 0.5, -np.expm1(k * np.log1p(-x)), 1 - (1 - x) ** k)
-            return self.start.value - (self.alpha * moved / x * self._slopes()) @ vectors.T
+            travel: Array = (self.alpha * moved / x * self._slopes()) @ vectors.T
+        return self.start.value - travel
 
     def nearest(self, theta: Array, most: int) -> int:
         """The step, up to `most`, at which the path comes closest to θ."""
@@ -102,3 +105,15 @@ class Path:
                 theta = (A @ theta + push).trimmed()
             A, push, k = (A @ A).trimmed(), (A @ push + push).trimmed(), k // 2
         return theta
+
+
+def shared_path(problem: Problem, start: Ball, rate: Fraction, precision: Precision) -> Path:
+    """Many laws, and all the files of a class, follow the same few paths."""
+    return _shared(problem, tuple(start.value), tuple(start.radius), rate, precision)
+
+
+@lru_cache(maxsize=1024)
+def _shared(
+    problem: Problem, start: Numbers, radius: Numbers, rate: Fraction, precision: Precision
+) -> Path:
+    return Path(problem, Ball(start, radius), rate, precision)

@@ -1,6 +1,7 @@
 """The standard model of floating point: each operation errs by a factor of at most 1 ± u."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +14,7 @@ class Precision:
     dtype: str
     u: float
 
-    @property
+    @cached_property
     def tiny(self) -> float:
         """η, the smallest normal number: the most that an underflow can lose."""
         return float(np.finfo(self.dtype).tiny)

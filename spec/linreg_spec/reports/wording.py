@@ -16,13 +16,9 @@ def number(value: Any, digits: int = 6) -> str:
         return f"[{', '.join(shown + more)}]"
     if isinstance(value, float):
         return f"{value + 0.0:.{digits}g}"
-    return (
-        {True: "yes", False: "no"}[value]
-        if isinstance(value, bool)
-        else "none"
-        if value is None
-        else str(value)
-    )
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else str(value)
 
 
 def inputs(failure: Failure) -> str:
@@ -54,7 +50,8 @@ def outcome_of(failure: Failure) -> str:
         where, expected, actual = f"{where}[{index}]", expected[index], actual[index]
     digits = next((d for d in (6, 9, 12, 15) if number(expected, d) != number(actual, d)), 17)
     wanted = f"{failure.relation} {number(expected, digits)}".strip()
-    return f"{failure.subject}{where and ' at ' + where}: expected {wanted}, got {number(actual, digits)}"
+    subject = f"{failure.subject} at {where}" if where else failure.subject
+    return f"{subject}: expected {wanted}, got {number(actual, digits)}"
 
 
 def where(failure: Failure) -> str:

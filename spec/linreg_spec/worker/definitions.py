@@ -6,23 +6,28 @@ Nothing here bears on whether the code is right: that is judged from its results
 from __future__ import annotations
 
 import ast
-import dis
 import inspect
-import linecache
 import re
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache, partial
-from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import Any, Union
+from functools import cached_property
+from types import FunctionType, ModuleType
+from typing import Any
 
 import numpy as np
 
 from . import names
 from .script import packages
-
-# The names in a return statement, nested as its tuples are.
-Shape = Union[str, list["Shape"]]  # noqa: UP007
+from .syntax import (
+    Shape,
+    attributes,
+    codes_in,
+    file_nodes,
+    global_names,
+    last_return,
+    nodes_of,
+    plain_function,
+    shape_of,
+)
 
 
 class Definition:
@@ -61,13 +66,13 @@ class Definition:
 
     def ignores(self, parameter: str) -> bool:
         """It never reads the parameter, or only keeps it for some other method."""
-        own = syntax(self.function) + syntax(self.methods.get("__init__"))
+        own = nodes_of(self.function) + nodes_of(self.methods.get("__init__"))
         kept = {
             node.value: target.attr
             for node in own
             if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Attribute)
         }
-        used = _attributes(self.nodes + own, ast.Load)
+        used = attributes(self.nodes + own, ast.Load)
         reads = [
             n
             for n in own
@@ -107,7 +112,7 @@ class Definition:
     def takes_columns(self) -> bool:
         """Its file gives it single columns, or hands it to something that will."""
         calls = [
-            node for node in _file_nodes(self.place.get("file", "")) if isinstance(node, ast.Call)
+            node for node in file_nodes(self.place.get("file", "")) if isinstance(node, ast.Call)
         ]
         given = [
             call.args[0] for call in calls if call.args and ast.unparse(call.func) == self.name
@@ -126,7 +131,7 @@ class Definition:
         found = [self.function] if self.function else []
         for function in found:
             used = [function.__globals__.get(name) for name in global_names(function.__code__)]
-            mentioned = [name for code in _codes(function.__code__) for name in code.co_names]
+            mentioned = [name for code in codes_in(function.__code__) for name in code.co_names]
             owners = [value for value in used if isinstance(value, (ModuleType, type))]
             used += [vars(owner).get(name) for owner in owners for name in mentioned]
             used += [self.methods.get(name) for name in mentioned]
@@ -139,7 +144,7 @@ class Definition:
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
-        return [node for function in self.reach for node in syntax(function)]
+        return [node for function in self.reach for node in nodes_of(function)]
 
     @cached_property
     def globals(self) -> dict[str, list[dict[str, Any]]]:
@@ -156,7 +161,7 @@ class Definition:
     @cached_property
     def settings(self) -> list[str]:
         """Attributes that are set to a constant beforehand, and that only training reads."""
-        built = syntax(self.methods.get("__init__"))
+        built = nodes_of(self.methods.get("__init__"))
         numbers = [
             target.attr
             for node in built
@@ -166,16 +171,16 @@ class Definition:
         ]
         if self.is_class:
             numbers += [k for k, v in vars(self.target).items() if isinstance(v, (int, float))]
-        others = _attributes(built, ast.Load) | _attributes(self.nodes, ast.Store)
-        return [name for name in numbers if name in _attributes(self.nodes, ast.Load) - others]
+        others = attributes(built, ast.Load) | attributes(self.nodes, ast.Store)
+        return [name for name in numbers if name in attributes(self.nodes, ast.Load) - others]
 
     def mentions(self, pattern: str) -> str | None:
-        codes = [code for function in self.reach for code in _codes(function.__code__)]
+        codes = [code for function in self.reach for code in codes_in(function.__code__)]
         used = [name for code in codes for name in code.co_names + code.co_varnames]
         return next((name for name in used if names.says(name, pattern)), None)
 
     def imports(self, package: str) -> bool:
-        trees = _file_nodes(self.place.get("file", ""))[:1]
+        trees = file_nodes(self.place.get("file", ""))[:1]
         live = self.function.__globals__.values() if self.function else ()
         modules = [value.__name__.split(".")[0] for value in live if type(value) is ModuleType]
         return package in modules or any(package in packages(tree) for tree in trees)
@@ -198,11 +203,10 @@ class Definition:
             owner = ast.unparse(node.value)
             if isinstance(node, ast.Subscript):
                 key = ast.unparse(node.slice)
-                if (
-                    isinstance(node.ctx, ast.Load)
-                    and re.fullmatch("'[^']*'", key)
-                    and key not in stored
-                ):
+                given = owner in parameters or (
+                    isinstance(node.ctx, ast.Load) and key not in stored
+                )
+                if given and re.fullmatch("'[^']*'", key):
                     found.append((owner, key.strip("'")))
             elif (
                 owner in parameters or re.search(r"loc\[\w+\]$", owner)
@@ -211,8 +215,8 @@ class Definition:
         return found
 
     def ever_sets(self, attribute: str) -> bool:
-        nodes = [node for file in self.files for node in _file_nodes(file)]
-        return attribute in _attributes(nodes, ast.Store) or bool(self.mentions("setattr|^dict$"))
+        nodes = [node for file in self.files for node in file_nodes(file)]
+        return attribute in attributes(nodes, ast.Store) or bool(self.mentions("setattr|^dict$"))
 
     @cached_property
     def keeps_state(self) -> bool:
@@ -226,6 +230,15 @@ class Definition:
             )
             or not self.nodes
         )
+
+    @cached_property
+    def for_matrices(self) -> bool:
+        """Somewhere it multiplies matrices, or asks for a second dimension."""
+        products = self.mentions("^(dot|matmul|mm|t|transpose|einsum|inner|mat|matrix|zip)$")
+        nodes = self.nodes + nodes_of(self.methods.get("__init__"))
+        texts = [ast.unparse(node) for node in nodes if isinstance(node, ast.stmt)]
+        widths = r" @ |axis=|shape\[-?1\]|, \w+\)? = [\w.]+shape\b|len\(\w+\[0\]\)"
+        return bool(products or not nodes) or any(re.search(widths, text) for text in texts)
 
     @cached_property
     def loops(self) -> bool:
@@ -246,7 +259,7 @@ class Definition:
     @cached_property
     def fractions(self) -> list[float]:
         """Its constants between 0 and 1: a hard-coded rate is among them."""
-        nodes = self.nodes + syntax(self.methods.get("__init__"))
+        nodes = self.nodes + nodes_of(self.methods.get("__init__"))
         values = [node.value for node in nodes if isinstance(node, ast.Constant)]
         values += [spaces[0][name] for name, spaces in self.globals.items()]
         return sorted({value for value in values if isinstance(value, float) and 0 < value <= 1})
@@ -254,59 +267,12 @@ class Definition:
     @cached_property
     def returns(self) -> Shape:
         """The names in its last return statement, or in that of the function it hands over to."""
-        last = _last_return(self.function)
+        last = last_return(self.function)
         if isinstance(last, ast.Call):
             called = ast.unparse(last.func).removeprefix("self.")
             helper = next((other for other in self.reach if other.__name__ == called), None)
-            last = _last_return(helper) or last
-        return _shape(last) if last else ""
-
-
-def plain_function(value: Any) -> FunctionType | None:
-    """The Python function inside a method, a partial or a decorator."""
-    while isinstance(value, (MethodType, staticmethod, classmethod, partial)):
-        value = value.func if isinstance(value, partial) else value.__func__
-    if inspect.getattr_static(value, "__wrapped__", None):
-        return plain_function(value.__wrapped__)
-    return value if isinstance(value, FunctionType) else None
-
-
-def syntax(function: FunctionType | None) -> list[ast.AST]:
-    return _syntax(function.__code__) if function else []
-
-
-@lru_cache(maxsize=1024)
-def global_names(code: CodeType) -> list[str]:
-    steps = [step for inner in _codes(code) for step in dis.get_instructions(inner)]
-    return [step.argval for step in steps if step.opname == "LOAD_GLOBAL"]
-
-
-def _syntax(code: CodeType) -> list[ast.AST]:
-    for node in _file_nodes(code.co_filename):
-        if isinstance(node, (ast.FunctionDef, ast.Lambda)):
-            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-            if first == code.co_firstlineno and getattr(node, "name", "<lambda>") == code.co_name:
-                return list(ast.walk(node))
-    return []
-
-
-def _file_nodes(file: str) -> list[ast.AST]:
-    return _parsed("".join(linecache.getlines(file)))
-
-
-@lru_cache(maxsize=32)
-def _parsed(source: str) -> list[ast.AST]:
-    try:
-        return list(ast.walk(ast.parse(source)))
-    except SyntaxError:
-        return []
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
+            last = last_return(helper) or last
+        return shape_of(last) if last else ""
 
 
 def _parameters(target: Any) -> list[inspect.Parameter]:
@@ -322,40 +288,3 @@ def _is_an_array_member(name: str) -> bool:
         "i?loc|i?at|ix|values|columns|index|to_.*|apply|iter.*|as_matrix|head|insert|drop|append"
     )
     return hasattr(np.matrix, name) or re.fullmatch(frame, name) is not None
-
-
-def _attributes(nodes: list[ast.AST], use: type) -> set[str]:
-    return {n.attr for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, use)}
-
-
-def _last_return(function: FunctionType | None) -> ast.expr | None:
-    nodes = syntax(function)
-    inner = {n for node in nodes[1:] if isinstance(node, ast.FunctionDef) for n in ast.walk(node)}
-    values = [n.value for n in nodes if isinstance(n, ast.Return) and n.value and n not in inner]
-    values += [node.body for node in nodes[:1] if isinstance(node, ast.Lambda)]
-    return max(values, key=lambda value: value.lineno, default=None)
-
-
-def _shape(node: ast.expr) -> Shape:
-    """`return b - rate * db, np.array(costs)` gives ["b", "costs"]."""
-    if isinstance(node, (ast.Tuple, ast.List)):
-        return [_shape(element) for element in node.elts]
-    if isinstance(node, ast.Name):
-        return node.id
-    if isinstance(node, ast.Attribute):
-        return _shape(node.value) if node.attr in ("T", "A", "A1", "data") else node.attr
-    if isinstance(node, ast.Subscript):
-        index = node.slice.value if isinstance(node.slice, ast.Constant) else None
-        return f"{_shape(node.value)} {'' if index is None else repr(index)}".strip()
-    if isinstance(node, ast.BinOp):
-        left, right = _shape(node.left), _shape(node.right)
-        scaled = isinstance(node.op, ast.Mult) and left in ("", "m", "n", "N")
-        return right if scaled else left
-    if isinstance(node, ast.Call):
-        owner = node.func.value if isinstance(node.func, ast.Attribute) else None
-        statistic = names.says(ast.unparse(node.func), "_(min|max|std|var)$")
-        if owner and not statistic and ast.unparse(owner) not in ("np", "numpy", "torch", "self"):
-            return _shape(owner)
-        converts = names.says(ast.unparse(node.func), r"array|^(float|round|list|tuple)$|squeeze")
-        return _shape(node.args[0]) if converts and node.args else ast.unparse(node.func)
-    return ""

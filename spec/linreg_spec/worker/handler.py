@@ -69,7 +69,8 @@ class Handler:
         args = {key: _decoded(key, value, request) for key, value in request["args"].items()}
         if request["call"] == "show":
             return {"result": Call(offer, layout, args, self._given).text()}
-        reads, reply = dict(via.get("reads", {})), {}
+        reads = dict(via.get("reads", {}))
+        reply: Message = {}
         try:
             try:
                 self._attempt(Call(offer, layout, args, self._given), reads, request, reply)

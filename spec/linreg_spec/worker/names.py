@@ -87,7 +87,7 @@ _MEANINGS = {
     "numbered": _affixed(r"(th?eta|beta|w|b|t|a|weight)_(\d|zero|one)", _STATE),
     "feature": r"^x_\d$",
     "rows": r"^(n|m|num|no|number|total)_?(of_)?(samples?|rows|examples|points|obs|data|train)",
-    "columns": r"^(n|num|no|number)_?(of_)?(feat|col|var|param|dim|input)|^(in(put)?_)?dim|^in_feat",
+    "columns": r"^(n|num|no|number)_?(of_)?(feat|col|var|param|dim|input)|^(in(put)?_)?dim|^in_fea",
     "seed": r"seed|random_state",
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .definitions import Shape
+from .syntax import Shape
 
 
 @dataclass(frozen=True)

@@ -242,7 +242,7 @@ def _locate_costs(call: Call, found: dict[str, Part], theta: list[str]) -> str |
 def _is_a_series(values: Any, count: int) -> bool:
     """A table with a single row so far is not one."""
     in_a_row = np.squeeze(values).ndim == 1 and values.size >= count - 1
-    return values.ndim == 0 or values.size == len(values) or in_a_row
+    return bool(values.ndim == 0 or values.size == len(values) or in_a_row)
 
 
 def _final_cost(call: Call) -> Any:

@@ -70,12 +70,11 @@ def is_a_step_of_its_object(definition: Definition, needs: list[Slot]) -> bool:
 
 def guesses(definition: Definition, needs: list[Slot]) -> Iterator[Guess]:
     name = definition.short_name
-    has = held([slot for slot in needs if slot.place != "constructor"])
     if (
         name in SIGNATURES
         and name not in TRAINERS
         and not definition.is_class
-        and not (name == "model" and "y" in has)
+        and not (name == "model" and "y" in held(needs))
     ):
         yield Guess(name, 10, True)
     elif names.says(definition.name, names.OTHER_MODEL) or definition.mentions(names.OTHER_MODEL):
@@ -83,13 +82,12 @@ def guesses(definition: Definition, needs: list[Slot]) -> Iterator[Guess]:
     elif _is_a_scaler(definition):
         yield from _scalers(definition)
     elif not names.says(name, names.HARNESS) and (definition.is_class or needs):
-        yield from _by_signature(definition, has, held(needs))
+        yield from _by_signature(definition, needs)
 
 
-def _by_signature(
-    definition: Definition, has: set[str | None], in_all: set[str | None]
-) -> Iterator[Guess]:
-    """`has` is what the call itself takes, and `in_all` that with the constructor's share."""
+def _by_signature(definition: Definition, needs: list[Slot]) -> Iterator[Guess]:
+    has, in_all = held([slot for slot in needs if slot.place != "constructor"]), held(needs)
+    declared = held([slot for slot in needs if slot.place != "global"])
 
     def says(pattern: str) -> bool:
         return names.says(definition.short_name, pattern)
@@ -102,7 +100,7 @@ def _by_signature(
     steps |= says("^(fit|train)") and bool(in_all & {"max_iterations", "threshold"})
     if steps and (controls or definition.repeats) and (trains or data):
         rank = 2 * controls + says(rf"{names.DESCENT}|^fit$|^train$") + 0.5 * says("^fit$")
-        yield Guess("fit", rank, trains or controls == 2)
+        yield Guess("fit", rank, trains or {"alpha", "max_iterations"} <= declared)
     elif "alpha" in in_all and "grad" in has and not has & DATA:
         yield Guess("gradient_step", 1, not definition.keeps_state)
     elif "alpha" in in_all and (data or None in has) and (trains or (data and "alpha" in has)):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 
@@ -27,5 +26,5 @@ def serve() -> None:
     handler = Handler()
     with borrowed_generators():
         for line in requests:
-            replies.write(wire.encode(handler.answer(json.loads(line))))
+            replies.write(wire.pack(handler.answer(wire.unpack(line))))
             replies.flush()

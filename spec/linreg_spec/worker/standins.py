@@ -57,7 +57,8 @@ class Inert(types.ModuleType):
 
     def __init__(self, name: str = "inert", items: Iterable[Any] | None = None) -> None:
         super().__init__(name)
-        self.__path__, self.__all__, self._items = [], [], items
+        self.__all__: list[str] = []
+        self.__path__, self._items = [], items
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):

@@ -10,19 +10,20 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from . import names
-from .definitions import Definition, plain_function
+from .definitions import Definition
 from .faults import Misfit
 from .layouts import columns_looked_up, layouts
 from .loading import Loaded
 from .offers import Offer, offers
 from .slots import held
+from .syntax import plain_function
 from .wire import SCALERS, Message
 
 
 def survey(
     target: Any, pins: Message, given: dict[str, Any], loaded: Loaded, only: str | None
 ) -> list[Offer]:
-    """`target` is a module, or classes and functions. `pins` maps roles to objects or their names."""
+    """`target` is a module, or classes and functions. `pins` maps roles to objects or names."""
     own = frozenset(loaded.scripts)
     pinned = {role: _named(target, pin, own) for role, pin in pins.items()}
     if not isinstance(target, ModuleType):
@@ -110,6 +111,7 @@ def summary(offer: Offer) -> Message:
         "columns": width + 1 if width > 1 else None,
         "one_feature": _is_for_one_feature(offer),
         "predicts": offer.definition.predictor is not None,
+        "for_matrices": definition.for_matrices,
         "repeats": definition.repeats,
         "rates": definition.fractions,
         "switch": switches[0] if switches else None,

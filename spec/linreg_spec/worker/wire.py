@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from base64 import b64decode, b64encode
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ SIGNATURES = {
 }
 ROLES = tuple(SIGNATURES)
 TRAINERS = ("fit", "solve", "predict")
+DESCENDING = ("fit", "descent_step", "derivative", "derivative_loop")
 SCALERS = ("zscore", "minmax")
 
 
@@ -48,3 +50,23 @@ def plain(value: Any) -> Any:
 
 def encode(message: Message) -> bytes:
     return json.dumps(plain(message), separators=(",", ":")).encode() + b"\n"
+
+
+def pack(message: Message) -> bytes:
+    """Between the checker and its own worker, arrays travel as bytes: digits are slow to print."""
+
+    def packed(value: Any) -> Any:
+        if not isinstance(value, np.ndarray):
+            return value.item()
+        return {"$doubles": b64encode(value.astype("<f8").tobytes()).decode(), "shape": value.shape}
+
+    return json.dumps(message, default=packed).encode() + b"\n"
+
+
+def unpack(line: bytes) -> Any:
+    def unpacked(item: Message) -> Any:
+        if "$doubles" not in item:
+            return item
+        return np.frombuffer(b64decode(item["$doubles"]), "<f8").reshape(item["shape"])
+
+    return json.loads(line, object_hook=unpacked)

@@ -1,11 +1,19 @@
 """The catalogue of named mistakes. It feeds the diagnosis, the vectors, the tests and the docs."""
 
-from linreg_spec.checking.mistakes import costs, gradients, loops, scalers, side_effects
+from linreg_spec.checking.mistakes import (
+    costs,
+    gradient_terms,
+    gradients,
+    loops,
+    scalers,
+    side_effects,
+    steps,
+)
 from linreg_spec.checking.mistakes.implementation import Implementation, Mistake
 
 MISTAKES = {
     value.id: value
-    for family in (costs, gradients, loops, scalers, side_effects)
+    for family in (costs, gradients, gradient_terms, steps, loops, scalers, side_effects)
     for value in vars(family).values()
     if isinstance(value, Mistake)
 }

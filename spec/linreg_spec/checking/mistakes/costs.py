@@ -49,7 +49,7 @@ def intercept_subtracted(code: Code, theta: Array, X: Array) -> Array:
     "multiply θ₀ by its column like any other parameter",
 )
 def assumes_ones(code: Code, theta: Array, X: Array) -> Array:
-    """θ₀ is added as it is. That is a convention by default, and a mistake where any X is required."""
+    """θ₀ is added as it is. That is a convention, and a mistake only where any X is required."""
     return np.asarray(theta[0] + code.model(theta[1:], X[:, 1:]))
 
 

@@ -89,7 +89,7 @@ class Implementation:
         return lambda *args: wrong.compute(view, *sized, *args)
 
     def model(self, theta: Array, X: Array) -> Array:
-        return X.astype(float) @ theta
+        return X.astype(np.float64) @ theta
 
     def cost(self, theta: Array, X: Array, y: Array) -> float:
         return self.cost_of(self.model(theta, X) - y)

@@ -13,7 +13,7 @@ COUNTS = (10, 20, 50, 100, 200, 500, 1000)
 
 @mistake("stop.signed-change", STOP, "any rise in the cost is taken for convergence", RULE)
 def signed_change(code: Code, before: float, after: float, threshold: float) -> bool:
-    """A rise is a negative fall, which is less than any threshold. By default this is a convention."""
+    """A rise is a negative fall, and so under any threshold. By default this is a convention."""
     return before - after < threshold
 
 

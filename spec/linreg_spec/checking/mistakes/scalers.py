@@ -177,7 +177,7 @@ def _for_scaled(theta: Array, X: Array) -> Array:
     "keep the training offset and scale, and use them in predict",
 )
 def own_statistics(code: Code, theta: Array, X: Array, X_new: Array) -> Array:
-    """A row's prediction then depends on the rows that come with it, and one row alone gives NaN."""
+    """A row's prediction then depends on the rows beside it, and one row alone gives NaN."""
     return _standardised(X_new, like=X_new) @ _for_scaled(theta, X)
 
 
