@@ -1,0 +1,92 @@
+import pytest
+
+import linreg_reference as reference
+from evidence.seeded import functions_with, home_of
+from linreg_spec import check
+from linreg_spec.checking.mistakes import MISTAKES
+from linreg_spec.laws import LAWS
+from tests.laws import wrong_code as wrong
+
+
+def made(mistake, *roles):
+    """The function that holds a catalogued mistake, or the given ones, which it spoils."""
+    code = functions_with(MISTAKES[mistake])
+    return {role: getattr(code, role) for role in roles} or home_of(MISTAKES[mistake])
+
+
+BREAKS = {
+    "model.matches-formula": made("model.drops-last-column"),
+    "model.is-linear": {"model": wrong.model_with_a_constant},
+    "model.predicts-each-row-alone": {"model": wrong.model_of_centred_rows},
+    "cost.matches-formula": made("cost.absolute-error"),
+    "cost.is-never-negative": made("cost.not-squared"),
+    "cost.is-zero-at-an-exact-fit": made("cost.hidden-penalty"),
+    "cost.ignores-row-order": made("cost.skips-first-row"),
+    "cost.ignores-repeated-rows": made("cost.divided-twice"),
+    "derivative.matches-formula": made("gradient.sign"),
+    "derivative.loop-and-matrix-agree": {
+        "derivative": reference.derivative,
+        "derivative_loop": made("gradient.skips-last-row")["derivative"],
+    },
+    "derivative.is-the-slope-of-the-cost": made("gradient.halved", "cost", "derivative"),
+    "derivative.is-zero-at-the-optimum": made("gradient.hidden-penalty"),
+    "step.matches-formula": made("step.rate-twice"),
+    "step.moves-all-at-once": made("step.one-at-a-time"),
+    "step.never-raises-cost": made("step.does-nothing"),
+    "step.overshoots-above-the-limit": made("gradient.norm-clipped", "fit"),
+    "stop.on-a-small-fall": made("stop.inverted"),
+    "stop.not-on-a-rise": made("stop.signed-change"),
+    "stop.on-a-tie": made("stop.misses-a-tie"),
+    "stop.not-at-the-threshold": made("stop.at-the-threshold"),
+    "stop.not-on-nan": made("stop.on-nan"),
+    "training.first-steps": made("training.stale-gradient"),
+    "training.history-is-the-cost": made("training.stale-history"),
+    "training.cap-holds": made("training.always-converged"),
+    "training.stops-at-the-right-step": made("stop.relative-change", "fit"),
+    "training.a-rise-is-not-convergence": made("stop.signed-change", "fit"),
+    "training.converges-at-its-rate": made("training.one-step-only"),
+    "training.stopping-bounds-the-distance": made("stop.inverted", "fit"),
+    "training.every-start-ends-alike": made("gradient.last-frozen", "fit"),
+    "training.reports-divergence": made("training.silent-divergence"),
+    "least-squares.solves-the-normal-equations": made("solver.hidden-penalty"),
+    "least-squares.agrees-with-scikit-learn": made("solver.hidden-weight-penalty"),
+    "least-squares.residuals-are-orthogonal": made("gradient.skips-last-row", "fit"),
+    "least-squares.descent-finds-the-shortest": {"fit": wrong.fit_that_strays},
+    "least-squares.fits-collinear-features": {"solve": wrong.solve_that_gives_up},
+    "scaling.zscore-matches-formula": made("zscore.variance"),
+    "scaling.minmax-matches-formula": made("minmax.divides-by-max"),
+    "scaling.statistics-undo-it": made("scaling.statistics-of-the-result"),
+    "scaling.constant-columns": made("scaling.zero-deviation-guard"),
+    "scaling.large-offsets": made("zscore.one-pass-variance"),
+    "scaling.tiny-scales": made("scaling.absolute-threshold"),
+    "scaling.new-rows-use-training-statistics": made("predict.own-statistics"),
+    "scaling.predictions-do-not-depend-on-it": made("solver.hidden-penalty"),
+    "scaling.lowers-the-condition-number": made("scaling.missing-brackets"),
+    "scaling.saves-steps": made("zscore.variance", "zscore", "fit"),
+    "hygiene.same-call-same-result": made("state.warm-start"),
+    "hygiene.earlier-results-stay": made("state.buffer-reused"),
+    "hygiene.arguments-stay": made("state.step-in-place"),
+    "hygiene.integer-input": made("integers.overflow"),
+    "conventions.cost-and-gradient-match": {
+        "cost": wrong.cost_without_the_half,
+        "derivative": reference.derivative,
+    },
+    "conventions.results-are-not-rounded": {"cost": wrong.rounded_cost},
+    "conventions.no-column-is-ignored": {"cost": wrong.cost_of_the_first_feature},
+    "conventions.flat-arrays-do-not-broadcast": {"cost": wrong.cost},
+    "conventions.are-as-required": {"fit": wrong.fit_from_ones},
+}
+# Under strict the reference's conventions are imposed, so these could not differ from each other.
+LENIENT = {"conventions.cost-and-gradient-match"}
+
+
+def test_the_table_covers_every_law():
+    assert BREAKS.keys() == LAWS.keys()
+
+
+@pytest.mark.parametrize("law", BREAKS)
+def test_the_law_fails_on_wrong_code(law):
+    (result,) = check(BREAKS[law], laws=[law], strict=law not in LENIENT).laws
+    assert result.outcome == "failed", result.note
+    # A crash would fail any law, and show nothing about this one.
+    assert not any(failure.error for failure in result.failures)

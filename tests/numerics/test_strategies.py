@@ -1,0 +1,95 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import find, given, settings
+
+from linreg_spec.laws import LAWS
+from linreg_spec.numerics import strategies as kinds
+from linreg_spec.numerics.domain import INNER_SCALERS, Domain
+from linreg_spec.numerics.precision import FLOAT32
+
+
+def residual(p):
+    return np.linalg.norm(p.X @ p.theta - p.y)
+
+
+PROMISES = {
+    kinds.small_integers: lambda p: p.whole and p.m <= 5 and abs(p.X).max() <= 4,
+    kinds.gaussian: lambda p: np.all(FLOAT32.cast(p.X) != p.X),
+    kinds.large_values: lambda p: 1e2 < abs(p.y).max() < 1e9,
+    kinds.small_values: lambda p: 0 < abs(p.y).max() < 1e-3,
+    kinds.offsets: lambda p: p.X.min() > 4 and p.X.max() < 1.1e8,
+    kinds.square: lambda p: p.m == p.n > 1,
+    kinds.wide: lambda p: p.m < p.n,
+    kinds.many_columns: lambda p: p.n == 33,
+    kinds.past_a_power_of_two: lambda p: p.m - 1 in [2**k for k in range(3, 10)],
+    kinds.many_rows: lambda p: p.m == 2049,
+    kinds.near_the_optimum: lambda p: 0 < residual(p) < 1e-5,
+    kinds.whole_numbers: lambda p: p.whole and abs(p.X).max() <= 9 and all(p.X[0] == p.X[-1]),
+    kinds.large_integers: lambda p: p.whole and 1e9 < abs(p.X).max() < 2**53,
+    kinds.well_conditioned: lambda p: 1.5 <= p.condition <= 8,
+    kinds.long_runs: lambda p: p.steps > 1024 and (1 - p.alpha * p.L) ** p.steps > 0.1,
+    kinds.badly_scaled: lambda p: np.all(np.linalg.norm(p.X, axis=0) > 10 * np.sqrt(p.m)),
+    kinds.rank_deficient: lambda p: np.linalg.matrix_rank(p.X) == p.n - 1,
+    kinds.measurements: lambda p: np.all(np.ptp(p.X, axis=0) > 0) and abs(p.X).max() < 2e5,
+    kinds.tiny_scales: lambda p: np.ptp(p.X, axis=0).min() > 0 and abs(p.X).max() < 1e-7,
+}
+each_kind = pytest.mark.parametrize("kind", PROMISES, ids=lambda kind: kind.__name__)
+
+
+def drawn(strategy, count):
+    examples = []
+
+    @settings(max_examples=count)
+    @given(strategy)
+    def collect(example):
+        examples.append(example)
+
+    collect()
+    return examples
+
+
+def test_every_kind_of_problem_that_a_law_uses_has_a_promise_here():
+    used = {kind for law in LAWS.values() for kind in law.examples}
+    assert used - {kinds.cost_pairs} <= PROMISES.keys()
+
+
+@each_kind
+def test_a_kind_keeps_its_promise(kind):
+    for problem in drawn(kind(), 15):
+        assert (problem.y.shape, problem.theta.shape) == ((problem.m,), (problem.n,))
+        assert PROMISES[kind](problem)
+
+
+@each_kind
+def test_a_kind_keeps_to_the_domain(kind):
+    for problem in drawn(kind(Domain(ones=True, columns=2, precision=FLOAT32)), 5):
+        assert problem.n == 2
+        assert np.all(problem.X[:, 0] == 1)
+        for values in (problem.X, problem.y, problem.theta):
+            assert np.array_equal(values.astype("float32"), values)
+
+
+@pytest.mark.parametrize("scaler", INNER_SCALERS)
+def test_a_trainer_that_scales_gets_features_that_it_leaves_alone(scaler):
+    for problem in drawn(kinds.well_conditioned(Domain(ones=True, scaler=scaler)), 5):
+        features = problem.X[:, 1:]
+        assert abs(INNER_SCALERS[scaler](features) - features).max() < 1e-14
+
+
+def test_costs_fall_by_an_amount_that_even_float32_holds_exactly():
+    for costs in drawn(kinds.cost_pairs(), 50):
+        fall = float(np.float32(costs.before) - np.float32(costs.after))
+        assert Fraction(costs.before) - Fraction(costs.after) == fall > 0
+
+
+def test_the_mix_is_seldom_flat_where_wrong_code_would_pass():
+    problems = drawn(kinds.problems(), 100)
+    assert sum(np.any(p.X.T @ (p.X @ p.theta - p.y)) for p in problems) >= 80
+
+
+def test_the_mix_shrinks_to_small_integers():
+    problem = find(kinds.problems(), lambda p: p.m > 1 and residual(p) > 0)
+    assert problem.whole
+    assert problem.X.shape == (2, 1)
