@@ -78,7 +78,11 @@ class InProcess:
 class Program:
     """Any program that speaks the protocol. If it falls silent or ends, it is not checked."""
 
-    _ON_SILENCE = ": end each reply with a newline and flush your output, or raise --timeout"
+    _ON_SILENCE = (
+        "no reply within {:g} s: end each reply with a newline and flush your output, "
+        "or raise --timeout"
+    )
+    _ON_END = "it ended without replying ({})"
     _encode: Callable[[Message], bytes] = staticmethod(wire.encode)
     _decode: Callable[[bytes], Any] = staticmethod(json.loads)
 
@@ -160,9 +164,9 @@ class Program:
             return self._exchange(request, timeout)
         except Silence as partial:
             self._reply = str(partial).encode()
-            raise self.broken(f"no reply within {timeout:g} s{self._ON_SILENCE}") from None
+            raise self.broken(self._ON_SILENCE.format(timeout)) from None
         except Ended as how:
-            raise self.broken(f"it ended without replying ({how})") from None
+            raise self.broken(self._ON_END.format(how)) from None
 
     def _exchange(self, request: Message, timeout: float) -> Message:
         assert self._process
@@ -186,7 +190,8 @@ class Program:
 class Worker(Program):
     """Our own worker. Here a hang or a crash is the candidate's, and the worker starts afresh."""
 
-    _ON_SILENCE = " while loading"
+    _ON_SILENCE = "it did not finish loading within {:g} s; a longer --timeout allows more"
+    _ON_END = "it ended its process while loading ({})"
     _encode, _decode = staticmethod(wire.pack), staticmethod(wire.unpack)
 
     def __init__(self, load: Message, python: str | None, timeout: float) -> None:

@@ -142,6 +142,8 @@ class Conventions:
     fewest_steps: int = 1
     """Code that prints every `count // 10` steps cannot take fewer than ten."""
     least_threshold: float = 0.0
+    loose_threshold: float = 0.01
+    """For a trainer that has nothing else to stop it."""
     built_in_threshold: float = 0.0
     """It may stop of itself once its progress is less than this."""
     scaled_theta: bool = False

@@ -41,8 +41,10 @@ def safe_rate(trainer: Function, problem: Problem) -> float:
     return problem.pace / (2 * problem.m * problem.L * trainer.conventions.slowdown)
 
 
-def observe(trainer: Function, problem: Problem, rate: float | None = None) -> Array:
-    count = max(STEPS, trainer.conventions.fewest_steps)
+def observe(
+    trainer: Function, problem: Problem, rate: float | None = None, steps: int = STEPS
+) -> Array:
+    count = max(steps, trainer.conventions.fewest_steps)
     return np.asarray(
         training.call(trainer, problem, rate or safe_rate(trainer, problem), count)["theta"]
     )
@@ -51,6 +53,9 @@ def observe(trainer: Function, problem: Problem, rate: float | None = None) -> A
 def identify(trainer: Function) -> Match:
     capped = trainer.takes("max_iterations")
     left = _distance_left(trainer)
+    if left < 1e-3 and not capped and trainer.takes("threshold"):
+        trainer = trainer.following(loose_threshold=1.0)
+        left = _distance_left(trainer)
     for _ in range(0 if capped else 2):
         if left < 1e-4:
             trainer = _slowed(trainer)
@@ -62,6 +67,10 @@ def identify(trainer: Function) -> Match:
         return Match(trainer, 1.0, NEARLY_CLOSED_FORM)
     if not match.close and (scaling := _scales_features(trainer)):
         return _with_scaler(scaling)
+    if not match.close and capped and trainer.conventions.fewest_steps == 1:
+        # If only its later steps are wrong, the first still shows its conventions.
+        first = _descent(trainer, steps=1)
+        return replace(first, error=match.error) if first.close else match
     return match
 
 
@@ -127,25 +136,27 @@ def _starts(trainer: Function, problem: Problem) -> list[str]:
     if trainer.takes("alpha") or trainer.takes("max_iterations"):
         # A second look tells a random start from one that the last call left behind.
         with suppress(CallFailed):
-            first, second = (
-                training.call(trainer, problem, training.STANDSTILL, count)["theta"]
-                for _ in range(2)
+            first, second, other = (
+                training.call(trainer, data, training.STANDSTILL, count)["theta"]
+                for data in (problem, problem, replace(problem, y=-problem.y))
             )
             if abs(first).max() < 1e-40:
                 return [*given, ZEROS]
+            if np.array_equal(first, second) and np.array_equal(first, other) and not given:
+                return [ANOTHER]
             if abs(first).max() < 1e30:
                 return [*given, ANOTHER if np.array_equal(first, second) else VARIES, ZEROS]
     return [*given, ZEROS, ONES]
 
 
-def _descent(trainer: Function) -> Match:
+def _descent(trainer: Function, steps: int = STEPS) -> Match:
     domain = trainer.conventions.domain
     problems = probes(domain)
     starts = _starts(trainer, problems[0])
     if VARIES in starts:
         # Beside such targets any start is as good as zero.
         problems = tuple(replace(problem, y=problem.y * 2.0**20) for problem in problems)
-    results = [observe(trainer, problem) for problem in problems]
+    results = [observe(trainer, problem, steps=steps) for problem in problems]
     narrow = trainer.log[-1].reply.get("float32")
     precision = trainer.offer.precision or (FLOAT32 if narrow else precision_of(results))
     if domain.scaler:
@@ -160,31 +171,30 @@ def _descent(trainer: Function) -> Match:
         origins = [training.start(begun, problem).value for problem in problems]
         for rate, gradient in product(rates, GRADIENTS):
             option = begun.following(rate=rate, gradient=gradient)
-            matches.append(_compare(option, problems, origins, results))
+            matches.append(_compare(option, problems, origins, results, steps))
     # Twice the mean at one rate is the mean at twice that rate, so near ties go to the first.
     least = min(match.error for match in matches)
     return next(match for match in matches if match.error <= 1.001 * least + 1e-9)
 
 
 def _compare(
-    trainer: Function, problems: tuple[Problem, ...], origins: list[Array], results: list[Array]
+    trainer: Function,
+    problems: tuple[Problem, ...],
+    origins: list[Array],
+    results: list[Array],
+    asked: int,
 ) -> Match:
     conventions, capped = trainer.conventions, trainer.takes("max_iterations")
     errors, counts = [], []
     for problem, origin, result in zip(problems, origins, results, strict=True):
         rate = Fraction(conventions.rate or safe_rate(trainer, problem))
         path = Path(problem, Ball(origin), rate * conventions.gradient.factor(problem.m), FLOAT64)
-        steps = (
-            max(STEPS, conventions.fewest_steps)
-            if capped
-            else max(path.nearest(result, training.MOST_STEPS), 1)
-        )
+        steps = max(asked, conventions.fewest_steps)
+        if not capped:
+            steps = max(path.nearest(result, training.MOST_STEPS), 1)
         expected = path.sketch(steps)
-        errors.append(
-            mismatch(
-                result, expected, conventions.decimals, scale=min(norm(expected - origin), 1e100)
-            )
-        )
+        move = min(norm(expected - origin), 1e100)
+        errors.append(mismatch(result, expected, conventions.decimals, scale=move))
         counts.append(steps)
     if capped:
         return Match(trainer, max(errors))

@@ -62,13 +62,8 @@ def judge(offer: Offer, trial: Trial, recognise: Recognise) -> Function | Unboun
         outcome = outcome.following(domain=replace(domain, ones=False))
     if offer.role != "fit":
         return outcome
-    rule = (
-        listed.REFERENCE
-        if offer.exact
-        else listed.UNLISTED
-        if "threshold" in offer.takes
-        else listed.COUNT_ONLY
-    )
+    rule = listed.UNLISTED if "threshold" in offer.takes else listed.COUNT_ONLY
+    rule = listed.REFERENCE if offer.exact else rule
     bare = outcome.following(history=listed.NO_HISTORY, stop=listed.StopRule(rule))
     if not trial.failures or trial.failures[-1][1].kind not in ("hang", "crash"):
         with suppress(CallFailed, Unsuitable):
@@ -106,16 +101,17 @@ def known_mistake(offer: Offer, trial: Trial, recognise: Recognise) -> Function 
     for group, most in ((misses, _LOOKED_INTO), (misshapen, 1), (raised, 2)):
         # A layout whose θ and y disagree in shape would itself cause a broadcast.
         plain = [f for f in group if f.layout.get("form") not in _MIXED_FORMS]
-        for narrow in (False, True):
-            for function in [f for f in plain if bool(f.conventions.domain.columns) == narrow][
-                :most
-            ]:
-                known = recognise(function)
-                if isinstance(known, str):
-                    reason = f"it is {known}, which the specification does not cover"
-                    return Unbound(offer, reason, offer.sure, final=True)
-                if known:
-                    return known
+        wide = [f for f in plain if not f.conventions.domain.columns]
+        narrow = [f for f in plain if f.conventions.domain.columns]
+        # One feature would make a constant look like the column count, among other things.
+        several = wide and group is misses and offer.for_matrices and not offer.one_feature
+        for function in wide[:most] + ([] if several else narrow[:most]):
+            known = recognise(function)
+            if isinstance(known, str):
+                reason = f"it is {known}, which the specification does not cover"
+                return Unbound(offer, reason, offer.sure, final=True)
+            if known:
+                return known
     return None
 
 
@@ -190,8 +186,9 @@ def _with_ending(trainer: Function, recognise: Recognise) -> Function:
     whole &= len(costs) >= trainer.log[-1].args.get("max_iterations", 3) - 1
     named = trainer.via.get("reads", {}).get("costs_named")
     # A series with a vague name, or a lone number, may be something else than the cost.
-    if history.close or trainer.offer.exact or trainer.offer.foreign or (whole and named):
-        trainer = history.function
-    elif isinstance(known := recognise(history.function), Function):
+    claimed = trainer.offer.exact or trainer.offer.foreign or (whole and named)
+    if not history.close and isinstance(known := recognise(history.function), Function):
         trainer = known
+    elif history.close or claimed:
+        trainer = history.function
     return identify_stop(trainer)

@@ -22,7 +22,7 @@ class Offer:
     file: str | None = None
     line: int | None = None
     sure: bool = True
-    guessed: bool = False
+    guessed: list[str] = field(default_factory=list)
     pinned: bool = False
     lesser: bool = False
     exact: bool = False

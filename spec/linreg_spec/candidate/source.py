@@ -55,7 +55,8 @@ def read_source(path: Path) -> Source:
     try:
         source.text = _python_3(text, source)
     except SyntaxError as error:
-        raise UsageError(f"it is not valid Python: line {error.lineno}: {error.msg}") from None
+        line = f"line {error.lineno}: " if error.lineno else ""
+        raise UsageError(f"it is not valid Python: {line}{error.msg}") from None
     return source
 
 

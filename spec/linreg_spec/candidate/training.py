@@ -17,8 +17,6 @@ from linreg_spec.worker.wire import Message
 
 # So small that a step leaves θ where it was.
 STANDSTILL = 2.0**-200
-# The threshold for a trainer that has nothing else to stop it.
-LOOSE_THRESHOLD = 0.01
 MOST_STEPS = 10**7
 
 
@@ -53,7 +51,12 @@ def call(
     """`rate` and `threshold` are in the trainer's own units."""
     if threshold is None:
         capped = trainer.takes("max_iterations")
-        threshold = trainer.conventions.least_threshold if capped else LOOSE_THRESHOLD
+        threshold = (
+            trainer.conventions.least_threshold if capped else trainer.conventions.loose_threshold
+        )
+    if rate == STANDSTILL and not trainer.takes("max_iterations"):
+        # Its gradient will never shrink, and nothing else would end the run.
+        threshold = 1e300
     controls = {
         "theta": problem.theta,
         "alpha": rate,
@@ -127,7 +130,9 @@ def train(
         due = exact.nearest(theta.value, most)
     elif not equal("θ", theta, exact.theta(due)).holds:
         seen = exact.nearest(theta.value, most)
-        due = seen if _stalled(exact, seen + 1, conventions.built_in_threshold) else due
+        on_the_path = equal("θ", theta, exact.theta(seen)).holds
+        if on_the_path and _stalled(exact, seen + 1, conventions.built_in_threshold):
+            due = seen
     return Run(
         theta,
         result.get("costs"),

@@ -4,6 +4,7 @@ import keyword
 
 from linreg_spec.candidate.offer import Offer
 from linreg_spec.candidate.target import Target
+from linreg_spec.checking.findings import Findings
 
 _OURS = {
     "X": "X",
@@ -15,11 +16,24 @@ _OURS = {
     "w": "np.zeros(X.shape[1] - 1)",
     "b": "0.0",
     "rows": "len(y)",
+    "columns": "X.shape[1] - 1",
     "penalty": "0.0",
 }
 
 
-def adapter(target: Target, offer: Offer | None) -> str:
+def adapter(target: Target, found: Findings) -> str:
+    """Nothing, where the trouble is not how to call the trainer."""
+    unbound = found.binding.unbound
+    trains = found.runner.functions.keys() & {"fit", "solve"}
+    cannot_run = (
+        any(left.final for left in unbound) or found.greeting["broken"] or found.broken_cells
+    )
+    if trains or cannot_run or not found.greeting["defines"]:
+        return ""
+    return _text(target, next((left.offer for left in unbound if left.offer.role == "fit"), None))
+
+
+def _text(target: Target, offer: Offer | None) -> str:
     module = target.module
     importable = all(
         part.isidentifier() and not keyword.iskeyword(part) for part in module.split(".")
@@ -31,9 +45,12 @@ def adapter(target: Target, offer: Offer | None) -> str:
     )
 
     def listed(place: str) -> str:
-        parameters = offer.parameters if offer else []
+        known = offer.parameters if offer else []
+        guessed = offer.guessed if offer else []
         return ", ".join(
-            f"{name}={_OURS.get(meaning, '...')}" for at, name, meaning in parameters if at == place
+            f"{name}={'...' if name in guessed else _OURS.get(meaning, '...')}"
+            for at, name, meaning in known
+            if at == place
         )
 
     owner, _, method = (offer.name if offer else "").partition(".")

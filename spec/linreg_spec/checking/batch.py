@@ -5,11 +5,12 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from linreg_spec.checking.results import Report
 from linreg_spec.checking.session import Session
+from linreg_spec.errors import UsageError
 
 Job = tuple[Session, str]
 
@@ -36,8 +37,14 @@ def _follow_parent() -> None:
 
 def _check(numbered: tuple[int, Job]) -> tuple[int, Report]:
     number, (session, target) = numbered
+    return number, guarded(session.check_target, target)
+
+
+def guarded(check: Callable[[str], Report], target: str) -> Report:
+    """One strange file must not cost a teacher the rest of the class."""
     try:
-        return number, session.check_target(target)
+        return check(target)
+    except UsageError:
+        raise
     except Exception as error:
-        # One strange file must not cost a teacher the rest of the class.
-        return number, Report(target, summary=f"the checker itself failed on it: {error!r}")
+        return Report(target, summary=f"the checker itself failed on it: {error!r}")

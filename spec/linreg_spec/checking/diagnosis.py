@@ -113,10 +113,20 @@ class Evidence:
             if found:
                 # A mistake with no size to fit is the simpler account.
                 (mistake, size), *others = sorted(found, key=lambda pair: pair[1] is not None)
-                return Explanation(
-                    conventions, mistake, size, tuple(m for m, size in others if size is None)
-                )
+                alike = tuple(other for other, its_size in others if its_size is None)
+                return Explanation(self._plainest(conventions, mistake, size), mistake, size, alike)
         return None
+
+    def _plainest(self, found: Conventions, mistake: Mistake, size: float | None) -> Conventions:
+        """Where the mistake hides the convention, its example is worked in the reference's."""
+        for name, plain in (("cost", COSTS[0]), ("gradient", GRADIENTS[0])):
+            other = replace(found, **{name: plain})  # type: ignore[arg-type]
+            hidden = name not in self.function.required and not (
+                name == "gradient" and self.function.resembles
+            )
+            if hidden and self.predicts(other, [(mistake, size)]):
+                found = other
+        return found
 
     def _size_that_predicts(self, mistake: Mistake, conventions: Conventions) -> list[float | None]:
         sizes: Sequence[float | None] = mistake.sizes or [None]

@@ -47,7 +47,7 @@ def explain(
         found = find_mistake(law, candidate, [first, final], seed, known)
     named = found.diagnosis() if found and found.mistake else None
     diagnosis = named or _described(law, candidate, final)
-    return _failure(law, candidate, final, diagnosis, locate, fatal), found
+    return _failure(law, candidate, final, diagnosis, locate), found
 
 
 def find_mistake(
@@ -131,6 +131,11 @@ def recognise(function: Function, of_layout: bool = True) -> Function | str | No
         mistake.another_measure and not claims_to_be_the_cost
     ):
         return None
+    offer = function.offer
+    if mistake.of_binding and (
+        offer.guessed or (offer.role == "fit" and "alpha" not in offer.takes)
+    ):
+        return None
     if mistake.other_method and not function.offer.exact:
         return found.diagnosis().summary
     return replace(function, conventions=found.conventions)
@@ -193,7 +198,9 @@ def _described(law: Law, candidate: Candidate, final: Attempt) -> Diagnosis:
     if final.error:
         raised = final.error.kind in ("raised", "refused", "fault")
         summary = f"it raises {final.error}" if raised else str(final.error)
-        return Diagnosis(f"{law.otherwise}: {summary}" if law.otherwise else summary)
+        fix = "end its loop; or, if it is only slow, give a longer --timeout"
+        summary = f"{law.otherwise}: {summary}" if law.otherwise else summary
+        return Diagnosis(summary, fix=fix * (final.error.kind == "hang"))
     if function.found and function.found != function.conventions:
         as_found = replace(function, conventions=function.found)
         if not attempt(
@@ -224,12 +231,7 @@ def _described(law: Law, candidate: Candidate, final: Attempt) -> Diagnosis:
 
 
 def _failure(
-    law: Law,
-    candidate: Candidate,
-    final: Attempt,
-    diagnosis: Diagnosis,
-    locate: Locate,
-    fatal: bool,
+    law: Law, candidate: Candidate, final: Attempt, diagnosis: Diagnosis, locate: Locate
 ) -> Failure:
     exchange = (
         final.error.exchange
@@ -247,7 +249,7 @@ def _failure(
         inputs=plain(exchange.args) if exchange else {},
         error=str(final.error or ""),
     )
-    if exchange and not fatal and not offer.foreign:
+    if exchange and not offer.foreign:
         failure.call = function.text(exchange)
     if not final.error:
         claim = final.claims[-1]

@@ -67,7 +67,10 @@ class Findings:
         for left in self.binding.unbound:
             yield f"{self._at(left.offer)} was not checked as {left.offer.role}: {left.reason}"
         for offer in self.binding.others:
-            picked = f"TARGET:{offer.name} picks it"
+            shared = offer.name in [
+                function.offer.name for function in self.runner.functions.values()
+            ]
+            picked = "rename it to check it" if shared else f"TARGET:{offer.name} picks it"
             yield f"{self._at(offer)} could also be the {offer.role}, and was not checked; {picked}"
         yield from self.broken_cells
         if self.script_loop and self.runner.functions:

@@ -36,7 +36,8 @@ class Observation:
     @cached_property
     def work(self) -> int:
         args = self.exchange.args
-        return int((np.size(args.get("X", 0)) + 50) * args.get("max_iterations", 1))
+        free_run = _FREE_RUN_STEPS if "costs" in self.keys else self.function.conventions.count
+        return int((np.size(args.get("X", 0)) + 50) * args.get("max_iterations", free_run or 1))
 
     def predicted(self, conventions: Conventions, made: Made = ()) -> Array:
         code = Implementation(conventions, made)

@@ -1,11 +1,12 @@
 """Run the laws on the bound functions, each after those that it rests on."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from graphlib import TopologicalSorter
 
+from linreg_spec.candidate.conventions import Conventions
 from linreg_spec.candidate.function import CallFailed, Exchange, Function
 from linreg_spec.candidate.interface import Candidate
 from linreg_spec.candidate.scikit_learn import Solver
@@ -44,7 +45,7 @@ class _Fault:
 
 @dataclass
 class Runner:
-    functions: Mapping[str, Function]
+    functions: dict[str, Function]
     dead: dict[str, CallFailed]
     settings: Settings
     locate: Locate
@@ -54,6 +55,7 @@ class Runner:
     checked: set[str] = field(default_factory=set)
     """The roles on which some law of mathematics passed."""
     _faults: list[_Fault] = field(default_factory=list)
+    _settled: set[str] = field(default_factory=set)
     _too_large: float = float("inf")
 
     def run(self, laws: Sequence[Law], progress: Callable[[str], None]) -> list[LawResult]:
@@ -175,11 +177,29 @@ class Runner:
         failure, found = explain(
             law, candidate, first, self.settings.seed, known, self.locate, not self.only_extra
         )
+        if found and found.mistake and (revised := self._revised(function, found.conventions)):
+            return self._run_on(
+                law, replace(candidate, functions={**candidate.functions, function.role: revised})
+            )
         made = [(found.mistake, found.size)] if found and found.mistake else []
         self._faults.append(_Fault(law, function, made, raised))
         if error and error.kind in ("hang", "crash") and law.level == MUST:
             self.dead[function.role] = error
         return replace(result, outcome=Outcome.FAILED, failures=[failure], note="")
+
+    def _revised(self, function: Function, conventions: Conventions) -> Function | None:
+        """A mistake may show that another convention was meant. Its example must be in that one."""
+        if (
+            conventions == function.conventions
+            or function.required
+            or function.role in self._settled
+        ):
+            return None
+        self._settled.add(function.role)
+        self.functions[function.role] = replace(
+            function, conventions=conventions, found=conventions
+        )
+        return self.functions[function.role]
 
     def _blockers(self, law: Law, candidate: Candidate) -> list[_Fault]:
         """Failures that it rests on, in its own functions or in those that they call."""

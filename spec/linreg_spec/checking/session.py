@@ -110,11 +110,9 @@ class Session:
         if not runner.dead:
             report.curves = curves(functions)
         if self.data and functions:
-            report.advice = list(self.data.advice(functions, report.conforms))
-        trains = functions.keys() & {"fit", "solve"}
-        if target and report.verdict == Verdict.NOT_CHECKED and not trains:
-            trainers = (left.offer for left in binding.unbound if left.offer.role == "fit")
-            report.adapter = adapter(target, next(trainers, None))
+            report.advice = list(self.data.advice(functions, report.conforms and not settings.laws))
+        if target and report.verdict == Verdict.NOT_CHECKED:
+            report.adapter = adapter(target, found)
 
 
 def _locator(target: Target | None) -> Callable[[str | None, int | None], str]:

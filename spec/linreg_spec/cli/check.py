@@ -1,6 +1,8 @@
 """Check your own code against the laws. With no target, check the reference."""
 
 import argparse
+import os
+from contextlib import nullcontext
 from pathlib import Path
 
 from linreg_spec.cli.fit import column_names
@@ -95,9 +97,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from linreg_spec.candidate.scikit_learn import solving_elsewhere
+    from linreg_spec.candidate.scikit_learn import solve, solving_elsewhere
 
-    with solving_elsewhere() as scikit_learn:
+    # A class's files are checked on every core, which leaves none to import it meanwhile.
+    alone = len(arguments.targets) < 2 and not any(map(os.path.isdir, arguments.targets))
+    every_law = not (arguments.laws or arguments.replay)
+    with solving_elsewhere() if alone and every_law else nullcontext(solve) as scikit_learn:
         from linreg_spec.cli.checking import run_check
 
         return run_check(arguments, scikit_learn)

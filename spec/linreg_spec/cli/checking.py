@@ -14,7 +14,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from linreg_spec.candidate.scikit_learn import Solver
 from linreg_spec.candidate.target import split_name, submissions
-from linreg_spec.checking.batch import Job, checking_all
+from linreg_spec.checking.batch import Job, checking_all, guarded
 from linreg_spec.checking.own_data import MOST_FEATURES, OwnData
 from linreg_spec.checking.results import Report, exit_status
 from linreg_spec.checking.session import REFERENCE, Session
@@ -115,7 +115,7 @@ def _own_data(arguments: argparse.Namespace) -> OwnData | None:
         raise UsageError(
             f"--data takes at most {MOST_FEATURES} features; choose some with --features"
         )
-    used = f"{len(table.y):,} rows of {', '.join(table.features)}, with an intercept"
+    used = f"{len(table.y):,} rows, with an intercept"
     return OwnData(
         table.X,
         table.y,
@@ -160,7 +160,7 @@ def _check_one(session: Session, target: str, is_program: bool, console: Console
         session = replace(
             session, progress=lambda law: progress.update(task, advance=1, description=law)
         )
-        return session.check_program(target) if is_program else session.check_target(target)
+        return guarded(session.check_program if is_program else session.check_target, target)
 
 
 def _check_many(

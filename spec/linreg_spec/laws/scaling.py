@@ -283,13 +283,15 @@ def saves_steps(candidate: Candidate, problem: Problem) -> Claims:
     $$J_k - J^\star \le \left(1 - \frac{\mu}{L}\right)^{2k} (J_0 - J^\star)$$
 
     Both problems have the same least cost J⋆, and at α = 1/L the cost closes in on it at this pace.
-    The law takes 100 steps each way, where that bound for the scaled run lies below the exact cost
-    of the unscaled one.
+    The law takes 4L/μ steps each way, by the scaled L/μ, where that bound for the scaled run lies
+    below the exact cost of the unscaled one.
     """
     raw, scaled = _both_ways(candidate, problem)
-    slow, fast = (candidate["fit"].train(data, 1 / data.L, 100) for data in (raw, scaled))
     least, ideal = oracle.cost_near(raw, Ball.of(raw.optimum)).high, _exactly_scaled(candidate, raw)
+    require(ideal.condition < 250)
+    steps = int(4 * ideal.condition) + 1
+    slow, fast = (candidate["fit"].train(data, 1 / data.L, steps) for data in (raw, scaled))
     pace = (1 - 1 / ideal.condition) ** (2 * fast.steps)
     promised = least + pace * (fast.path.cost(0).high - least)
     require(promised < slow.path.cost(slow.steps).low)
-    yield at_most("the cost J after 100 steps on scaled features", fast.cost, slow.cost)
+    yield at_most("the cost J after as many steps on scaled features", fast.cost, slow.cost)

@@ -157,6 +157,7 @@ def a_rise_is_not_convergence(candidate: Candidate, problem: Problem) -> Claims:
     Above 2/μ every direction overshoots, so the cost rises at each step. The run must go on to its
     cap, or raise an error.
     """
+    require(problem.condition < 1e8)
     try:
         run = candidate.train(problem, 2.5 / problem.mu, 3, threshold=1e30)
     except CallFailed as failure:
@@ -184,6 +185,7 @@ def converges_at_its_rate(candidate: Candidate, problem: Problem) -> Claims:
     steps. That ratio, the condition number, is the price of badly scaled features. X must have
     full column rank.
     """
+    require(problem.condition < 1e8)
     run = candidate.train(problem, 1.5 * problem.alpha, 3 * problem.steps)
     optimum, k = Ball.of(problem.optimum), run.steps
     rho = run.path.rho + candidate.precision.gamma(problem.m + 8 * problem.n) * problem.n
@@ -213,6 +215,7 @@ def stopping_bounds_the_distance(candidate: Candidate, problem: Problem) -> Clai
     the optimum. For rounding, τ gains 2B + LTd + Ld²/2, where T bounds ‖θ − θ⋆‖ and ‖θ‖, and d is
     one step's error. X must have full column rank.
     """
+    require(problem.condition < 1e8)
     rule, precision = candidate.conventions.stop, candidate.precision
     tau = float(precision.cast(1e-3 * np.mean(problem.y**2)))
     alpha = problem.alpha / problem.pace * candidate.conventions.slowdown
@@ -244,6 +247,7 @@ def every_start_ends_alike(candidate: Candidate, problem: Problem) -> Claims:
     is given the same problem from another origin: descent from θ₀ + d on y is descent from θ₀ on
     y − Xd, moved by d.
     """
+    require(problem.condition < 1e8)
     d = candidate.precision.cast(10 * norm(problem.y) * np.cos(np.arange(problem.n)))
     if candidate.chooses_theta:
         elsewhere = candidate.solution(problem.at(d))

@@ -64,7 +64,8 @@ def failure_lines(failure: Failure) -> list[str]:
     lines = [diagnosis.explanation, diagnosis.fix and f"Fix: {diagnosis.fix}"]
     if diagnosis.alike:
         lines.append(f"The same results would come from: {', '.join(diagnosis.alike)}")
-    lines += [inputs(failure), outcome_of(failure)]
+    said = failure.error and failure.error in diagnosis.summary
+    lines += [inputs(failure), "" if said else outcome_of(failure)]
     if len(failure.call) <= LONGEST_CALL:
         lines += [f">>> {line}" for line in failure.call.splitlines()]
     return [line for line in lines if line]

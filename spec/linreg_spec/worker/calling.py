@@ -48,7 +48,7 @@ class Call:
             self.instance = _invoke(target, definition.constructor, self._at("constructor"))
             for name, value in self._at("attribute").items():
                 setattr(self.instance, name, value)
-            target = getattr(self.instance, definition.method)
+            target = getattr(self.instance if definition.takes_self else target, definition.method)
         for _ in range(self._at("loop").get("steps", 1)):
             self.result = _invoke(target, definition.parameters, self._at("call"))
         if partner := self.offer.partner:

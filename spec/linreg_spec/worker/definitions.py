@@ -13,8 +13,6 @@ from functools import cached_property
 from types import FunctionType, ModuleType
 from typing import Any
 
-import numpy as np
-
 from . import names
 from .script import packages
 from .syntax import (
@@ -24,10 +22,12 @@ from .syntax import (
     file_nodes,
     global_names,
     last_return,
+    lookups,
     nodes_of,
     plain_function,
     shape_of,
 )
+from .usage import Usage
 
 
 class Definition:
@@ -90,8 +90,14 @@ class Definition:
     def parameters(self) -> list[inspect.Parameter]:
         if self.method is None:
             return _parameters(self.target)
-        takes_self = inspect.isfunction(inspect.getattr_static(self.target, self.method))
-        return _parameters(getattr(self.target, self.method))[takes_self:]
+        return _parameters(getattr(self.target, self.method))[self.takes_self :]
+
+    @cached_property
+    def takes_self(self) -> bool:
+        """Some classes are only a place to keep functions, which then have no `self`."""
+        member = inspect.getattr_static(self.target, str(self.method))
+        first = [names.meaning(p.name) for p in _parameters(member)[:1]]
+        return inspect.isfunction(member) and first not in (["X"], ["y"], ["theta"], ["w"])
 
     @cached_property
     def constructor(self) -> list[inspect.Parameter]:
@@ -159,6 +165,11 @@ class Definition:
         return found
 
     @cached_property
+    def usage(self) -> Usage:
+        inputs = [p.name for p in self.constructor + self.parameters] + list(self.globals)
+        return Usage(nodes_of(self.methods.get("__init__")) + self.nodes, inputs)
+
+    @cached_property
     def settings(self) -> list[str]:
         """Attributes that are set to a constant beforehand, and that only training reads."""
         built = nodes_of(self.methods.get("__init__"))
@@ -177,6 +188,9 @@ class Definition:
     def mentions(self, pattern: str) -> str | None:
         codes = [code for function in self.reach for code in codes_in(function.__code__)]
         used = [name for code in codes for name in code.co_names + code.co_varnames]
+        used += [node.arg for node in self.nodes if isinstance(node, ast.keyword) and node.arg]
+        # PyTorch's SGD is plain descent, unless it is given momentum or batches.
+        used = [name for name in used if name != "SGD" or not self.imports("torch")]
         return next((name for name in used if names.says(name, pattern)), None)
 
     def imports(self, package: str) -> bool:
@@ -187,32 +201,7 @@ class Definition:
 
     @cached_property
     def lookups(self) -> list[tuple[str, str]]:
-        """Columns that it reads by name, as in `df["size"]` or `df.iloc[i].size`, and from what."""
-        parameters, found = {p.name for p in self.parameters + self.constructor}, []
-        stored = {
-            ast.unparse(key)
-            for node in self.nodes
-            if isinstance(node, ast.Dict)
-            for key in node.keys
-            if key
-        }
-        for node in sorted(
-            (n for n in self.nodes if isinstance(n, (ast.Subscript, ast.Attribute))),
-            key=lambda n: (n.lineno, n.col_offset),
-        ):
-            owner = ast.unparse(node.value)
-            if isinstance(node, ast.Subscript):
-                key = ast.unparse(node.slice)
-                given = owner in parameters or (
-                    isinstance(node.ctx, ast.Load) and key not in stored
-                )
-                if given and re.fullmatch("'[^']*'", key):
-                    found.append((owner, key.strip("'")))
-            elif (
-                owner in parameters or re.search(r"loc\[\w+\]$", owner)
-            ) and not _is_an_array_member(node.attr):
-                found.append((owner, node.attr))
-        return found
+        return lookups(self.nodes, {p.name for p in self.parameters + self.constructor})
 
     def ever_sets(self, attribute: str) -> bool:
         nodes = [node for file in self.files for node in file_nodes(file)]
@@ -234,10 +223,11 @@ class Definition:
     @cached_property
     def for_matrices(self) -> bool:
         """Somewhere it multiplies matrices, or asks for a second dimension."""
-        products = self.mentions("^(dot|matmul|mm|t|transpose|einsum|inner|mat|matrix|zip)$")
+        products = self.mentions("^(dot|matmul|mm|t|transpose|einsum|inner|mat|matrix)$")
         nodes = self.nodes + nodes_of(self.methods.get("__init__"))
         texts = [ast.unparse(node) for node in nodes if isinstance(node, ast.stmt)]
         widths = r" @ |axis=|shape\[-?1\]|, \w+\)? = [\w.]+shape\b|len\(\w+\[0\]\)"
+        widths += r"|zip\([^)]*(theta|weight|coef|\bw\b)"
         return bool(products or not nodes) or any(re.search(widths, text) for text in texts)
 
     @cached_property
@@ -247,14 +237,8 @@ class Definition:
     @cached_property
     def repeats(self) -> bool:
         """It has a loop over steps, as opposed to one over rows or columns."""
-        counts = [node.iter for node in self.nodes if isinstance(node, ast.For)]
-        return any(isinstance(node, ast.While) for node in self.nodes) or any(
-            names.meaning(ast.unparse(node)) == "max_iterations"
-            or (isinstance(node, ast.Constant) and type(node.value) is int and node.value >= 10)
-            or ast.unparse(node).endswith("count()")
-            for count in counts
-            for node in ast.walk(count)
-        )
+        loops = [node for node in self.nodes if isinstance(node, (ast.For, ast.While))]
+        return any(isinstance(loop, ast.While) or _counts_steps(loop) for loop in loops)
 
     @cached_property
     def fractions(self) -> list[float]:
@@ -275,16 +259,24 @@ class Definition:
         return shape_of(last) if last else ""
 
 
+def _counts_steps(loop: ast.For) -> bool:
+    """Its limit is named as a count or is a large constant, or its variable is never used."""
+    limit = list(ast.walk(loop.iter))
+    constants = [node.value for node in limit if isinstance(node, ast.Constant)]
+    read = {ast.unparse(n) for part in loop.body for n in ast.walk(part) if isinstance(n, ast.Name)}
+    plain = re.fullmatch(r"x?range\([\w.]+\)", ast.unparse(loop.iter))
+    fills_a_list = len(loop.body) == 1 and ".append(" in ast.unparse(loop)
+    return (
+        any(names.meaning(ast.unparse(node)) == "max_iterations" for node in limit)
+        or any(type(value) is int and value >= 10 for value in constants)
+        or ast.unparse(loop.iter).endswith("count()")
+        or bool(plain and ast.unparse(loop.target) not in read and not fills_a_list)
+    )
+
+
 def _parameters(target: Any) -> list[inspect.Parameter]:
     try:
         parameters = inspect.signature(target).parameters.values()
     except (TypeError, ValueError):
         return []
     return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-
-
-def _is_an_array_member(name: str) -> bool:
-    frame = (
-        "i?loc|i?at|ix|values|columns|index|to_.*|apply|iter.*|as_matrix|head|insert|drop|append"
-    )
-    return hasattr(np.matrix, name) or re.fullmatch(frame, name) is not None

@@ -46,6 +46,8 @@ def describe(error: BaseException, definition: Definition, loaded: Loaded) -> Me
         in_numpy = frames[-1] not in own and "numpy" in frames[-1].filename
         kind = "raised" if in_numpy else "refused"
     text = str(error) if isinstance(error, Unavailable) else f"{type(error).__name__}: {error}"
+    if isinstance(error, EOFError):
+        text = "it waits for input(), and nobody is there to type"
     if isinstance(error, NameError) and kind == "unavailable":
         text += f"; {loaded.missing_stars[0]}"
     where = {"file": own[-1].filename, "line": own[-1].lineno} if own else {}

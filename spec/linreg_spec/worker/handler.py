@@ -16,6 +16,7 @@ from .loading import Importer, Loaded
 from .offers import Offer
 from .parts import numbers, parts
 from .reading import read
+from .script import DEFINITIONS
 from .standins import Unavailable
 from .survey import summary, survey
 from .wire import PROTOCOL, Message
@@ -59,6 +60,7 @@ class Handler:
             "offers": offered,
             "assumptions": loaded.assumptions,
             "broken": loaded.broken,
+            "defines": not script or any(isinstance(s, DEFINITIONS) for s in script.statements),
             "descent_line": script.descent_line if script and not load.get("only") else None,
         }
         return {"result": greeting}

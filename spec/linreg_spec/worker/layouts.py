@@ -162,6 +162,9 @@ def layouts(offer: Offer) -> Iterator[Layout]:
             continue
         # A lone feature with no intercept would hide `*` written for a matrix product.
         one_slope = any(names.coefficient(name) == "w" for name in offer.names("theta"))
+        one_slope |= (
+            bool(offer.names("theta")) and not offer.definition.for_matrices and not offer.exact
+        )
         if single and intercept == "caller" and not (one_slope or offer.role in SCALERS):
             continue
         for labels in _labels(offer) if FORMS[form][0] in ("pandas", "records") else [[]]:

@@ -106,7 +106,13 @@ class Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def _supply(self, tree: ast.Module, namespace: dict[str, Any]) -> None:
         nodes = list(ast.walk(tree))
         bare = {node.id for node in nodes if isinstance(node, ast.Name)}
-        mentioned = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        modules = {
+            node.asname or node.name
+            for node in nodes
+            if isinstance(node, ast.alias) and node.name in ("numpy", "time")
+        }
+        members = [node for node in nodes if isinstance(node, ast.Attribute)]
+        mentioned = {node.attr for node in members if ast.unparse(node.value) in modules}
         mentioned |= {node.name for node in nodes if isinstance(node, ast.alias)}
         if "*" in mentioned:
             mentioned |= bare - set(dir(builtins))

@@ -28,12 +28,13 @@ def word(choices: str) -> str:
 
 
 COST = rf"cost|loss|objective|squared?_?err|err.*squar|{word('j|r?mse|sse|rss|ssr')}"
-ERROR = word("err|errors?")
+COST += "|custo$|kosten|perdida|perte"
+ERROR = word("err|errors?|erros?|erreur|fehler")
 METRIC = rf"abs|percent|score|accur|huber|entropy|{word('mae|mape|r_2|l_1')}"
 GRADIENT = r"grad|gard|deriv|partial|jacob|backward|^d_?(j|l|e|f|cost|loss|mse|theta|w|b|m)($|_)"
 DESCENT = rf"de[sc]+[ea]n[td]|desc|{word('b?gd')}"
-TRAINER = rf"{DESCENT}|train|regres|optimi[sz]|minimi[sz]|learn|{word('fit')}"
-MODEL = rf"predict|hypoth|model|forward|{word('h|f|hx|line|linear|y_?hat|estimate')}"
+TRAINER = rf"{DESCENT}|train|entren|trein|regres|optimi[sz]|minimi[sz]|learn|{word('fit')}"
+MODEL = rf"predi|previs|h[iy]pot|model|forward|{word('h|f|hx|line|linear|y_?hat|estimate')}"
 SOLVER = rf"normal_?eq|closed|lstsq|least_?sq|analytic|exact|solve|{word('ols|normal')}"
 STOP = r"stop|converge"
 ZSCORE = r"z_?score|standard"
@@ -47,7 +48,10 @@ OTHER_METHOD = (
     r"stoch|mini_?batch|momentum|velocity|nesterov|rms_?prop|ada(grad|delta)|newton|ridge|lasso"
     rf"|elastic|regulari[sz]|poly|backtrack|line_?search|weighted|{word('sgd|adam|mbgd|lwr|reg|l_[12]')}"
 )
-SAMPLING = r"shuffle|permutation|^(choice|randint|sample|train_test_split)$"
+SAMPLING = (
+    r"shuffle|data_loader|weight_decay|permutation|^(choice|randint|sample|train_test_split)$"
+)
+NO_ARRAY = word("model|net|network|optimi[sz]er|criterion|loader|file|filename|path|addr|csv")
 SWITCH = r"method|solver|algo|mode|optimi[sz]er|gradient|descent|closed|normal_?eq|analytic|gd"
 
 _STATE = (
@@ -73,7 +77,7 @@ _MEANINGS = {
     "model_function": rf"(model|predict|hypoth).*{_CALLBACK}",
     "penalty": r"^l_[12]($|_)|lamb|^lam$|^reg|penalt|momentum|decay",
     "batch": r"batch_?size",
-    "alpha": rf"learn.*rat|step_?(size|len)|{word('lr|l_?rate|eta|rate')}",
+    "alpha": rf"learn.*rat|step_?(size|len)|{word('lr|l_?rate|eta|rate|tasa|taxa|taux')}",
     "threshold": rf"thresh|precision|converg|^stop|^min_(delta|change)|{word('[ar]?tol[a-z]*')}",
     "max_iterations": rf"iter|epo[ck]|{word('steps|loops|rounds|cycles|itrs?|its|times')}",
     "predictions": r"pred|hat|^y_?(est|fit|calc)",
@@ -94,7 +98,8 @@ _MEANINGS = {
 # These fill a gap only: `alpha` beside `learning_rate` is a penalty, `data` beside `y` is X.
 _FALLBACKS = (
     ("alpha", r"al(ph|f|p)a"),
-    ("y", r"^(t|outputs?|prices?|truth|expected)$"),
+    ("X", r"^x_[a-z]+$|^[a-z]+_x$"),
+    ("y", r"^(t|outputs?|prices?|truth|expected|y_?[a-z]|y_[a-z]+|[a-z]+_y)$"),
     ("points", _affixed("points|pts|data|data_?set|df|samples|rows|examples", "train|training")),
     ("predictions", r"^(h|hx|hypothesis|outputs?|out|estimates?)$"),
     ("grad", r"^g$"),
@@ -103,6 +108,7 @@ _FALLBACKS = (
     ("threshold", rf"{word('eps|epsilon|ep|delta|e')}"),
 )
 _SPELLINGS = {"learning_rate": "alpha", "iterations": "max_iterations", "tolerance": "threshold"}
+_TWINS = {"xy": ("X", "y"), **dict.fromkeys(["wb", "mb", "mc"], ("w", "b"))}
 _SLOPE = _affixed("m|k|a|slope", _STATE)
 
 
@@ -127,6 +133,12 @@ def meanings(names: Iterable[str]) -> dict[str, str]:
         if not having(known):
             found.update(dict.fromkeys(free(pattern)[:1], known))
 
+    for letters, pair in _TWINS.items():
+        if not any(map(having, [*pair, "theta"] if "w" in pair else pair)):
+            twins = _twins(
+                [name for name in names if found.get(name) in (None, "predictions")], letters
+            )
+            found.update(zip(twins, pair))
     numbered = sorted(having("numbered"), key=number)
     if len(numbered) == 1 and not having("w") + having("b") + having("theta"):
         found[numbered[0]] = "theta"
@@ -141,6 +153,8 @@ def meanings(names: Iterable[str]) -> dict[str, str]:
         fill("w", _SLOPE)
     for known, pattern in _FALLBACKS:
         fill(known, pattern)
+    if not having("w"):
+        fill("theta", "theta|weights?")
     if having("y") and not having("X"):
         found.update(dict.fromkeys(having("points"), "X"))
     if not having("w") and not having("theta"):
@@ -152,6 +166,16 @@ def meanings(names: Iterable[str]) -> dict[str, str]:
     return found
 
 
+def _twins(names: list[str], letters: str) -> list[str]:
+    """Such as `xvect` and `yvect`, or `my_w` and `my_b`: alike but for the telling letter."""
+    lower = {name.lower(): name for name in names}
+    for name in lower:
+        other = re.sub(f"^{letters[0]}|(?<=_){letters[0]}$", letters[1], name, count=1)
+        if other != name and other in lower:
+            return [lower[name], lower[other]]
+    return []
+
+
 def number(name: str) -> int:
     digits = re.findall(r"\d", snake(name).replace("zero", "0").replace("one", "1"))
     return int(digits[-1]) if digits else 0
@@ -161,10 +185,10 @@ def coefficient(name: str) -> str | None:
     """Whether a result such as `dj_db` or `new_m` is the intercept ("b") or a slope ("w")."""
     if says(name, word(r"\d|zero|one")):
         return "w" if number(name) else "b"
-    if says(name, rf"bias|intercept|{word('d?[bc]')}"):
+    if says(name, rf"bias|intercept|{word('d?[bc]s?')}"):
         return "b"
-    return "w" if says(name, rf"slope|weight|coef|{word('d?[wmka]')}") else None
+    return "w" if says(name, rf"slope|weight|coef|{word('d?[wmka]s?')}") else None
 
 
 def names_one_slope(name: str) -> bool:
-    return says(name, _SLOPE) or meaning(name) == "numbered"
+    return says(name, f"{_SLOPE}|^m_") or meaning(name) == "numbered"

@@ -39,8 +39,8 @@ class Offer:
     pinned: bool
     exact: bool
     """It has the reference's name and signature."""
-    guessed: bool = False
-    """Some parameter was placed by its position alone."""
+    guessed: list[str] = field(default_factory=list)
+    """The parameters that were placed by their use or their position."""
     obstacle: str | None = None
     partner: Offer | None = None
     """The intercept's derivative, where this is the slopes' alone."""
@@ -94,15 +94,24 @@ def _offer(guess: Guess, part: Definition, needs: list[Slot], pinned: bool = Fal
         ]
     needs = [
         replace(slot, meaning="unused")
-        if slot.meaning is None and part.ignores(slot.name) and not pinned
+        if slot.meaning is None
+        and slot.place != "global"
+        and part.ignores(slot.name)
+        and not pinned
         else slot
         for slot in needs
     ]
-    unknown = [slot for slot in needs if slot.meaning is None]
+    unknown = [slot for slot in needs if slot.meaning is None and slot.place != "global"]
+    unknown = [slot for slot in unknown if pinned or not names.says(slot.name, names.NO_ARRAY)]
+    # Among a script's many variables, only a last one for a last gap is a fair guess.
+    outside = [slot for slot in needs if slot.meaning is None and slot.place == "global"]
+    if len(outside) == 1 == len(_missing(role, needs, 0, pinned)) and not unknown:
+        unknown = outside
     filled = dict(zip(unknown, _missing(role, needs, len(unknown), pinned)))
-    needs = [replace(slot, meaning=filled.get(slot, slot.meaning)) for slot in needs]
+    needs = [replace(s, meaning=filled[s], guessed=True) if s in filled else s for s in needs]
+    needs = [slot for slot in needs if slot.meaning or slot.place != "global"]
     offer = Offer(role, part, needs, guess.rank + 10 * exact, guess.sure, pinned, exact)
-    offer.guessed = bool(filled) and not pinned
+    offer.guessed = [slot.name for slot in needs if slot.guessed and not pinned]
     if None in held(needs):
         offer.obstacle = f"its parameter `{offer.names(None)[0]}` is not understood"
     elif lacking := _missing(role, needs, 0, pinned):
@@ -115,7 +124,10 @@ def _suppliable(role: str, part: Definition, needs: list[Slot]) -> list[Slot]:
     required = {p.name for p in part.parameters + part.constructor if p.default is p.empty}
     kept = []
     for slot in needs:
-        if slot.meaning in _SUPPLIES[role] | _ANYWHERE:
+        if slot.meaning in _SUPPLIES[role] | _ANYWHERE or (slot.place, slot.meaning) == (
+            "global",
+            None,
+        ):
             kept.append(slot)
         elif slot.place == "constructor" and slot.meaning in CONTROLS and slot.name in required:
             kept.append(replace(slot, meaning="unused"))
@@ -169,7 +181,7 @@ def _best(found: list[Offer], *roles: str) -> Offer | None:
 def _rank(found: list[Offer]) -> None:
     for offer in found:
         offer.rank -= 5 * names.says(offer.definition.label, names.OTHER_METHOD)
-        offer.rank -= offer.guessed + offer.definition.lesser
+        offer.rank -= bool(offer.guessed) + offer.definition.lesser
         offer.rank += 0.25 * (offer.role in TRAINERS and offer.definition.predictor is not None)
     found.sort(key=lambda offer: -offer.rank)
     if trainer := _best(found, "fit", "descent_step"):

@@ -91,7 +91,7 @@ def _locate_theta(call: Call, found: dict[str, Part]) -> tuple[list[str], bool]:
         if keys := _assemble(call, final, n):
             return keys, False
         paths = {k: Part(p.name, p.values[-1]) for k, p in here.items() if p.values.size > n}
-        paths = {key: part for key, part in paths.items() if names.says(part.name, _PATH)}
+        paths = {key: part for key, part in paths.items() if names.says(part.name, f"{_PATH}|s$")}
         if trains and (keys := _assemble(call, paths, n)):
             return keys, True
         named = [key for key, part in here.items() if names.says(part.name, _THETA)]

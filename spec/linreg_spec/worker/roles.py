@@ -86,13 +86,16 @@ def guesses(definition: Definition, needs: list[Slot]) -> Iterator[Guess]:
 
 
 def _by_signature(definition: Definition, needs: list[Slot]) -> Iterator[Guess]:
+    needs = [slot for slot in needs if slot.meaning or slot.place != "global"]
     has, in_all = held([slot for slot in needs if slot.place != "constructor"]), held(needs)
+    rates = {slot.name for slot in needs if slot.meaning == "alpha"}
+    descends = any(rates & set(factors) for _, factors in definition.usage.steps)
     declared = held([slot for slot in needs if slot.place != "global"])
 
     def says(pattern: str) -> bool:
         return names.says(definition.short_name, pattern)
 
-    trains = says(names.TRAINER) or (definition.is_class and says("^(run|init)"))
+    trains = says(names.TRAINER) or descends or (definition.is_class and says("^(run|init)"))
     data = bool(in_all & {"y", "points"})
     controls = len(in_all & {"alpha", "max_iterations"})
     # A class's constructor may take a count that this method never uses.
@@ -120,7 +123,7 @@ def _by_signature(definition: Definition, needs: list[Slot]) -> Iterator[Guess]:
         yield Guess("model", 1 + says("predict|hypoth"), says("predict|hypoth|model"))
     elif data and has & PARAMETERS and not trains:
         yield from (Guess(role, 0, False) for role in ("derivative", "cost"))
-    elif says(names.DESCENT):
+    elif says(names.DESCENT) or descends:
         yield Guess("fit", 0, True)
     if (trains or says(names.SOLVER)) and data and not has & PARAMETERS:
         yield Guess("solve", 1, definition.is_class or says(names.SOLVER))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from . import names
+from .usage import moves
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -45,6 +46,12 @@ def split(tree: ast.Module) -> Script:
                 script.variables.pop(name, None)
         else:
             _skip(statement, script)
+    # A function that the script calls first may set these.
+    shared = [
+        name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names
+    ]
+    for name in set(shared) - script.assigned:
+        script.variables.setdefault(name, None)
     script.statements = _needed(script.statements)
     return script
 
@@ -125,7 +132,7 @@ def _skip(statement: ast.stmt, script: Script) -> None:
     for node in ast.walk(statement):
         if isinstance(node, ast.Assign):
             script.variables.update(_sizes(node.targets[0], node.value))
-        if isinstance(node, (ast.For, ast.While)) and any(map(_descends, ast.walk(node))):
+        if isinstance(node, (ast.For, ast.While)) and _descends(node):
             script.descent_line = node.lineno
 
 
@@ -141,16 +148,14 @@ def _sizes(target: ast.expr, value: ast.expr) -> dict[str, str]:
     return {target.id: "columns" if across else "rows"}
 
 
-def _descends(node: ast.AST) -> bool:
-    """Something is moved by a multiple of something else."""
-    if isinstance(node, ast.Assign) and isinstance(node.value, ast.BinOp):
-        operator, change = node.value.op, node.value.right
-    elif isinstance(node, ast.AugAssign):
-        operator, change = node.op, node.value
-    else:
-        return False
-    known = names.meanings(name.id for name in _names(change)).values()
-    return isinstance(operator, (ast.Sub, ast.Add)) and not {"alpha", "grad"}.isdisjoint(known)
+def _descends(loop: ast.AST) -> bool:
+    """Something is moved by a rate or a gradient, or an optimizer takes a step."""
+    nodes = list(ast.walk(loop))
+    changes = [ast.unparse(change) for _, change in moves(nodes)]
+    known = names.meanings(word for text in changes for word in re.findall(r"\w+", text)).values()
+    calls = [ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)]
+    stepped = any(call.endswith((".backward", ".apply_gradients")) for call in calls)
+    return stepped or not {"alpha", "grad"}.isdisjoint(known)
 
 
 def _needed(statements: list[ast.stmt]) -> list[ast.stmt]:

@@ -24,6 +24,8 @@ class Slot:
     name: str
     meaning: str | None
     """None for a required parameter that is not understood."""
+    guessed: bool = False
+    """Its name did not give its meaning."""
 
 
 def slots(definition: Definition, given: dict[str, Any], loaded: Loaded) -> list[Slot]:
@@ -32,14 +34,17 @@ def slots(definition: Definition, given: dict[str, Any], loaded: Loaded) -> list
     declared = [(place, p) for place, parameters in places.items() for p in parameters]
     open_to_us = [p.name for _, p in declared if p.name not in given and not _is_option(p)]
     known = names.meanings(open_to_us)
+    outside = names.meanings([*definition.globals, *definition.settings])
+    used = definition.usage.meanings({**outside, **known})
+    known.update({name: used[name] for name in open_to_us if name in used})
     found = []
     for place, parameter in declared:
         meaning = known.get(parameter.name)
         if parameter.name in given:
             found.append(Slot(place, parameter.name, "given"))
         elif parameter.default is Parameter.empty or _overrides(place, parameter, meaning):
-            found.append(Slot(place, parameter.name, meaning))
-    found += _outside(definition, found, loaded)
+            found.append(Slot(place, parameter.name, meaning, parameter.name in used))
+    found += _outside(definition, found, loaded, used)
     return found
 
 
@@ -60,7 +65,9 @@ def _overrides(place: str, parameter: Parameter, meaning: str | None) -> bool:
     return meaning in {*DATA, *CONTROLS, "batch", "predictions", "grad"}
 
 
-def _outside(definition: Definition, declared: list[Slot], loaded: Loaded) -> list[Slot]:
+def _outside(
+    definition: Definition, declared: list[Slot], loaded: Loaded, used: dict[str, str]
+) -> list[Slot]:
     """Attributes and module-level variables that stand in for parameters that it lacks."""
     taken = held(declared)
     if taken & PARAMETERS:
@@ -75,8 +82,10 @@ def _outside(definition: Definition, declared: list[Slot], loaded: Loaded) -> li
     taken |= held(found)
     known = names.meanings(name for name in definition.globals if not variables.get(name))
     for name, spaces in definition.globals.items():
-        meaning, value = variables.get(name) or known.get(name), spaces[0][name]
+        meaning, value = variables.get(name) or used.get(name) or known.get(name), spaces[0][name]
         is_a_size = meaning in SIZES and isinstance(value, (int, float, Missing))
         if is_a_size or meaning in {"alpha", "max_iterations", *DATA, *PARAMETERS} - taken:
-            found.append(Slot("global", name, meaning))
+            found.append(Slot("global", name, meaning, name in used))
+        elif meaning is None and name in variables:
+            found.append(Slot("global", name, None))
     return found

@@ -6,12 +6,17 @@ import ast
 import dis
 import inspect
 import linecache
+import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from types import CodeType, FunctionType, MethodType
 from typing import Any, Union
 
+import numpy as np
+
 from . import names
+
+_NO_COLUMNS = ("loc", "iloc", "at", "iat", "ix", "values", "columns", "index", "grad", "weight")
 
 # The names in a return statement, nested as its tuples are.
 Shape = Union[str, list["Shape"]]  # noqa: UP007
@@ -99,3 +104,23 @@ def shape_of(node: ast.expr) -> Shape:
         converts = names.says(ast.unparse(node.func), r"array|^(float|round|list|tuple)$|squeeze")
         return shape_of(node.args[0]) if converts and node.args else ast.unparse(node.func)
     return ""
+
+
+def lookups(nodes: list[ast.AST], parameters: set[str]) -> list[tuple[str, str]]:
+    """Columns that are read by name, as in `df["size"]` or `df.iloc[i].area`, and from what."""
+    dicts = [node for node in nodes if isinstance(node, ast.Dict)]
+    stored = {ast.unparse(key) for node in dicts for key in node.keys if key}
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
+    reads = [n for n in nodes if isinstance(n, (ast.Subscript, ast.Attribute)) and n not in called]
+    found = []
+    for node in sorted(reads, key=lambda node: (node.lineno, node.col_offset)):
+        owner = ast.unparse(node.value)
+        if isinstance(node, ast.Subscript):
+            key = ast.unparse(node.slice)
+            given = owner in parameters or (isinstance(node.ctx, ast.Load) and key not in stored)
+            if given and re.fullmatch("'[^']*'", key):
+                found.append((owner, key.strip("'")))
+        elif owner in parameters or re.search(r"loc\[\w+\]$", owner):
+            if not hasattr(np.matrix, node.attr) and node.attr not in _NO_COLUMNS:
+                found.append((owner, node.attr))
+    return found

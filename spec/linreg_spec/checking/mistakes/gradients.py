@@ -87,6 +87,18 @@ def divides_by_m_minus_1(code: Code, theta: Array, X: Array, y: Array) -> Array:
 
 
 @mistake(
+    "gradient.fixed-divisor",
+    D,
+    "the summed gradient is divided by {p:g}, whatever the row count",
+    "divide by the row count of the data that is given, len(y)",
+    typical=97,
+)
+def fixed_divisor(code: Code, p: float, theta: Array, X: Array, y: Array) -> Array:
+    """The size of one data set is written into the code."""
+    return X.T @ residual_of(code, theta, X, y) / p
+
+
+@mistake(
     "gradient.divided-twice",
     D,
     "the gradient is divided by m twice",
@@ -126,6 +138,18 @@ def missing_transpose(code: Code, theta: Array, X: Array, y: Array) -> Array:
 def broadcast(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """An m×1 array less a flat one broadcasts to m×m, and the gradient comes out n×m."""
     return code.mean(X.T @ (code.model(theta, X)[:, None] - y), len(y))
+
+
+@mistake(
+    "gradient.broadcast-mean",
+    D,
+    "each prediction is compared with every target",
+    "give the predictions and the targets the same shape",
+    of_layout=True,
+)
+def broadcast_mean(code: Code, theta: Array, X: Array, y: Array) -> Array:
+    """An m×1 array less a flat one is m×m, and the mean of that hides it, as in `MSELoss`."""
+    return code.derivative(theta, X, np.full(len(y), y.mean()))
 
 
 @mistake(
@@ -191,6 +215,7 @@ def intercept_times_feature(code: Code, theta: Array, X: Array, y: Array) -> Arr
     D,
     "the intercept's and the slope's gradients are swapped",
     "return and unpack the pair in the same order",
+    of_binding=True,
 )
 def swapped(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """The pair is returned in one order and read in the other."""

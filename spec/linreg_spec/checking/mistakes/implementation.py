@@ -51,6 +51,8 @@ class Mistake:
     """What it overwrites: arguments, or an earlier result."""
     of_layout: bool = False
     """The same code is right for arrays of another shape or type."""
+    of_binding: bool = False
+    """Sound code would seem to make it, if its parameters were misunderstood."""
     another_measure: bool = False
     """No mistake in something that does not claim to be the cost."""
     other_method: bool = False

@@ -22,6 +22,18 @@ def overflow(code: Code, theta: Array, X: Array) -> Array:
 
 
 @mistake(
+    "integers.squares-overflow",
+    "cost",
+    "squares of large integers overflow",
+    TO_FLOAT,
+    warned_by=("hygiene.integer-input",),
+)
+def squares_overflow(code: Code, theta: Array, X: Array, y: Array) -> float:
+    """int64 wraps round near 9e18, which the square of 4e9 is past."""
+    return code.cost_of(X @ theta - y)
+
+
+@mistake(
     "integers.gradient-truncated",
     "derivative",
     "with an integer θ, the gradient is truncated",

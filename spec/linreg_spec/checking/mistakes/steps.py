@@ -20,6 +20,7 @@ def step_sign(code: Code, theta: Array, grad: Array, alpha: float) -> Array:
     "the step ignores the rate and moves by {p:g} times the gradient",
     "multiply the gradient by the rate that was given",
     typical=0.01,
+    of_binding=True,
 )
 def no_rate(code: Code, p: float, theta: Array, grad: Array, alpha: float) -> Array:
     """The rate is left out, or a constant stands in its place."""
@@ -42,7 +43,13 @@ def replaces_theta(code: Code, theta: Array, grad: Array, alpha: float) -> Array
     return -alpha * grad
 
 
-@mistake("step.does-nothing", "gradient_step", "θ never moves", "assign the new θ, and return it")
+@mistake(
+    "step.does-nothing",
+    "gradient_step",
+    "θ never moves",
+    "assign the new θ, and return it",
+    of_binding=True,
+)
 def does_nothing(code: Code, theta: Array, grad: Array, alpha: float) -> Array:
     """The new value is never assigned, or the gradient is zero, as 1/m is in integers."""
     return theta + 0 * grad
