@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import cache
@@ -39,20 +40,27 @@ def check(target: Any = None, /, **options: Any) -> ShownReport:
     named by role, as in `check(cost=my_cost, fit=my_trainer)`. Any other keyword is a setting,
     such as `strict=True`, or `config`, the path of a settings file.
     """
+    if target is None and not options.keys() & ROLES:
+        return _shown(Session(_settings(options, None)).check_target(REFERENCE))
     roles = {role: options.pop(role) for role in ROLES if role in options}
     if isinstance(target, Mapping):
         target, roles = None, {**target, **roles}
     for role, function in roles.items():
         if role not in ROLES or not (callable(function) or hasattr(function, "fit")):
             raise TypeError(f"{role!r} must be one of {', '.join(ROLES)}, and be given a function")
-    if isinstance(target, (str, os.PathLike)) or (target is None and not roles):
+    if isinstance(target, (str, os.PathLike)):
         if roles:
             raise TypeError("functions by role go with no path; `roles={...}` takes their names")
-        report = Session(_settings(options, target)).check_target(os.fspath(target or REFERENCE))
-    else:
-        if hasattr(target, "fit") and not isinstance(target, (type, ModuleType)):
-            options["arguments"] = _options_of(target) | options.get("arguments", {})
-        report = Session(_settings(options, ".")).check_objects(_name(target, roles), target, roles)
+        path = os.fspath(target)
+        return _shown(Session(_settings(options, path)).check_target(path))
+    if hasattr(target, "fit") and not isinstance(target, (type, ModuleType)):
+        options["arguments"] = _options_of(target) | options.get("arguments", {})
+    return _shown(
+        Session(_settings(options, "")).check_objects(_name(target, roles), target, roles)
+    )
+
+
+def _shown(report: Report) -> ShownReport:
     return ShownReport(**vars(report))
 
 
@@ -70,10 +78,17 @@ class LawCheck:
 
         report = self._report()
         result = next((law for law in report.laws if law.id == self._law), None)
-        # Skips alone would be green, so the item `checked` fails if anything went unchecked.
-        if result is None and report.verdict == Verdict.NOT_CHECKED:
-            pytest.fail(repr(report), pytrace=False)
-        if result is None or result.outcome == Outcome.PASSED:
+        if self._law is None:
+            # Skips alone would be green, so the item `checked` fails if anything went unchecked.
+            if report.verdict == Verdict.NOT_CHECKED:
+                pytest.fail(repr(report), pytrace=False)
+            return
+        if result is None:
+            pytest.skip("it was not run")
+        if result.outcome == Outcome.PASSED:
+            for note in report.notes:
+                if note.startswith(f"{self._law} is listed"):
+                    warnings.warn(note, stacklevel=2)
             return
         if result.severity == "error":
             pytest.fail(wording.law_failures(result), pytrace=False)
@@ -98,12 +113,13 @@ def parametrize_with_laws(target: Any = None, /, **options: Any) -> Any:
     return pytest.mark.parametrize("law", items, ids=repr)
 
 
-def _settings(options: dict[str, Any], target: Any) -> Settings:
+def _settings(options: dict[str, Any], target: str | None) -> Settings:
+    """The reference, which is no target, is not held to a project's settings."""
     config = options.pop("config", None)
     if unknown := options.keys() - {option.name for option in fields(Settings)}:
         raise TypeError(f"{min(unknown)!r} is neither a role nor a setting")
     if config is None and target is not None:
-        config = find_settings([Path.cwd()])
+        config = find_settings(target)
     return read_settings(config and Path(config), **options)
 
 

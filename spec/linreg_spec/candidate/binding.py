@@ -43,6 +43,7 @@ def bind(offers: list[Offer], channel: Channel, recognise: Recognise) -> Binding
             binding.unbound.append(Unbound(offer, offer.obstacle, offer.sure))
         elif not any(left.final and _same(offer, left.offer) for left in binding.unbound):
             _try(offer, binding, channel, recognise)
+    _narrow_the_trainer(binding, channel, recognise)
     trainer = binding.functions.get("fit") or binding.functions.get("solve")
     if trainer and trainer.offer.predicts and "predict" not in binding.functions:
         binding.functions["predict"] = replace(
@@ -66,6 +67,15 @@ def _try(offer: Offer, binding: Binding, channel: Channel, recognise: Recognise)
     binding.functions[offer.role] = outcome
     if trial.failures and trial.failures[-1][1].kind in ("hang", "crash"):
         binding.dead[offer.role] = trial.failures[-1][1]
+
+
+def _narrow_the_trainer(binding: Binding, channel: Channel, recognise: Recognise) -> None:
+    """A trainer is for one feature if the cost that it records is."""
+    trainer, cost = binding.functions.get("fit"), binding.functions.get("cost")
+    if trainer and cost and cost.conventions.ignores_columns and trainer.offer.calls(cost.offer):
+        columns = trainer.conventions.domain.columns or cost.conventions.domain.columns
+        if columns != trainer.conventions.domain.columns and trainer.resembles:
+            _try(replace(trainer.offer, columns=columns), binding, channel, recognise)
 
 
 def _consider_rival(offer: Offer, binding: Binding, channel: Channel, recognise: Recognise) -> None:

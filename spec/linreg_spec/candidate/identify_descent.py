@@ -216,6 +216,8 @@ def _scales_features(trainer: Function) -> Function | None:
     """The trainer, if the units or the origin of the features make no difference to it."""
     problem = probes(trainer.conventions.domain)[1]
     _, theta = _moved(trainer, problem, 1, 0)
+    if np.array_equal(theta, _moved(trainer, replace(problem, y=-problem.y), 1, 0)[1]):
+        return None
     for scale, shift in ((2, 0), (1, 1)):
         moved, other = _moved(trainer, problem, scale, shift)
         if mismatch(moved.X @ other, problem.X @ theta) < 1e-4 and norm(theta) > 0:

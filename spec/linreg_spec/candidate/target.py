@@ -79,7 +79,7 @@ def locate(text: str) -> Target:
 def _own_file(where: str) -> Path | None:
     is_module = re.fullmatch(r"\w+(\.\w+)*", where) and not where.lower().endswith(SUFFIXES)
     stem = where.replace(".", "/")
-    options = [where, f"{where}/__init__.py"]
+    options = [where, f"{where}/__init__.py"] if where else []
     options += [f"{stem}.py", f"{stem}/__init__.py"] if is_module else []
     path = next((Path(option).resolve() for option in options if os.path.isfile(option)), None)
     if path is None and not is_module:

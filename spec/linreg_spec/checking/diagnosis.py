@@ -217,7 +217,7 @@ def _variants(function: Function, costs: bool) -> Iterator[Conventions]:
             "start",
             held.start,
             [listed.CALLERS if function.takes("theta") else listed.ZEROS],
-            role == "fit" and held.start != listed.ZEROS,
+            role == "fit" and (held.start != listed.ZEROS or not function.resembles),
         ),
         "history": options(
             "history", held.history, listed.WHOLE_HISTORIES, has_cost and role == "fit" and whole

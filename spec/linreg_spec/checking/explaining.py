@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -170,22 +171,28 @@ def _keys(function: Function, subject: str) -> tuple[str, ...]:
 
 
 def _smallest(law: Law, candidate: Candidate, first: Attempt) -> Attempt:
-    kinds = {first.error and first.error.kind}
+    """One that fails in the same way, and if possible with a number to look at and not NaN."""
+    kind, fatal = first.error and first.error.kind, False
 
-    def fails(example: Example) -> bool:
-        """In the same way, and where it shows plainly."""
-        if "fatal" in kinds:
+    def fails(example: Example, finite: bool) -> bool:
+        nonlocal fatal
+        if fatal:
             return False
         one = attempt(law.check, candidate, example)
-        if one.error and one.error.kind in _FATAL:
-            kinds.add("fatal")
-        plain_enough = one.error or not one.failed or _is_finite(one) or not _is_finite(first)
-        return one.failed and (one.error and one.error.kind) in kinds and bool(plain_enough)
+        fatal = one.error is not None and one.error.kind in _FATAL
+        alike = one.failed and (one.error and one.error.kind) == kind
+        return alike and (not finite or _is_finite(one))
 
-    if sum(law.examples.values()) == 1 and law.id.startswith("conventions") and not first.exchanges:
+    if not first.exchanges:
         return first
-    final = attempt(law.check, candidate, shrink(law, candidate, first.example, fails))
-    return final if final.failed else first
+    for finite in dict.fromkeys([True, _is_finite(first)]):
+        example = shrink(law, candidate, first.example, partial(fails, finite=finite))
+        if (
+            example is not first.example
+            and (final := attempt(law.check, candidate, example)).failed
+        ):
+            return final
+    return first
 
 
 def _is_finite(one: Attempt) -> bool:

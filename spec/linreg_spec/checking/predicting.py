@@ -53,32 +53,22 @@ class Observation:
     def gap(self, predicted: Array) -> float:
         """The distance from what it really returned, in units of the rounding to expect."""
         actual, conventions = self.actual, self.function.conventions
+        finite = np.isfinite(actual)
+        # Plain Python raises where NumPy divides by zero, and a trainer may raise or not.
+        lost = not finite.all() and not np.isfinite(predicted).all()
+        if lost and (actual is RAISED or self.exchange.role == "fit"):
+            return 0.0
         if actual is RAISED or predicted is RAISED or actual.size != predicted.size:
             # A result of the wrong shape may well raise an error further on.
             misshapen = self.exchange.reply.get("kind") == "raised" and predicted.size != self._size
-            # Plain Python raises where NumPy divides by zero.
-            undefined = actual is RAISED and not np.isfinite(predicted).all()
-            return 0.0 if undefined or misshapen else np.inf
-        finite = np.isfinite(actual)
+            return 0.0 if misshapen else np.inf
         if not np.array_equal(finite, np.isfinite(predicted)):
-            return (
-                0.0
-                if self.exchange.role == "fit"
-                and not finite.all()
-                and not np.isfinite(predicted).all()
-                else np.inf
-            )
-        unit = half_unit(
-            conventions.history_decimals if "costs" in self.keys else conventions.decimals
-        )
+            return np.inf
+        decimals = conventions.history_decimals if "costs" in self.keys else conventions.decimals
         with np.errstate(all="ignore"):
-            difference = np.maximum(abs(actual - predicted)[finite] - 2 * unit, 0)
-            size = abs(actual[finite]).max(initial=0) + self._scale
-            return float(
-                np.nan_to_num(
-                    difference.max(initial=0) / (256 * self._u * size + 1e-300), nan=np.inf
-                )
-            )
+            difference = np.maximum(abs(actual - predicted)[finite] - 2 * half_unit(decimals), 0)
+            rounding = 256 * self._u * (abs(actual[finite]).max(initial=0) + self._scale) + 1e-300
+            return float(np.nan_to_num(difference.max(initial=0) / rounding, nan=np.inf))
 
     @property
     def _u(self) -> float:

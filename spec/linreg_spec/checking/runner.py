@@ -19,6 +19,7 @@ from linreg_spec.checking.settings import Settings
 from linreg_spec.laws import LAWS, formulas
 from linreg_spec.laws.law import MUST, Law
 from linreg_spec.numerics.problem import Example, Problem
+from linreg_spec.worker import names
 
 ENOUGH_INFORMATIVE = 3
 TOO_FEW = "too few of its examples were informative"
@@ -248,6 +249,8 @@ def _no_fault_of_its_own(function: Function, failure: Attempt) -> str | None:
         and not function.takes("max_iterations")
     ):
         return f"{failure.error}, and has no count to shorten it"
+    if function.resembles and names.says(function.offer.other_method or "", names.DIFFERENCES):
+        return "it approximates the gradient by differences, which the specification does not cover"
     if function.role == "solve" and function.offer.repeats:
         return "it iterates, and only comes near the solution"
     return None

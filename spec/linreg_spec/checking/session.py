@@ -1,5 +1,6 @@
 """One check from end to end: load, bind, identify, run the laws, and reach a verdict."""
 
+import os
 import shlex
 from collections.abc import Callable
 from contextlib import closing
@@ -69,6 +70,10 @@ class Session:
         with borrowed_generators():
             return self._check(name, InProcess(target, roles, self._load()), None)
 
+    def replaying(self, replay: Replay) -> "Session":
+        saved = {name: value for name, value in replay.options.items() if value}
+        return replace(self, replay=replay, settings=replace(self.settings, **saved))
+
     def _load(self) -> Message:
         return {"roles": self.settings.roles, "arguments": self.settings.arguments}
 
@@ -122,10 +127,7 @@ def _locator(target: Target | None) -> Callable[[str | None, int | None], str]:
         source = target.sources.get(file) if target else None
         where = source.place(line) if source else f"line {line}"
         elsewhere = not target or file != str(target.path)
-        return (
-            f"{Path(file).name}, {where}"
-            if elsewhere and file.endswith((".py", ".ipynb"))
-            else where
-        )
+        # A kernel keeps each cell under a made-up name.
+        return f"{Path(file).name}, {where}" if elsewhere and os.path.isfile(file) else where
 
     return place

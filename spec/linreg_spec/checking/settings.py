@@ -1,6 +1,8 @@
 """The options of a check, from `[tool.linreg-spec]`, the command line or the API."""
 
 import difflib
+import os
+import shutil
 import tomllib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields
@@ -8,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from linreg_spec.candidate.describing import CHOICES, STRICT
+from linreg_spec.candidate.target import split_name
 from linreg_spec.errors import UsageError
 from linreg_spec.laws import LAWS
 from linreg_spec.worker.wire import ROLES
@@ -77,9 +80,10 @@ class Settings:
         return not self.laws or law in self.laws or law.partition(".")[0] in self.laws
 
 
-def find_settings(starts: Iterable[Path]) -> Path | None:
-    """The nearest `pyproject.toml` above one of the folders, if it has our table."""
-    for start in starts:
+def find_settings(target: str = "") -> Path | None:
+    """The nearest `pyproject.toml` above the target, or else above here, if it has our table."""
+    path = Path(split_name(target)[0]).absolute()
+    for start in [path, Path.cwd()] if os.path.exists(path) else [Path.cwd()]:
         files = (folder / "pyproject.toml" for folder in (start, *start.parents))
         nearest = next((file for file in files if file.is_file()), None)
         if (
@@ -109,9 +113,17 @@ def read_settings(path: Path | None, **overrides: Any) -> Settings:
         raise UsageError(f"{path}: {error}") from None
     if path and "/" in options.get("python", ""):
         options["python"] = str(path.parent / options["python"])
-    return Settings(
-        **options | {key: value for key, value in overrides.items() if value is not None}
-    )
+    options |= {key: value for key, value in overrides.items() if value is not None}
+    if options.get("python"):
+        options["python"] = _interpreter(os.fspath(options["python"]))
+    return Settings(**options)
+
+
+def _interpreter(name: str) -> str:
+    if not (found := shutil.which(name)):
+        raise UsageError(f"there is no interpreter at {name}")
+    # Not resolved: a virtual environment's interpreter is a link.
+    return os.path.abspath(found)
 
 
 def _our_table(document: dict[str, Any]) -> Any:

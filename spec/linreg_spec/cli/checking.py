@@ -3,7 +3,6 @@
 import argparse
 import gc
 import os
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -86,23 +85,13 @@ def _settings_file(arguments: argparse.Namespace, targets: list[str]) -> Path | 
     """In a class's folder, no submission's own settings count."""
     if arguments.config or not (targets or arguments.exec or arguments.replay):
         return arguments.config  # type: ignore[no-any-return]
-    alone = (
-        [Path(split_name(targets[0])[0]).absolute()]
-        if len(targets) == 1 and targets == arguments.targets
-        else []
-    )
-    return find_settings([*(path for path in alone if os.path.exists(path)), Path.cwd()])
+    alone = len(targets) == 1 and targets == arguments.targets
+    return find_settings(targets[0] if alone else "")
 
 
 def _settings(arguments: argparse.Namespace, config: Path | None) -> Settings:
     names = ("strict", "precision", "seed", "examples", "laws", "timeout", "python")
-    settings = read_settings(config, **{name: getattr(arguments, name) for name in names})
-    if not settings.python:
-        return settings
-    if not (python := shutil.which(settings.python)):
-        raise UsageError(f"there is no interpreter at {settings.python}")
-    # Not resolved: a virtual environment's interpreter is a link.
-    return replace(settings, python=os.path.abspath(python))
+    return read_settings(config, **{name: getattr(arguments, name) for name in names})
 
 
 def _own_data(arguments: argparse.Namespace) -> OwnData | None:
@@ -134,19 +123,7 @@ def _jobs(arguments: argparse.Namespace, targets: list[str], session: Session) -
     replays = [replay for replay in replays if not named or replay.target in named]
     if not replays:
         raise UsageError(f"{arguments.replay} holds no counterexample for these targets")
-    return [
-        (
-            replace(
-                session,
-                replay=replay,
-                settings=replace(
-                    session.settings, **{k: v for k, v in replay.options.items() if v}
-                ),
-            ),
-            replay.target,
-        )
-        for replay in replays
-    ]
+    return [(session.replaying(replay), replay.target) for replay in replays]
 
 
 def _progress(console: Console) -> Progress:

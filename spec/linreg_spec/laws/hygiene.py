@@ -27,7 +27,7 @@ def _watched(candidate: Candidate, problem: Problem) -> Exchange:
 
 def _other(problem: Problem) -> Problem:
     """Other values of the same shapes, so that a kept buffer would be used again."""
-    return replace(problem, X=problem.X[::-1], y=-problem.y, theta=2 * problem.theta)
+    return replace(problem, X=problem.X[::-1], y=0 - problem.y, theta=2 * problem.theta)
 
 
 @law(
@@ -58,7 +58,7 @@ def same_call_same_result(candidate: Candidate, problem: Problem) -> Claims:
     "hygiene.earlier-results-stay",
     MUST,
     formulas.ROLES,
-    rests_on=formulas.IDS,
+    rests_on=[*formulas.IDS, "training.history-is-the-cost"],
     only_if=[PYTHON, KNOWN_START],
     examples=FEW,
     otherwise="a later call changes an earlier result",

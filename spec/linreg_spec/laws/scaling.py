@@ -101,16 +101,19 @@ def constant_columns(candidate: Candidate, problem: Problem) -> Claims:
 
     The formulas give 0/0 there. A test for σ = 0 is not enough: the mean of a column of 0.1 rounds,
     its deviation comes out near 1e-17, and every z-score as ±1. The zeros may carry the mean's
-    rounding, γ(m + 2) times the value.
+    rounding, γ(m + 2) times the value. In a single row, every column is constant.
     """
+    exact = candidate.subject.offer.exact
     require(problem.m > 1)
-    for value in candidate.precision.cast([5, 0.1]):
-        X = problem.X.copy()
+    for value, rows in zip(
+        candidate.precision.cast([5, 0.1, 3]), [None, None, *[1] * exact], strict=False
+    ):
+        X = problem.X[:rows].copy()
         X[:, -1] = value
         result = candidate.scale(X)
-        zeros = Ball(np.zeros(problem.m), candidate.precision.gamma(problem.m + 2) * value)
+        zeros = Ball(np.zeros(len(X)), candidate.precision.gamma(len(X) + 2) * value)
         yield equal("the scaled constant column", Ball(result["scaled"][:, -1]), zeros, scale=1)
-        if "scale" in result and candidate.subject.offer.exact:
+        if "scale" in result and exact:
             yield exactly("the constant column's scale", float(result["scale"][-1]), 1.0)
             yield equal("its offset", Ball(result["offset"][-1]), Ball(value, zeros.radius[0]))
 
@@ -198,7 +201,7 @@ def predictions_do_not_depend_on_it(candidate: Candidate, problem: Problem) -> C
     out and allowed.
     """
     T, first = np.eye(problem.n), int(candidate.domain.ones)
-    T[-1, -1] = 0.5 if candidate.role == "fit" else 32
+    T[-1, -1] = 0.5 if candidate.role == "fit" else 4
     T[0, first:] -= 0.25 * first * (candidate.conventions.domain.scaler != "greatest magnitude")
     scaled = replace(problem, X=candidate.precision.cast(problem.X @ T))
     X_new = problem.X[::-1] + np.arange(problem.n)

@@ -14,6 +14,7 @@ from .definitions import Definition
 from .layouts import Layout, keys_of_theta
 from .offers import Offer
 from .slots import PARAMETERS, Slot
+from .standins import Inert
 from .wire import Message
 
 
@@ -29,10 +30,11 @@ class Call:
         """Make the call. Module-level variables stay supplied until its result has been read."""
         definition, supplied = self.offer.definition, self._at("global")
         spaces = [(name, space) for name in supplied for space in definition.globals[name]]
+        spaces += definition.plotting
         before = [(name, space, space[name]) for name, space in spaces]
         try:
             for name, space in spaces:
-                space[name] = supplied[name]
+                space[name] = supplied[name] if name in supplied else Inert()
             self._make(definition)
             yield
         finally:

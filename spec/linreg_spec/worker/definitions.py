@@ -15,6 +15,7 @@ from typing import Any
 
 from . import names
 from .script import packages
+from .standins import is_for_plotting
 from .syntax import (
     Shape,
     attributes,
@@ -163,6 +164,12 @@ class Definition:
                 if not isinstance(value, (ModuleType, type)) and not inspect.isroutine(value):
                     found.setdefault(name, []).append(function.__globals__)
         return found
+
+    @cached_property
+    def plotting(self) -> list[tuple[str, dict[str, Any]]]:
+        """The names under which code that was not loaded by us reaches a plotting library."""
+        used = [(n, f.__globals__) for f in self.reach for n in global_names(f.__code__)]
+        return [(name, space) for name, space in used if is_for_plotting(space.get(name))]
 
     @cached_property
     def usage(self) -> Usage:

@@ -44,7 +44,9 @@ UNDO = r"inverse|undo|^(un|de)_?(norm|scal|standard)|revers|restore"
 HARNESS = rf"plot|draw|visual|animat|compar|cross|{word('show|test|main|demo|print|tune|search')}"
 DRAFT = word("old|draft|bug(gy)?|wrong|broken|bad|incorrect|faulty|mistake|attempt|tmp|v_?1|unused")
 OTHER_MODEL = r"logistic|sigmoid|softmax|perceptron|relu"
+DIFFERENCES = r"(numeric|approx|estimat).*(grad|deriv)|(grad|deriv).*(numeric|approx)|finite_?diff"
 OTHER_METHOD = (
+    rf"{DIFFERENCES}|"
     r"stoch|mini_?batch|momentum|velocity|nesterov|rms_?prop|ada(grad|delta)|newton|ridge|lasso"
     rf"|elastic|regulari[sz]|poly|backtrack|line_?search|weighted|{word('sgd|adam|mbgd|lwr|reg|l_[12]')}"
 )

@@ -86,6 +86,8 @@ def _offer(guess: Guess, part: Definition, needs: list[Slot], pinned: bool = Fal
     if exact or role in ("should_stop", *SCALERS):
         needs = _by_position(role, part, needs)
     needs = _suppliable(role, part, needs)
+    if pinned and len(required) == len(reference) and _misread(role, needs):
+        needs = _by_position(role, part, needs)
     if "theta" in _missing(role, needs, 0, pinned):
         # With no other parameters in sight, `m` is the slope and not the row count.
         needs = [
@@ -117,6 +119,11 @@ def _offer(guess: Guess, part: Definition, needs: list[Slot], pinned: bool = Fal
     elif lacking := _missing(role, needs, 0, pinned):
         offer.obstacle = f"it has no parameter for {lacking[0]}"
     return offer
+
+
+def _misread(role: str, needs: list[Slot]) -> bool:
+    """Its names leave more gaps than there are parameters to fill them."""
+    return len(_missing(role, needs, 0, True)) > sum(slot.meaning is None for slot in needs)
 
 
 def _suppliable(role: str, part: Definition, needs: list[Slot]) -> list[Slot]:

@@ -77,10 +77,22 @@ def _names(node: ast.AST) -> list[ast.Name]:
 
 
 def _unguarded(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """Functions may rest on what the main guard sets, so its statements are sorted too."""
+    """Functions may rest on what the main guard sets, so its statements are sorted too.
+
+    So are those of a `main()` that holds the whole program, its functions included.
+    """
+    functions = [node for node in body if isinstance(node, ast.FunctionDef)]
+    mains = {
+        function: function.body
+        for function in functions
+        if not function.args.args
+        if any(isinstance(inner, ast.FunctionDef) and _descends(inner) for inner in function.body)
+    }
     for statement in body:
         if isinstance(statement, ast.If) and "__name__ ==" in ast.unparse(statement.test):
             yield from statement.body + statement.orelse
+        elif isinstance(statement, ast.FunctionDef) and statement in mains:
+            yield from mains[statement]
         else:
             yield statement
 

@@ -96,6 +96,13 @@ class OldArray(np.ndarray):  # type: ignore[type-arg,unused-ignore]
         return float(self.item())
 
 
+def is_for_plotting(value: Any) -> bool:
+    if isinstance(value, Inert) or not isinstance(value, (types.ModuleType, types.FunctionType)):
+        return False
+    home = value.__name__ if isinstance(value, types.ModuleType) else value.__module__ or ""
+    return home.split(".")[0] in PLOTTING - {"tqdm", "pylab"}
+
+
 def muted_print(*values: Any, **options: Any) -> None:
     """Pass on the words alone. Formatting an array at every step would take most of the time."""
     sys.stdout.write(" ".join(value for value in values if isinstance(value, str)) + "\n")

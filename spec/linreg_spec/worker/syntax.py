@@ -16,7 +16,8 @@ import numpy as np
 
 from . import names
 
-_NO_COLUMNS = ("loc", "iloc", "at", "iat", "ix", "values", "columns", "index", "grad", "weight")
+_NO_COLUMNS = {*dir(np.matrix), "loc", "iloc", "at", "iat", "ix", "values", "columns", "index"}
+_NO_COLUMNS |= {"grad", "weight", "bias"}
 
 # The names in a return statement, nested as its tuples are.
 Shape = Union[str, list["Shape"]]  # noqa: UP007
@@ -120,7 +121,8 @@ def lookups(nodes: list[ast.AST], parameters: set[str]) -> list[tuple[str, str]]
             given = owner in parameters or (isinstance(node.ctx, ast.Load) and key not in stored)
             if given and re.fullmatch("'[^']*'", key):
                 found.append((owner, key.strip("'")))
-        elif owner in parameters or re.search(r"loc\[\w+\]$", owner):
-            if not hasattr(np.matrix, node.attr) and node.attr not in _NO_COLUMNS:
-                found.append((owner, node.attr))
+        elif node.attr not in _NO_COLUMNS and (
+            owner in parameters or re.search(r"loc\[\w+\]$", owner)
+        ):
+            found.append((owner, node.attr))
     return found

@@ -8,12 +8,13 @@ from linreg_spec.checking.mistakes import (
     scalers,
     side_effects,
     steps,
+    stops,
 )
 from linreg_spec.checking.mistakes.implementation import Implementation, Mistake
 
 MISTAKES = {
     value.id: value
-    for family in (costs, gradients, gradient_terms, steps, loops, scalers, side_effects)
+    for family in (costs, gradients, gradient_terms, steps, stops, loops, scalers, side_effects)
     for value in vars(family).values()
     if isinstance(value, Mistake)
 }

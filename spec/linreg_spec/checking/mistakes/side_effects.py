@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from linreg_spec.candidate.conventions import HISTORIES
 from linreg_spec.checking.mistakes.implementation import Computation, Result, mistake
 from linreg_spec.checking.mistakes.implementation import Implementation as Code
 from linreg_spec.numerics.precision import Array
@@ -141,4 +142,8 @@ def history_kept(
     """A default argument such as `costs=[]` is made once, and so is a class attribute."""
     result = code.fit(X, y, alpha, threshold, count)
     kept = code.previous.get("costs", []) if isinstance(code.previous, dict) else []
-    return {**result, "costs": [*kept, *result["costs"]]}
+    unrecorded = HISTORIES[code.conventions.history].start or 0
+    return {
+        **result,
+        "costs": [*result["costs"][:unrecorded], *kept, *result["costs"][unrecorded:]],
+    }
