@@ -1,14 +1,15 @@
 """Does correct code ever fail under --strict, and how near does it come to a bound?"""
 
-import importlib
+import multiprocessing
 import sys
 from collections import Counter
-from pathlib import Path
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-import linreg_reference
+from evidence.correct import IMPLEMENTATIONS
 from linreg_reference.estimator import GradientDescentRegressor
 from linreg_spec import check
 from linreg_spec.checking.results import LawResult
@@ -16,29 +17,38 @@ from linreg_spec.laws import LAWS
 from linreg_spec.numerics.precision import PRECISIONS
 
 PROMISED = 1_000_000
-REWRITES = Path(__file__).parent.parent / "tests" / "rewrites"
+# By law, or else by chapter. A long run takes some forty times as long to check as one formula.
+EXAMPLES = {
+    "model": 2200,
+    "cost": 2200,
+    "derivative": 2200,
+    "derivative.is-the-slope-of-the-cost": 150,
+    "step": 150,
+    "stop": 150,
+    "training": 150,
+    "training.cap-holds": 20,
+    "training.every-start-ends-alike": 20,
+    "least-squares": 20,
+    "scaling": 2200,
+    "scaling.new-rows-use-training-statistics": 150,
+    "scaling.predictions-do-not-depend-on-it": 20,
+    "scaling.lowers-the-condition-number": 150,
+    "scaling.saves-steps": 20,
+    "hygiene": 20,
+    "conventions": 20,
+}
 
-ONE_FORMULA = [
-    "model",
-    "cost",
-    "stop",
-    "derivative.matches-formula",
-    "derivative.loop-and-matrix-agree",
-    "derivative.is-zero-at-the-optimum",
-    "scaling.zscore-matches-formula",
-    "scaling.minmax-matches-formula",
-    "scaling.statistics-undo-it",
-    "scaling.constant-columns",
-    "scaling.large-offsets",
-    "scaling.tiny-scales",
-]
-LONG_RUNS = [
-    "least-squares",
-    "training.cap-holds",
-    "training.every-start-ends-alike",
-    "scaling.saves-steps",
-    "scaling.predictions-do-not-depend-on-it",
-]
+
+def least_squares(X, y):
+    return np.linalg.lstsq(X, y, rcond=None)[0]
+
+
+# The last two are there for the laws about an estimator and about a solver.
+CORRECT = IMPLEMENTATIONS | {
+    "estimator": {"predict": GradientDescentRegressor},
+    "solver": {"solve": least_squares},
+}
+CASES = list(product(CORRECT, PRECISIONS))
 
 
 class Trial(NamedTuple):
@@ -47,42 +57,27 @@ class Trial(NamedTuple):
     law: LawResult
 
 
-def least_squares(X, y):
-    return np.linalg.lstsq(X, y, rcond=None)[0]
+def _chapter(law):
+    return law.partition(".")[0]
 
 
-def correct_code():
-    """The last two are there for the laws about an estimator and about a solver."""
-    rewrites = sorted(path.stem for path in REWRITES.glob("*.py"))
-    return {
-        "reference": linreg_reference,
-        **{name: importlib.import_module(f"tests.rewrites.{name}") for name in rewrites},
-        "estimator": {"predict": GradientDescentRegressor},
-        "solver": {"solve": least_squares},
+def trials(case, seed, most=PROMISED):
+    """Every law on one piece of code in one precision, with examples that no other case gets."""
+    name, precision = case
+    counts = {law: min(EXAMPLES.get(law, EXAMPLES[_chapter(law)]), most) for law in LAWS}
+    options = {
+        "strict": True,
+        "precision": precision,
+        "seed": seed * len(CASES) + CASES.index(case),
     }
-
-
-def examples_for(law):
-    """A long run takes some fifty times as long to check as one formula."""
-    names = {law, law.partition(".")[0]}
-    if names & {*LONG_RUNS, "conventions"}:
-        return 16
-    return 2100 if names & set(ONE_FORMULA) else 60
-
-
-def trials(examples_for, seed=0):
-    """Each law that applies, on each piece of correct code, in each precision."""
-    counts = {law: examples_for(law) for law in LAWS}
-    for count in sorted(set(counts.values()) - {0}):
+    results = []
+    for count in sorted(set(counts.values())):
         laws = [law for law in LAWS if counts[law] == count]
-        for precision in PRECISIONS:
-            for name, code in correct_code().items():
-                report = check(
-                    code, strict=True, precision=precision, seed=seed, laws=laws, examples=count
-                )
-                if not report.bindings:
-                    raise RuntimeError(f"{name} was not checked: {report.summary}")
-                yield from (Trial(name, precision, law) for law in report.laws)
+        report = check(CORRECT[name], laws=laws, examples=count, **options)
+        if not report.bindings:
+            raise RuntimeError(f"{name} was not checked: {report.summary}")
+        results += [Trial(name, precision, law) for law in report.laws]
+    return results
 
 
 def untried(results):
@@ -91,15 +86,16 @@ def untried(results):
     return [law for law in LAWS if any((law, precision) not in passed for precision in PRECISIONS)]
 
 
-def main(seed=0):
-    results, examples = [], Counter()
-    for trial in trials(examples_for, int(seed)):
-        name, precision, law = trial
-        results.append(trial)
-        examples[law.id.partition(".")[0]] += law.examples
+def summarise(results):
+    """Print the figures, and say whether they fall short of the promise."""
+    examples = Counter()
+    for name, precision, law in results:
+        examples[_chapter(law.id)] += law.examples
         if law.outcome not in ("passed", "not applicable"):
-            print(f"{name}, {precision}: {law.id} {law.outcome} {law.note}", flush=True)
-    for chapter, count in sorted(examples.items()):
+            print(f"{name}, {precision}: {law.id} {law.outcome} {law.note}")
+        for failure in law.failures:
+            print(f"    ratio {law.ratio}: {failure.call}")
+    for chapter, count in examples.items():
         print(f"{chapter:<14}{count:>10,}")
     for precision in PRECISIONS:
         own = [trial for trial in results if trial.precision == precision]
@@ -113,6 +109,13 @@ def main(seed=0):
     print(f"{alarms} false alarms in {examples.total():,} examples ({informative:,} informative)")
     print(f"{len(LAWS) - len(missed)} of {len(LAWS)} laws passed in both precisions", *missed)
     return bool(alarms or missed or examples.total() < PROMISED)
+
+
+def main(seed=0):
+    # A new process for each case gives back the memory of its examples.
+    with multiprocessing.Pool(maxtasksperchild=1) as pool:
+        cases = pool.imap(partial(trials, seed=int(seed)), CASES)
+        return summarise([trial for case in cases for trial in case])
 
 
 if __name__ == "__main__":
