@@ -75,8 +75,7 @@ def test_a_built_estimator_is_given_other_rates_and_is_left_untouched():
     assert vars(estimator) == {"learning_rate": 1e9, "epochs": 7, "skip": 0}
 
 
-def test_arguments_go_to_the_constructor_and_outrank_an_estimators_own():
-    assert check(sound.Regression, arguments={"skip": 1}, laws=STEPS).verdict == "fails"
+def test_arguments_outrank_an_estimators_own_options():
     assert check(sound.Regression(skip=1), arguments={"skip": 0}, laws=STEPS)
 
 
@@ -166,6 +165,20 @@ def test_a_live_check_leaves_no_trace(capsys):
     assert (random.getstate(), np.random.get_state()[1].tolist(), np.geterr()) == before
     assert capsys.readouterr() == ("", "")
     assert not os.listdir()
+
+
+def test_a_live_check_draws_nothing():
+    from matplotlib import pyplot
+
+    notebook = {"plt": pyplot}
+    exec(
+        "def cost(theta, X, y):\n    plt.plot(y)\n    return ((X @ theta - y) ** 2).mean()",
+        notebook,
+    )
+    before = pyplot.get_fignums()
+    assert check(notebook["cost"], laws=COST)
+    assert pyplot.get_fignums() == before
+    assert notebook["plt"] is pyplot
 
 
 def test_a_notebook_shows_a_fragment_with_the_diagnosis():

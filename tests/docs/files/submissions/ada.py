@@ -1,2 +1,5 @@
+import numpy as np
+
+
 def compute_cost(X, y, theta):
-    return ((X @ theta - y) ** 2.0).mean()
+    return np.mean((np.asarray(X, dtype=float) @ theta - y) ** 2)
