@@ -19,8 +19,6 @@ from linreg_spec.worker.wire import SCALERS, Message
 
 _WIDEST = 14
 _USUAL_FORMS = ("flat arrays", "θ and y as columns", "a DataFrame and a Series")
-# No other layout would fare better after one of these.
-_FINAL = ("fault", "unavailable", "crash", "hang")
 
 
 @dataclass
@@ -32,13 +30,36 @@ class Trial:
     """Layouts in which it gave results of the right shape, but not the right ones."""
     failures: list[tuple[Function, CallFailed]] = field(default_factory=list)
 
+    @property
+    def ended(self) -> bool:
+        """No other layout would fare better after one of these."""
+        kinds = [failure.kind for _, failure in self.failures[-1:]]
+        return kinds in (["fault"], ["unavailable"], ["crash"], ["hang"])
+
 
 def arrange(offer: Offer, channel: Channel, prefer: Callable[[Message], object]) -> Trial:
-    """Any number of features first, since one feature hides too much."""
+    """Any number of features first, since one feature hides too much. DataFrames last: they are
+    a hundred times slower than arrays, so a time-out on them alone says nothing."""
+    vectors = not offer.for_matrices
+    layouts = sorted(offer.layouts, key=lambda one: (one.get("single") != vectors, not prefer(one)))
+    frames = [one for one in layouts if "DataFrame" in one.get("form", "") and not prefer(one)]
+    trial = _tried(offer, channel, [layout for layout in layouts if layout not in frames])
+    if trial.match or trial.ended:
+        return trial
+    more = _tried(offer, channel, frames)
+    failures = more.failures[: -1 if more.ended and trial.misses else None]
+    return Trial(more.match, trial.misses + more.misses, trial.failures + failures)
+
+
+def _tried(offer: Offer, channel: Channel, layouts: list[Message]) -> Trial:
     trial, seen = Trial(), set()
-    layouts = sorted(offer.layouts, key=lambda layout: (layout.get("single"), not prefer(layout)))
     for columns in _widths(offer):
-        if columns not in (None, 2) and trial.misses and not offer.columns:
+        if (
+            columns not in (None, 2)
+            and trial.misses
+            and not offer.columns
+            and offer.role not in SCALERS
+        ):
             break
         for function in _functions(offer, channel, layouts, columns):
             try:
@@ -48,14 +69,13 @@ def arrange(offer: Offer, channel: Channel, prefer: Callable[[Message], object])
                     continue
                 match = _identify(function)
                 seen.add(fingerprint)
+                if match.obstacle or (match.close and (match := _widened(match)).close):
+                    return replace(trial, match=match)
+                trial.misses.append(match)
             except CallFailed as failure:
                 trial.failures.append((function, failure))
-                if failure.kind in _FINAL:
+                if trial.ended:
                     return trial
-                continue
-            if match.obstacle or (match.close and (match := _widened(match)).close):
-                return replace(trial, match=match)
-            trial.misses.append(match)
     return trial
 
 
@@ -63,7 +83,8 @@ def _widths(offer: Offer) -> list[int | None]:
     """Of X, with its ones. Code that raises for any other may have its width written into it."""
     if offer.foreign or offer.columns:
         return [offer.columns or (2 if offer.one_feature else None)]
-    return [None, 2] if offer.exact or offer.role in SCALERS else [None, *range(2, _WIDEST + 1)]
+    widest = 2 if offer.exact else 4 if offer.role in SCALERS else _WIDEST
+    return [None, *range(2, widest + 1)]
 
 
 def _functions(
@@ -76,7 +97,7 @@ def _functions(
             continue
         alone = layout.get("single") and layout["intercept"] == "caller"
         domain = (
-            Domain(columns=columns and 1)
+            Domain(columns=columns and columns - 1)
             if alone or offer.role in SCALERS
             else Domain(True, columns)
         )
@@ -90,7 +111,7 @@ def _identify(function: Function) -> Match:
     return identify.identify(function)
 
 
-def _observe(function: Function, problem: Problem, rate: float | None = None) -> Array:
+def observe(function: Function, problem: Problem, rate: float | None = None) -> Array:
     if function.role == "fit":
         return identify_descent.observe(function, problem, rate)
     return identify.observe(function, problem)
@@ -102,7 +123,7 @@ def _settled(function: Function) -> Function:
     if function.role == "fit":
         watching = identify_descent.find_limits(watching)
     if function.role != "should_stop":
-        _observe(watching, probes(watching.conventions.domain)[0])
+        observe(watching, probes(watching.conventions.domain)[0])
     via = watching.log[-1].reply.get("via", function.via) if watching.log else function.via
     return replace(watching, via=via, observe=False)
 
@@ -141,7 +162,7 @@ def _with_further_columns(match: Match) -> Match:
     wider = replace(function, via=via).following(domain=replace(domain, columns=None))
     narrow = probes(domain)[1]
     rate, width = identify_descent.safe_rate(function, narrow) / 4, narrow.n
-    alone = _observe(function, narrow, rate)
+    alone = observe(function, narrow, rate)
 
     def beside(column: Array, coefficient: float) -> Array | None:
         """The old part of its result, when given one more column."""
@@ -151,21 +172,22 @@ def _with_further_columns(match: Match) -> Match:
             theta=np.append(narrow.theta, coefficient),
         )
         try:
-            result = _observe(wider, problem, rate)
+            result = observe(wider, problem, rate)
         except CallFailed as failure:
             result = failure.exchange.result
             result = np.ravel(next(iter(result.values())) if isinstance(result, dict) else result)
             if failure.kind != "shape" or result.size != alone.size:
                 return None
+            return result.reshape(alone.shape)
         return result[..., :width] if function.role not in ("model", "cost") else result
 
     given = beside(np.cos(np.arange(narrow.m)), 7.0)
     if given is None:
         return match
+    if mismatch(given, alone) < 1e-6 and not (function.role in SCALERS and width == 1):
+        return replace(match, function=function.following(ignores_columns=True))
     if function.role in SCALERS:
         return Match(wider, 1.0)
-    if mismatch(given, alone) < 1e-6:
-        return replace(match, function=function.following(ignores_columns=True))
     # Code for vectors, given a matrix, merely broadcasts: even a column of zeros upsets it.
     padded = beside(np.zeros(narrow.m), 0.0)
     apart = layout["intercept"] != "caller" or layout["single"]

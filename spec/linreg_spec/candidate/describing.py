@@ -7,7 +7,7 @@ from linreg_spec.candidate import conventions as listed
 from linreg_spec.candidate.conventions import COSTS, GRADIENTS, Conventions, StopRule
 from linreg_spec.candidate.function import Function
 from linreg_spec.numerics.precision import PRECISIONS
-from linreg_spec.worker.wire import DESCENDING, SCALERS
+from linreg_spec.worker.wire import DESCENDING
 
 ANY_X, ONES_FIRST, ONE_FEATURE = "any X", "first column ones", "one feature"
 
@@ -50,10 +50,10 @@ def describe(function: Function, conventions: Conventions) -> dict[str, str]:
     if role not in ("should_stop", "predict"):
         # Who adds the intercept is a matter of binding, not a convention.
         given_ones = domain.ones and function.layout.get("intercept", "caller") == "caller"
-        narrow = domain.columns is not None and (domain.columns <= 2 or role in SCALERS)
-        found["domain"] = ONE_FEATURE if narrow else ONES_FIRST if given_ones else ANY_X
-        if domain.columns and not narrow:
-            found["domain"] = f"{domain.columns - 1} features"
+        found["domain"] = ONES_FIRST if given_ones else ANY_X
+        if domain.columns:
+            features = domain.columns - domain.ones
+            found["domain"] = f"{features} features" if features > 1 else ONE_FEATURE
         found["precision"] = conventions.precision.dtype
     return found
 

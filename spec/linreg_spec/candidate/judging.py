@@ -8,15 +8,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+import numpy as np
+
 from linreg_spec.candidate import conventions as listed
-from linreg_spec.candidate.arranging import Trial
+from linreg_spec.candidate.arranging import Trial, observe
 from linreg_spec.candidate.function import CallFailed, Function
 from linreg_spec.candidate.identify_descent import CLOSED_FORM
 from linreg_spec.candidate.identify_ending import identify_history, identify_stop
 from linreg_spec.candidate.offer import Offer
-from linreg_spec.candidate.probes import Match
+from linreg_spec.candidate.probes import Match, probes
 from linreg_spec.numerics.ball import Unsuitable
 from linreg_spec.worker.layouts import FLAT
+from linreg_spec.worker.wire import SCALERS
 
 
 class Recognise(Protocol):
@@ -46,7 +49,11 @@ def judge(offer: Offer, trial: Trial, recognise: Recognise) -> Function | Unboun
     if trial.match and trial.match.obstacle:
         outcome = _closed_form(offer, trial.match)
     elif trial.match:
-        outcome = _slip(offer, trial, recognise) or replace(trial.match.function, resembles=True)
+        outcome = (
+            _slip(offer, trial, recognise)
+            or _lone_weight(offer, trial, recognise)
+            or replace(trial.match.function, resembles=True)
+        )
     else:
         outcome = known_mistake(offer, trial, recognise) or (
             _wrong_values(offer, trial) if trial.misses else _no_values(offer, trial)
@@ -86,12 +93,23 @@ def _closed_form(offer: Offer, match: Match) -> Function | Unbound:
 def _slip(offer: Offer, trial: Trial, recognise: Recognise) -> Function | None:
     """A mistake in flat arrays is not excused because it happens to cancel in an odd layout."""
     assert trial.match
-    form, flat = trial.match.function.layout.get("form", ""), trial.misses[:1]
-    odd = offer.exact or form in _MIXED_FORMS or form.startswith("np.matrix")
-    if odd and form != FLAT and flat and flat[0].function.layout.get("form") == FLAT:
-        known = recognise(flat[0].function, of_layout=False)
-        return known if isinstance(known, Function) else None
+    form = trial.match.function.layout.get("form", "")
+    if form != FLAT and (offer.exact or form in _MIXED_FORMS or form.startswith("np.matrix")):
+        flat = [miss.function for miss in trial.misses if miss.function.layout["form"] == FLAT]
+        for function in flat[:1]:
+            if isinstance(known := recognise(function, of_layout=False), Function):
+                return known
     return None
+
+
+def _lone_weight(offer: Offer, trial: Trial, recognise: Recognise) -> Function | Unbound | None:
+    """Much that is wrong for several weights is right for one. Was only one meant?"""
+    assert trial.match
+    lone = trial.match.function.conventions.domain.columns == 1 and offer.role not in SCALERS
+    if not lone or offer.one_weight or not trial.misses:
+        return None
+    unclear = "it is right for a single weight and wrong for several, and may be meant for either"
+    return known_mistake(offer, trial, recognise) or Unbound(offer, unclear, offer.sure)
 
 
 def known_mistake(offer: Offer, trial: Trial, recognise: Recognise) -> Function | Unbound | None:
@@ -129,6 +147,8 @@ def _wrong_values(offer: Offer, trial: Trial) -> Function | Unbound:
         reason = (
             "its rate cannot be set, and its result is not the solution or on a known path to it"
         )
+    elif offer.role in ("fit", "solve") and _ignores_the_targets(best):
+        reason = "its result does not depend on the targets"
     elif best.conventions.domain.scaler:
         reason = "it scales its features in a way that was not recognised"
     elif not offer.sure or offer.guessed or not plain:
@@ -136,6 +156,14 @@ def _wrong_values(offer: Offer, trial: Trial) -> Function | Unbound:
     else:
         return best
     return Unbound(offer, reason, offer.sure)
+
+
+def _ignores_the_targets(trainer: Function) -> bool:
+    problem = probes(trainer.conventions.domain)[0]
+    with suppress(CallFailed):
+        other = observe(trainer, replace(problem, y=-problem.y))
+        return np.array_equal(observe(trainer, problem), other)
+    return False
 
 
 def _no_values(offer: Offer, trial: Trial) -> Function | Unbound:
@@ -185,8 +213,9 @@ def _with_ending(trainer: Function, recognise: Recognise) -> Function:
     costs = trainer.log[-1].result.get("costs", [])
     whole &= len(costs) >= trainer.log[-1].args.get("max_iterations", 3) - 1
     named = trainer.via.get("reads", {}).get("costs_named")
+    units_known = trainer.conventions.domain.scaler or not trainer.offer.scales
     # A series with a vague name, or a lone number, may be something else than the cost.
-    claimed = trainer.offer.exact or trainer.offer.foreign or (whole and named)
+    claimed = trainer.offer.exact or trainer.offer.foreign or (whole and named and units_known)
     if not history.close and isinstance(known := recognise(history.function), Function):
         trainer = known
     elif history.close or claimed:

@@ -33,6 +33,8 @@ class Offer:
     ones_first: bool = False
     precision: Precision | None = None
     predicts: bool = False
+    one_weight: bool = False
+    scales: bool = False
     for_matrices: bool = True
     repeats: bool = False
     rates: list[float] = field(default_factory=list)

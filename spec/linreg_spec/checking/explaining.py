@@ -11,7 +11,7 @@ from linreg_spec.candidate import conventions as listed
 from linreg_spec.candidate.describing import describe
 from linreg_spec.candidate.function import Function
 from linreg_spec.candidate.interface import Candidate
-from linreg_spec.candidate.probes import probes
+from linreg_spec.candidate.probes import SHAPES, probes
 from linreg_spec.checking import estimators
 from linreg_spec.checking.attempt import Attempt, attempt
 from linreg_spec.checking.diagnosis import Evidence, Explanation, explain_side_effect
@@ -92,6 +92,11 @@ def find_mistake(
     if known and evidence.explained:
         return Explanation(function.conventions)
     found = evidence.explain(None if law is flat_arrays_do_not_broadcast else law)
+    if not found and function.role == "fit" and not function.offer.exact and law.level == MUST:
+        # On the law's smaller examples, a threshold of its own may have cut the runs short.
+        lasting = [*failed[-1:], *attempts[-len(SHAPES) :]]
+        exchanges = [exchange for one in lasting for exchange in one.exchanges]
+        found = Evidence(function, exchanges, _keys(function, subject), known).explain(law)
     return found or (
         estimators.explain(function) if function.offer.predicts and law.level == MUST else None
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from graphlib import TopologicalSorter
 
-from linreg_spec.candidate.conventions import Conventions
+from linreg_spec.candidate.conventions import UNLISTED, Conventions, StopRule
 from linreg_spec.candidate.function import CallFailed, Exchange, Function
 from linreg_spec.candidate.interface import Candidate
 from linreg_spec.candidate.scikit_learn import Solver
@@ -18,6 +18,7 @@ from linreg_spec.checking.results import LawResult, Outcome
 from linreg_spec.checking.settings import Settings
 from linreg_spec.laws import LAWS, formulas
 from linreg_spec.laws.law import MUST, Law
+from linreg_spec.laws.training import STEPS_TAKEN
 from linreg_spec.numerics.problem import Example, Problem
 from linreg_spec.worker import names
 
@@ -178,10 +179,10 @@ class Runner:
         failure, found = explain(
             law, candidate, first, self.settings.seed, known, self.locate, not self.only_extra
         )
-        if found and found.mistake and (revised := self._revised(function, found.conventions)):
-            return self._run_on(
-                law, replace(candidate, functions={**candidate.functions, function.role: revised})
-            )
+        meant = found.conventions if found and found.mistake else _off_the_list(function, first)
+        if meant and (revised := self._revised(function, meant)):
+            functions = {**candidate.functions, function.role: revised}
+            return self._run_on(law, replace(candidate, functions=functions))
         made = [(found.mistake, found.size)] if found and found.mistake else []
         self._faults.append(_Fault(law, function, made, raised))
         if error and error.kind in ("hang", "crash") and law.level == MUST:
@@ -254,6 +255,14 @@ def _no_fault_of_its_own(function: Function, failure: Attempt) -> str | None:
     if function.role == "solve" and function.offer.repeats:
         return "it iterates, and only comes near the solution"
     return None
+
+
+def _off_the_list(function: Function, failure: Attempt) -> Conventions | None:
+    """A rule that stops as a listed one does on the probes may still have a second clause."""
+    stopped = failure.claims and failure.claims[-1].subject == STEPS_TAKEN
+    if not stopped or function.offer.exact or function.offer.foreign:
+        return None
+    return replace(function.conventions, stop=StopRule(UNLISTED))
 
 
 def _work(example: Example) -> int:

@@ -83,7 +83,7 @@ def results_are_not_rounded(candidate: Candidate, problem: Problem) -> Claims:
     formulas.ROLES,
     rests_on=formulas.IDS,
     examples=ONCE,
-    otherwise="it ignores every feature but the first",
+    otherwise="it ignores the features beyond those that it was written for",
 )
 def no_column_is_ignored(candidate: Candidate, problem: Problem) -> Claims:
     """Code for one feature refuses a second, and does not ignore it.

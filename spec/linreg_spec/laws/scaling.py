@@ -275,6 +275,9 @@ def _exactly_scaled(candidate: Candidate, raw: Problem) -> Problem:
             ),
         ),
         Condition(
+            "its scaler takes a fixed width", lambda c: (c.conventions.domain.columns or 1) == 1
+        ),
+        Condition(
             "its trainer takes no intercept", lambda c: c.domain.ones or not c.domain.columns
         ),
     ],

@@ -24,6 +24,7 @@ from linreg_spec.numerics.precision import norm
 from linreg_spec.numerics.problem import Problem
 
 FIT = ["fit"]
+STEPS_TAKEN = "the number of steps taken"
 FIRST_STEPS = ["training.first-steps"]
 STOP_LAWS = [
     "stop.on-a-small-fall",
@@ -131,7 +132,7 @@ def stops_at_the_right_step(candidate: Candidate, problem: Problem) -> Claims:
         )
         run, due = candidate.train(problem, alpha, k + 5, threshold), step + rule.lag
         require(not run.may_stop_by(due))
-        yield exactly("the number of steps taken", run.steps, due)
+        yield exactly(STEPS_TAKEN, run.steps, due)
         yield equal(f"θ after {_steps(due)}", run.theta, path.theta(due))
         if run.converged is not None:
             yield exactly("whether it says that it converged", run.converged, True)
@@ -162,9 +163,7 @@ def a_rise_is_not_convergence(candidate: Candidate, problem: Problem) -> Claims:
         run = candidate.train(problem, 2.5 / problem.mu, 3, threshold=1e30)
     except CallFailed as failure:
         raise Unsuitable if failure.kind == "refused" else failure from None
-    yield exactly(
-        "the number of steps taken", run.steps, max(3, candidate.conventions.fewest_steps)
-    )
+    yield exactly(STEPS_TAKEN, run.steps, max(3, candidate.conventions.fewest_steps))
     yield exactly("whether it says that it converged", bool(run.converged), False)
 
 

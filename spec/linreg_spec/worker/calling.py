@@ -78,7 +78,9 @@ class Call:
         if not definition.method:
             return "\n".join([*lines, f"{definition.name}({listed('call')})"])
         lines.append(f"model = {definition.name}({listed('constructor')})")
-        lines += [f"model.{name} = {value!r}" for name, value in self._at("attribute").items()]
+        lines += [
+            f"model.{name} = {_literal(value)}" for name, value in self._at("attribute").items()
+        ]
         if definition.method != "__init__":
             loop = "".join(f"for _ in range({steps}): " for steps in self._at("loop").values())
             lines.append(f"{loop}model.{definition.method}({listed('call')})")
@@ -91,8 +93,8 @@ class Call:
         args, layout, meaning = self.args, self.layout, str(slot.meaning)
         if meaning == "given":
             return self._given[slot.name]
-        if meaning in self.offer.callbacks:
-            return self.offer.callbacks[meaning].target
+        if slot.name in self.offer.callbacks:
+            return self.offer.callbacks[slot.name].target
         if meaning in ("rows", "columns", "size", "batch"):
             return self._size(meaning)
         if meaning == "X":

@@ -28,7 +28,7 @@ from .syntax import (
     plain_function,
     shape_of,
 )
-from .usage import Usage
+from .usage import Usage, assignments, followed
 
 
 class Definition:
@@ -128,6 +128,31 @@ class Definition:
         column = r"\[(:, ?\w+|'[^']*'|\w+)\](\.values)?$|^[yY]"
         return passed or any(re.search(column, ast.unparse(argument)) for argument in given)
 
+    def given(self, parameter: str) -> list[str]:
+        """What the calls in its file pass for the parameter, and what those names were set to."""
+        nodes, order = file_nodes(self.place.get("file", "")), [p.name for p in self.parameters]
+        calls = [n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == self.name]
+        pairs = [pair for call in calls for pair in zip(order, call.args)]
+        pairs += [(str(word.arg), word.value) for call in calls for word in call.keywords]
+        texts = [ast.unparse(value) for name, value in pairs if name == parameter]
+        texts += [ast.unparse(value) for name, value in assignments(nodes) if name in texts]
+        return texts + [repr(p.default) for p in self.parameters if p.name == parameter]
+
+    def function_for(self, parameter: str) -> Definition | None:
+        """The function of its file that is passed for the parameter, or that has its name."""
+        space = self.function.__globals__ if self.function else {}
+        if parameter in {ast.unparse(n.func) for n in self.nodes if isinstance(n, ast.Call)}:
+            for name in [*self.given(parameter), parameter]:
+                if plain_function(space.get(name)):
+                    return Definition(name, space[name], self._own_files)
+        return None
+
+    @cached_property
+    def is_followed(self) -> bool:
+        """Its file moves something by a multiple of what it returns, as one does by a gradient."""
+        nodes = file_nodes(self.place.get("file", ""))
+        return self.short_name in followed(nodes)
+
     @cached_property
     def files(self) -> frozenset[str]:
         return self._own_files | {self.place.get("file", "")}
@@ -192,6 +217,13 @@ class Definition:
         others = attributes(built, ast.Load) | attributes(self.nodes, ast.Store)
         return [name for name in numbers if name in attributes(self.nodes, ast.Load) - others]
 
+    @cached_property
+    def held_data(self) -> list[str]:
+        """Attributes that it reads as features or targets, and that some other method loads."""
+        read = attributes(self.nodes, ast.Load) - attributes(self.nodes, ast.Store)
+        own = {ast.unparse(node) for node in self.nodes if isinstance(node, ast.Attribute)}
+        return sorted(n for n in read if f"self.{n}" in own and names.meaning(n) in ("X", "y"))
+
     def mentions(self, pattern: str) -> str | None:
         codes = [code for function in self.reach for code in codes_in(function.__code__)]
         used = [name for code in codes for name in code.co_names + code.co_varnames]
@@ -208,7 +240,8 @@ class Definition:
 
     @cached_property
     def lookups(self) -> list[tuple[str, str]]:
-        return lookups(self.nodes, {p.name for p in self.parameters + self.constructor})
+        texts = {k: v[0][k] for k, v in self.globals.items() if isinstance(v[0][k], str)}
+        return lookups(self.nodes, {p.name for p in self.parameters + self.constructor}, texts)
 
     def ever_sets(self, attribute: str) -> bool:
         nodes = [node for file in self.files for node in file_nodes(file)]

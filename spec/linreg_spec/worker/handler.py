@@ -21,6 +21,7 @@ from .standins import Unavailable
 from .survey import summary, survey
 from .wire import PROTOCOL, Message
 
+MOST_NUMBERS = 2_000_000
 _ARRAYS = ("theta", "grad", "X", "y", "X_new")
 
 
@@ -96,6 +97,12 @@ class Handler:
         reseed(spaces[0][name] for name, spaces in call.offer.definition.globals.items())
         with call.made():
             result = reply["result"] = read(call, reads)
+        size = sum(map(np.size, result.values())) if isinstance(result, dict) else np.size(result)
+        if size > MOST_NUMBERS:
+            del reply["result"]
+            raise faults.Misfit(
+                f"its result holds {size:,} numbers, which is far too many", "shape"
+            )
         if isinstance(result, dict) and getattr(result.get("theta"), "dtype", "") == np.float32:
             reply["float32"] = True
         if observe:

@@ -155,17 +155,15 @@ def layouts(offer: Offer) -> Iterator[Layout]:
     sizes = ["rows", "columns", "features"] if "size" in has else ["rows"]
     sizes = ["columns", "features"] if "columns" in has else sizes
     swaps = [False, True] if _order_is_open(offer) else [False]
+    # A lone feature with no intercept would hide `*` written for a matrix product.
+    plain = not (offer.exact or offer.definition.for_matrices)
+    lone = any(plain or offer.is_one_weight(name) for name in offer.names("theta"))
     for single, swapped, size, form, intercept in product(
         [False, True], swaps, sizes, _forms(offer), intercepts
     ):
         if single and (FORMS[form][0] == "transposed" or intercept in ("caller-last", "skips")):
             continue
-        # A lone feature with no intercept would hide `*` written for a matrix product.
-        one_slope = any(names.coefficient(name) == "w" for name in offer.names("theta"))
-        one_slope |= (
-            bool(offer.names("theta")) and not offer.definition.for_matrices and not offer.exact
-        )
-        if single and intercept == "caller" and not (one_slope or offer.role in SCALERS):
+        if single and intercept == "caller" and not (lone or offer.role in SCALERS):
             continue
         for labels in _labels(offer) if FORMS[form][0] in ("pandas", "records") else [[]]:
             yield Layout(form, intercept, single, swapped, size, labels=labels)

@@ -31,7 +31,9 @@ COST = rf"cost|loss|objective|squared?_?err|err.*squar|{word('j|r?mse|sse|rss|ss
 COST += "|custo$|kosten|perdida|perte"
 ERROR = word("err|errors?|erros?|erreur|fehler")
 METRIC = rf"abs|percent|score|accur|huber|entropy|{word('mae|mape|r_2|l_1')}"
-GRADIENT = r"grad|gard|deriv|partial|jacob|backward|^d_?(j|l|e|f|cost|loss|mse|theta|w|b|m)($|_)"
+GRADIENT = (
+    r"grad|gard|der[iv]|^der_|partial|jacob|backward|^d_?(j|l|e|f|cost|loss|mse|theta|w|b|m)($|_)"
+)
 DESCENT = rf"de[sc]+[ea]n[td]|desc|{word('b?gd')}"
 TRAINER = rf"{DESCENT}|train|entren|trein|regres|optimi[sz]|minimi[sz]|learn|{word('fit')}"
 MODEL = rf"predi|previs|h[iy]pot|model|forward|{word('h|f|hx|line|linear|y_?hat|estimate')}"
@@ -77,7 +79,7 @@ _MEANINGS = {
     "cost_function": rf"(cost|loss|error).*{_CALLBACK}|^compute_(cost|loss)",
     "gradient_function": rf"(grad|deriv).*{_CALLBACK}|^compute_grad",
     "model_function": rf"(model|predict|hypoth).*{_CALLBACK}",
-    "penalty": r"^l_[12]($|_)|lamb|^lam$|^reg|penalt|momentum|decay",
+    "penalty": r"^l_[12]($|_)|lamb|^lam$|^reg|penalt|momentum|decay|reduction|anneal",
     "batch": r"batch_?size",
     "alpha": rf"learn.*rat|step_?(size|len)|{word('lr|l_?rate|eta|rate|tasa|taxa|taux')}",
     "threshold": rf"thresh|precision|converg|^stop|^min_(delta|change)|{word('[ar]?tol[a-z]*')}",
@@ -88,12 +90,13 @@ _MEANINGS = {
     "X": _affixed("xs?|x_b|x_bias|x_aug|features?|inputs?|design", _DATA),
     "y": _affixed("ys?|targets?|labels?|actuals?|y_actual|y_real|response|observed", _DATA),
     "b": _affixed("b|bias|intercept|y_intercept|offset", _STATE),
-    "w": _affixed(f"{_WEIGHTS}|slope", f"{_STATE}|vec|vector"),
+    "w": _affixed(f"{_WEIGHTS}|slope?", f"{_STATE}|vec|vector"),
     "theta": _affixed(_THETA, f"{_STATE}|vec|vector|list|arr|array|values"),
     "numbered": _affixed(r"(th?eta|beta|w|b|t|a|weight)_(\d|zero|one)", _STATE),
     "feature": r"^x_\d$",
     "rows": r"^(n|m|num|no|number|total)_?(of_)?(samples?|rows|examples|points|obs|data|train)",
-    "columns": r"^(n|num|no|number)_?(of_)?(feat|col|var|param|dim|input)|^(in(put)?_)?dim|^in_fea",
+    "size": r"^(n|num|no|number)_?(of_)?(input|val|elem|item)",
+    "columns": r"^(n|num|no|number)_?(of_)?(feat|col|var|param|dim)|^(in(put)?_)?dim|^in_fea",
     "seed": r"seed|random_state",
 }
 

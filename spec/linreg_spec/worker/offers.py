@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from .slots import CONTROLS, DATA, PARAMETERS, SIZES, Slot, held, slots
 from .wire import SCALERS, SIGNATURES, TRAINERS
 
 CALLBACKS = {"cost_function": "cost", "gradient_function": "derivative", "model_function": "model"}
-_ANYWHERE = {"given", "ignored", "penalty", "seed", "batch", *SIZES, *CALLBACKS}
+_ANYWHERE = {"given", "ignored", "penalty", "seed", "batch", "function", *SIZES, *CALLBACKS}
 _AT_A_POINT = {*DATA, *PARAMETERS, "predictions"}
 
 # What each role can supply, beyond what any can.
@@ -48,6 +49,10 @@ class Offer:
 
     def names(self, *meanings: str | None) -> list[str]:
         return [slot.name for slot in self.slots if slot.meaning in meanings]
+
+    def is_one_weight(self, name: str) -> bool:
+        numbers = [re.fullmatch(r"-?[\d.]+(e-?\d+)?", text) for text in self.definition.given(name)]
+        return names.coefficient(name) == "w" or any(numbers)
 
 
 def offers(
@@ -222,9 +227,10 @@ def _pair_partials(found: list[Offer]) -> None:
 
 
 def _pass_callbacks(offer: Offer, found: list[Offer]) -> None:
-    for meaning, role in CALLBACKS.items():
-        for name in offer.names(meaning):
-            if callback := _best(found, role):
-                offer.callbacks[meaning] = callback.definition
+    for slot in offer.slots:
+        if slot.meaning in (*CALLBACKS, "function"):
+            best = _best(found, CALLBACKS.get(slot.meaning, ""))
+            if callback := offer.definition.function_for(slot.name) or (best and best.definition):
+                offer.callbacks[slot.name] = callback
             else:
-                offer.obstacle = f"no function was found to pass as `{name}`"
+                offer.obstacle = f"no function was found to pass as `{slot.name}`"

@@ -276,10 +276,10 @@ def _scaled(call: Call, reads: Message) -> Message:
             (stats[1::-1] if spread_first else stats[:2]) if len(stats) > 1 else []
         )
     scaled = found[reads["scaled"]].values if reads["scaled"] in found else numbers(X)
-    if reads["scaled"] is None and np.array_equal(scaled.ravel(), call.args["X"].ravel()):
-        raise _nothing(call)
     if scaled.shape == (m, n + 1) and np.all(scaled[:, 0] == 1):
         scaled = scaled[:, 1:]
+    if reads["scaled"] is None and np.array_equal(scaled.ravel(), call.args["X"].ravel()):
+        raise _nothing(call)
     answer = {"scaled": scaled}
     if reads["statistics"]:
         offset, scale = (found[key] for key in reads["statistics"])

@@ -114,8 +114,12 @@ def _by_signature(definition: Definition, needs: list[Slot]) -> Iterator[Guess]:
         yield Guess(
             "should_stop", 1, any(names.says(p.name, names.COST) for p in definition.parameters)
         )
-    elif says(names.GRADIENT) and data and has & {*PARAMETERS, "predictions", None}:
-        yield Guess("derivative", 1, not says(names.DESCENT))
+    elif (
+        (says(names.GRADIENT) or definition.is_followed)
+        and data
+        and has & {*PARAMETERS, "predictions", None}
+    ):
+        yield Guess("derivative", 1, says(names.GRADIENT) and not says(names.DESCENT))
     elif says(f"{names.COST}|{names.ERROR}") and not says(names.METRIC) and (data or None in has):
         rank = 1 + says(names.COST) + says("cost") + bool(has & PARAMETERS)
         yield Guess("cost", rank, says(names.COST) and data)

@@ -37,6 +37,10 @@ def slots(definition: Definition, given: dict[str, Any], loaded: Loaded) -> list
     outside = names.meanings([*definition.globals, *definition.settings])
     used = definition.usage.meanings({**outside, **known})
     known.update({name: used[name] for name in open_to_us if name in used})
+    known.update({name: "function" for name in open_to_us if definition.function_for(name)})
+    # Of several stop rules, the first is checked and the others are turned off.
+    for name in [name for name, meaning in known.items() if meaning == "threshold"][1:]:
+        known[name] = "penalty"
     found = []
     for place, parameter in declared:
         meaning = known.get(parameter.name)
@@ -79,6 +83,10 @@ def _outside(
     for name, setting in names.meanings(definition.settings).items():
         if setting in {"alpha", "max_iterations"} - taken:
             found.append(Slot("attribute", name, setting))
+    if not taken & DATA and len(definition.held_data) == 2:
+        found += [
+            Slot("attribute", name, names.meaning(name), True) for name in definition.held_data
+        ]
     taken |= held(found)
     known = names.meanings(name for name in definition.globals if not variables.get(name))
     for name, spaces in definition.globals.items():

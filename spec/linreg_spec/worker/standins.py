@@ -22,8 +22,12 @@ RENAMED: dict[str, tuple[str, Any]] = {
     "np.int": ("int", int),
     "np.float_": ("np.float64", np.float64),
     "np.product": ("np.prod", np.prod),
+    "np.NINF": ("-np.inf", -np.inf),
+    "np.row_stack": ("np.vstack", np.vstack),
+    "np.asfarray": ("np.asarray(…, dtype=float)", functools.partial(np.asarray, dtype=float)),
+    "np.asscalar": ("the array's item()", lambda array: array.item()),
     "np.round_": ("np.round", np.round),
-    **dict.fromkeys(["np.Inf", "np.Infinity", "np.infty"], ("np.inf", np.inf)),
+    **dict.fromkeys(["np.Inf", "np.Infinity", "np.infty", "np.PINF"], ("np.inf", np.inf)),
     **dict.fromkeys(["np.NaN", "np.NAN"], ("np.nan", np.nan)),
 }
 PYTHON_2_BUILTINS = {"xrange": ("range", range), "reduce": ("functools.reduce", functools.reduce)}

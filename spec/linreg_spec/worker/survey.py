@@ -111,6 +111,11 @@ def summary(offer: Offer) -> Message:
         "columns": width + 1 if width > 1 else None,
         "one_feature": _is_for_one_feature(offer),
         "predicts": offer.definition.predictor is not None,
+        "one_weight": any(map(offer.is_one_weight, offer.names("theta"))),
+        "scales": bool(
+            definition.mentions(names.SCALER)
+            or any(names.says(name, names.SCALER) for name in definition.methods)
+        ),
         "for_matrices": definition.for_matrices,
         "repeats": definition.repeats,
         "rates": definition.fractions,

@@ -107,7 +107,9 @@ def shape_of(node: ast.expr) -> Shape:
     return ""
 
 
-def lookups(nodes: list[ast.AST], parameters: set[str]) -> list[tuple[str, str]]:
+def lookups(
+    nodes: list[ast.AST], parameters: set[str], texts: dict[str, str]
+) -> list[tuple[str, str]]:
     """Columns that are read by name, as in `df["size"]` or `df.iloc[i].area`, and from what."""
     dicts = [node for node in nodes if isinstance(node, ast.Dict)]
     stored = {ast.unparse(key) for node in dicts for key in node.keys if key}
@@ -118,6 +120,7 @@ def lookups(nodes: list[ast.AST], parameters: set[str]) -> list[tuple[str, str]]
         owner = ast.unparse(node.value)
         if isinstance(node, ast.Subscript):
             key = ast.unparse(node.slice)
+            key = repr(texts[key]) if key in texts else key
             given = owner in parameters or (isinstance(node.ctx, ast.Load) and key not in stored)
             if given and re.fullmatch("'[^']*'", key):
                 found.append((owner, key.strip("'")))

@@ -16,7 +16,7 @@ class Usage:
 
     def __init__(self, nodes: list[ast.AST], inputs: list[str]) -> None:
         self._nodes, self._origins = nodes, {name: name for name in inputs}
-        for target, value in [*_assignments(nodes), *_arguments(nodes)] * 2:
+        for target, value in [*assignments(nodes), *_arguments(nodes)] * 2:
             while isinstance(value, ast.Call) and ast.unparse(value.func).endswith(_COPIES):
                 value = value.args[0] if value.args else getattr(value.func, "value", value.func)
             if origin := self._origin(value):
@@ -130,6 +130,23 @@ def moves(nodes: list[ast.AST]) -> Iterator[tuple[ast.expr, ast.expr]]:
                         yield moved, value.right
 
 
+def followed(nodes: list[ast.AST]) -> set[str]:
+    """The functions whose results stand beside a rate in a move, at once or through a name."""
+    results = {name: value for name, value in assignments(nodes) if isinstance(value, ast.Call)}
+    products = [factors_of(change) for _, change in moves(nodes)]
+    found = [
+        results.get(ast.unparse(_whole(factor)), factor)
+        for factors in products
+        if len(factors) == 2
+        and "alpha"
+        in names.meanings(
+            ast.unparse(f).removeprefix("self.") for f in factors if not isinstance(f, ast.Call)
+        ).values()
+        for factor in factors
+    ]
+    return {ast.unparse(n.func).rpartition(".")[2] for n in found if isinstance(n, ast.Call)}
+
+
 def factors_of(node: ast.expr) -> list[ast.expr]:
     """Of a product, leaving out what it is divided by."""
     if isinstance(node, ast.UnaryOp):
@@ -143,7 +160,7 @@ def _whole(node: ast.expr) -> ast.expr:
     return _whole(node.value) if isinstance(node, ast.Subscript) else node
 
 
-def _assignments(nodes: list[ast.AST]) -> Iterator[tuple[str, ast.expr]]:
+def assignments(nodes: list[ast.AST]) -> Iterator[tuple[str, ast.expr]]:
     for node in nodes:
         if isinstance(node, ast.Assign):
             target, value = node.targets[0], node.value

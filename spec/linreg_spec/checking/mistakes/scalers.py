@@ -23,6 +23,17 @@ def by_row(code: Code, X: Array, statistics: Computation) -> Result:
 
 
 @mistake(
+    "scaling.wrong-axis",
+    "scaler",
+    "each column is scaled by the statistics of a row",
+    "take the statistics down the columns: axis=0",
+)
+def wrong_axis(code: Code, X: Array, statistics: Computation) -> Result:
+    """`axis=1` gives one value for each row, which fits only a square matrix."""
+    return scaled(X, *statistics(X.T))
+
+
+@mistake(
     "scaling.whole-matrix",
     "scaler",
     "it scales the whole matrix by one offset and one scale",
