@@ -1,0 +1,166 @@
+"""A file's definitions are loaded as its author wrote them, and its script is not run."""
+
+import numpy as np
+import pytest
+
+import linreg_spec
+
+from .sources import COST, COST_LAW, NUMPY, cost_that_first, notebook, save
+
+RESIDUAL = "def residual(theta, X, y):\n    return X @ theta - y\n"
+COST_OF_RESIDUAL = COST.replace("X @ theta - y", "residual(theta, X, y)")
+
+
+def place_of_failure(report):
+    [(_, failure)] = report.failures("error")
+    return failure.place
+
+
+def test_the_script_is_not_run_but_its_constants_are_kept(check, tmp_path):
+    touch = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    script = f"""
+TWO = 2
+log = {touch}
+rate = float(input())
+{touch}
+while True:
+    pass
+if __name__ == "__main__":
+    {touch}
+"""
+    assert check(NUMPY + COST.replace("(2 *", "(TWO *") + script)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_plotting_does_nothing(check, tmp_path):
+    imports = "import matplotlib.pyplot as plt\nimport seaborn as sns\n"
+    draws = f"""\
+figure, (left, right) = plt.subplots(1, 2)
+sns.lineplot(y, ax=left)
+plt.savefig({str(tmp_path / "plot.png")!r})
+plt.show()"""
+    assert check(NUMPY + imports + cost_that_first(draws))
+    assert not (tmp_path / "plot.png").exists()
+
+
+def test_a_missing_package_does_not_matter_if_it_is_unused(check):
+    assert check(f"import absent_package, numpy as np\nfrom numpy import absent_name\n{COST}")
+
+
+def test_a_missing_package_that_is_used_is_named_and_no_adapter_is_offered(check):
+    report = check(NUMPY + "import absent_package\n" + cost_that_first("absent_package.log(y)"))
+    assert report.verdict == "not checked"
+    assert "absent_package, which is not installed" in report.summary
+    assert not report.adapter
+
+
+def test_an_undefined_name_fails_and_is_never_supplied(check):
+    report = check(COST)
+    assert report.verdict == "fails"
+    assert "'np' is not defined" in report.summary
+    assert place_of_failure(report) == "line 2"
+
+
+def test_a_global_row_count_is_supplied_and_printed(check):
+    report = check(f"{NUMPY}y = np.loadtxt('y.txt')\nm = len(y)\n{COST.replace('len(y)', 'm')}")
+    assert report.conforms
+    assert "`m` was set to the row count" in repr(report)
+
+
+def test_a_removed_feature_with_an_exact_successor_is_supplied_and_printed(check):
+    report = check(NUMPY + "import time\n" + cost_that_first("time.clock(), np.mat(X)"))
+    assert report.conforms
+    assert "time.perf_counter was supplied" in repr(report)
+    assert ("np.asmatrix was supplied" in repr(report)) != hasattr(np, "mat")
+
+
+def test_any_other_removed_feature_is_not_checked(check):
+    report = check(NUMPY + cost_that_first("np.asscalar(y[:1])"))
+    assert report.verdict == "not checked"
+    assert "asscalar" in report.summary
+
+
+def test_python_2_is_converted_and_that_is_printed(check):
+    report = check(NUMPY + cost_that_first("for i in xrange(2): print 'row', i"))
+    assert report.conforms
+    assert "Python 2 and was converted" in repr(report)
+    assert "xrange was supplied" in repr(report)
+
+
+def test_a_notebook_loads_without_its_magics_and_shell_lines(check, tmp_path):
+    touch = f"touch {tmp_path / 'ran'}"
+    cells = f"%matplotlib inline\n!{touch}\n{NUMPY}", f"%%bash\n{touch}", "np.sum?"
+    assert check(notebook(*cells, f"%%time\n{COST}"), "homework.ipynb")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_place_in_a_notebook_is_a_cell(check):
+    cells = "# Homework", NUMPY, "%%time\n" + cost_that_first("lambada")
+    assert place_of_failure(check(notebook(*cells), "homework.ipynb")) == "cell 3, line 3"
+
+
+def test_a_definition_in_a_broken_cell_is_not_passed_over(check):
+    report = check(notebook(NUMPY + COST, "def fit(X, y:\n    pass"), "homework.ipynb")
+    assert report.verdict == "not checked"
+    assert "cell 2 is not valid Python" in report.summary
+
+
+def test_a_sibling_is_imported_without_its_script(check):
+    save("week1/helpers.py", RESIDUAL + "raise SystemExit\n")
+    assert check(f"{NUMPY}from helpers import residual\n{COST_OF_RESIDUAL}", "week1/homework.py")
+
+
+def test_a_fault_in_a_sibling_is_placed_there(check):
+    save("helpers.py", RESIDUAL.replace("- y", "- why"))
+    report = check(f"{NUMPY}from helpers import residual\n{COST_OF_RESIDUAL}")
+    assert place_of_failure(report) == "helpers.py, line 2"
+
+
+@pytest.mark.parametrize("target", ["course", "course.linear", "course/linear.py"])
+def test_a_package_loads_by_any_of_its_names(target):
+    save("course/__init__.py", "from .linear import cost\n")
+    save("course/helpers.py", RESIDUAL)
+    save("course/linear.py", f"{NUMPY}from .helpers import residual\n{COST_OF_RESIDUAL}")
+    assert linreg_spec.check(target, laws=[COST_LAW])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline", "comment", "name"),
+    [
+        ("utf-8", "\r", "", "cost_θ"),
+        ("utf-8-sig", "\r\n", "", "cost_θ"),
+        ("utf-16", "\r\n", "", "cost_θ"),
+        ("gbk", "\r\n", "计算损失函数，返回均方误差的一半", "cost_损失"),
+        ("cp1252", "\r\n", "la moitié de l'erreur, déjà élevée au carré", "cost"),
+        ("latin-1", "\n", "-*- coding: latin-1 -*-", "cost_carré"),
+    ],
+)
+def test_any_encoding_and_line_ending_keeps_names_and_lines(
+    check, encoding, newline, comment, name
+):
+    source = f"# {comment}\n{NUMPY}{COST.replace('cost', name)}"
+    report = check(source.replace("\n", newline).encode(encoding))
+    assert report.conforms
+    assert [(bound.function, bound.place) for bound in report.bindings] == [(name, "line 3")]
+
+
+@pytest.mark.parametrize("name", ["作业 一/线性 回归.v2.py", "numpy.py"])
+def test_a_file_may_have_any_name(check, name):
+    assert check(NUMPY + COST, name)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        pytest.param("a.py", "\ndef cost(theta)\n", "not valid Python: line 2", id="syntax"),
+        pytest.param("a.py", bytes(range(256)), "not valid Python", id="binary"),
+        pytest.param("a.py", "", "no function or class", id="empty"),
+        pytest.param("a.ipynb", "{", "not a valid notebook", id="notebook"),
+        pytest.param("a.m", "J = 0;", "use --exec", id="another language"),
+    ],
+)
+def test_an_unreadable_file_is_not_checked(check, name, content, reason):
+    report = check(content, name)
+    assert report.verdict == "not checked"
+    assert reason in report.summary
+    assert "None" not in report.summary

@@ -1,0 +1,82 @@
+"""Code that hangs, crashes or makes a noise still gets a verdict."""
+
+import sys
+
+import pytest
+
+from .sources import COST, COST_LAW, NUMPY, cost_that_first
+
+IMPORTS = NUMPY + "import ctypes, os, sys, time\n"
+SEGFAULT = "ctypes.string_at(0)"
+posix = pytest.mark.skipif(sys.platform == "win32", reason="signals")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="memory is limited only on Linux")
+
+
+@pytest.mark.parametrize(
+    "does",
+    [
+        pytest.param("time.sleep(600)", id="sleeps"),
+        pytest.param("while True: print('step')", id="prints without end"),
+        pytest.param("while True: os.write(1, b'step' * 999)", id="writes without end"),
+    ],
+)
+def test_a_call_that_never_returns_fails(check, does):
+    report = check(IMPORTS + cost_that_first(does), timeout=0.5)
+    assert report.verdict == "fails"
+    assert "did not return within 0.5 s" in report.summary
+    assert len(repr(report)) < 3000
+
+
+@pytest.mark.parametrize(
+    ("does", "cause"),
+    [
+        pytest.param(SEGFAULT, "Segmentation fault", marks=posix),
+        ("sys.exit(0)", "SystemExit"),
+        ("os._exit(0)", "exit status 0"),
+        ("cost(theta, X, y)", "RecursionError"),
+        # Never touched, so it would cost nothing even if it were granted.
+        pytest.param("np.empty(5 * 2**30, dtype='u1')", "MemoryError", marks=linux),
+    ],
+)
+def test_a_call_that_dies_fails_with_its_cause(check, does, cause):
+    report = check(IMPORTS + cost_that_first(does))
+    assert report.verdict == "fails"
+    assert cause in report.summary
+    assert "Traceback" not in repr(report)
+
+
+def test_a_crash_costs_only_the_function_that_crashed(check):
+    model = "def model(theta, X):\n    os._exit(1)\n"
+    scaler = "def zscore(X):\n    return (X - X.mean(0)) / X.std(0)\n"
+    laws = ["model.matches-formula", "scaling.zscore-matches-formula"]
+    report = check(IMPORTS + model + scaler, laws=laws)
+    assert [law.outcome for law in report.laws] == ["failed", "passed"]
+
+
+@pytest.mark.parametrize(
+    ("does", "cause"),
+    [("time.sleep(600)", "--timeout"), pytest.param(SEGFAULT, "Segmentation fault", marks=posix)],
+)
+def test_code_that_never_finishes_loading_is_not_checked(check, does, cause):
+    report = check(f"{IMPORTS}class Setup:\n    {does}\n{COST}", timeout=0.5)
+    assert report.verdict == "not checked"
+    assert "load" in report.summary
+    assert cause in report.summary
+
+
+def test_code_that_asks_for_input_is_told_so(check):
+    report = check(NUMPY + cost_that_first("input('Go on? ')"))
+    assert report.verdict == "not checked"
+    assert "input" in report.summary
+
+
+def test_what_it_prints_is_neither_shown_nor_taken_for_a_reply(check, capfd):
+    noise = """os.write(1, b'{"id": 2, "result": 0}\\n' * 999); print('loss', file=sys.stderr)"""
+    assert check(IMPORTS + cost_that_first(noise))
+    assert capfd.readouterr() == ("", "")
+
+
+def test_code_that_is_slow_only_on_large_cases_conforms_and_is_told_so(check):
+    report = check(IMPORTS + cost_that_first("time.sleep(600 * (len(y) > 500))"), timeout=0.5)
+    assert report.conforms
+    assert "too slow" in next(law.note for law in report.laws if law.id == COST_LAW)

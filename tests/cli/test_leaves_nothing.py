@@ -1,0 +1,61 @@
+"""However a check ends, no process runs on and no file is left."""
+
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.candidate.sources import COST_LAW, NUMPY, cost_that_first, save
+
+from .processes import PATIENCE, all_ended, eventually, hanging_cost
+
+
+@pytest.fixture
+def scratch(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("scratch")
+    monkeypatch.setenv("TMPDIR", str(folder))
+    return folder
+
+
+def test_no_file_appears_in_the_users_folder(start, tmp_path, scratch, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    save("helpers.py", "def log(value):\n    open('log.txt', 'w').write(str(value))\n")
+    # It is wrong, so that Hypothesis has a counterexample that it might save.
+    save("a.py", NUMPY + "import helpers\n" + cost_that_first("helpers.log(y)\ny = y + 1"))
+    before = set(tmp_path.rglob("*"))
+    out, _ = start(f"check a.py --law {COST_LAW}").communicate(timeout=PATIENCE)
+    assert out.startswith("FAILS")
+    assert set(tmp_path.rglob("*")) == before
+    assert not list(scratch.iterdir())
+
+
+def test_a_child_of_the_code_ends_with_the_check(run, tmp_path):
+    starts_one = f"""\
+if not children:
+    children.append(subprocess.Popen(["sleep", "600"]))
+    open({str(tmp_path / "pid")!r}, "w").write(str(children[0].pid))"""
+    save("a.py", NUMPY + "import subprocess\nchildren = []\n" + cost_that_first(starts_one))
+    assert run(f"check a.py --law {COST_LAW}").status == 0
+    pid = int(Path("pid").read_text())
+    assert all_ended([process for process in psutil.process_iter() if process.pid == pid])
+
+
+@pytest.mark.parametrize(
+    ("targets", "how", "status"),
+    [
+        ("hang.py", signal.SIGINT, 130),
+        ("hang.py", signal.SIGKILL, -signal.SIGKILL),
+        ("hang.py right.py --jobs 2", signal.SIGKILL, -signal.SIGKILL),
+    ],
+)
+def test_no_process_outlives_a_checker_that_is_stopped(start, scratch, targets, how, status):
+    save("hang.py", hanging_cost("hanging"))
+    process = start(f"check {targets} --timeout 600")
+    assert eventually(Path("hanging").exists)
+    family = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(how)
+    _, err = process.communicate(timeout=PATIENCE)
+    assert (process.returncode, err) == (status, "")
+    assert len(family) >= 2
+    assert all_ended(family)
