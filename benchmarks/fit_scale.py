@@ -3,17 +3,14 @@
 Run with `python benchmarks/fit_scale.py` on Linux or macOS.
 """
 
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
+
+from processes import measure
 
 SIZES = 100_000, 1_000_000
 REPEATS = 3
-RSS_UNITS_IN_MIB = 2**20 if sys.platform == "darwin" else 2**10
 # In a process of its own: a child's peak memory is never reported as less than its parent's.
 WRITE_TABLE = """
 import sys, numpy as np
@@ -29,16 +26,6 @@ from sklearn.linear_model import LinearRegression
 table = pandas.read_csv(sys.argv[1])
 print(LinearRegression().fit(table.drop(columns="y"), table["y"]).coef_)
 """
-
-
-def measure(arguments: list[str]) -> tuple[float, float]:
-    """Seconds and peak MiB of one Python process."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {arguments}")
-    return time.perf_counter() - start, usage.ru_maxrss / RSS_UNITS_IN_MIB
 
 
 def compare(table: str) -> list[list[float]]:

@@ -139,7 +139,7 @@ def _wrong_values(offer: Offer, trial: Trial) -> Function | Unbound:
     plain = [match for match in trial.misses if match.function.layout["form"] not in _MIXED_FORMS]
     best = min(plain or trial.misses, key=lambda match: match.error).function
     if offer.role in ("fit", "descent_step", "solve") and offer.other_method:
-        reason = f"it is not plain batch descent: `{offer.other_method}` suggests another method"
+        reason = f"it is not plain batch descent, as the name `{offer.other_method}` suggests"
         return Unbound(offer, reason, offer.sure, final=True)
     if (offer.role == "fit" and "alpha" not in offer.takes) or (
         offer.role == "solve" and offer.repeats
@@ -212,6 +212,8 @@ def _with_ending(trainer: Function, recognise: Recognise) -> Function:
     whole = history.function.conventions.history in listed.WHOLE_HISTORIES
     costs = trainer.log[-1].result.get("costs", [])
     whole &= len(costs) >= trainer.log[-1].args.get("max_iterations", 3) - 1
+    # A history made for a hard-coded count is only partly filled when the loop is ended early.
+    whole &= len(costs) < 20 or all(place != "range" for place, _, _ in trainer.offer.parameters)
     named = trainer.via.get("reads", {}).get("costs_named")
     units_known = trainer.conventions.domain.scaler or not trainer.offer.scales
     # A series with a vague name, or a lone number, may be something else than the cost.

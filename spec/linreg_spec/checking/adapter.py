@@ -28,7 +28,12 @@ def adapter(target: Target, found: Findings) -> str:
     cannot_run = (
         any(left.final for left in unbound) or found.greeting["broken"] or found.broken_cells
     )
-    if trains or cannot_run or not found.greeting["defines"]:
+    understood = (
+        found.runner.functions
+        and not any(left.matters for left in unbound)
+        and not found.script_loop
+    )
+    if trains or understood or cannot_run or not found.greeting["defines"]:
         return ""
     return _text(target, next((left.offer for left in unbound if left.offer.role == "fit"), None))
 

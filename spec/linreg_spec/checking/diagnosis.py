@@ -19,6 +19,8 @@ from linreg_spec.worker.wire import DESCENDING
 
 _MOST_OBSERVATIONS = 30
 _MOST_WORK = 300_000
+# Counted in steps and not in seconds, so that the same command gives the same diagnosis.
+_MOST_STEPS = 40_000
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Evidence:
         raised = [(one, gap) for one, gap in pairs if gap > 1 and one.actual is RAISED]
         self._ranked = wrong + _spread(raised) + _spread([pair for pair in pairs if pair[1] <= 1])
         self.wrong = [one for one, _ in wrong]
+        self._steps_left = _MOST_STEPS
 
     @property
     def explained(self) -> bool:
@@ -72,10 +75,12 @@ class Evidence:
     def predicts(self, conventions: Conventions, made: Made = ()) -> bool:
         """Every call agrees to rounding, or a thousand times better than with sound code."""
         made = (*self.known, *made)
-        return all(
-            one.gap(one.predicted(conventions, made)) <= max(1, min(gap, 1e12) / 1000)
-            for one, gap in self._ranked
-        )
+        for one, gap in self._ranked:
+            self._steps_left -= one.steps
+            allowed = max(1, min(gap, 1e12) / 1000)
+            if self._steps_left < 0 or not one.gap(one.predicted(conventions, made)) <= allowed:
+                return False
+        return True
 
     def explain(self, law: Law | None = None) -> Explanation | None:
         if len(self.wrong) < 2:

@@ -138,9 +138,8 @@ def recognise(function: Function, of_layout: bool = True) -> Function | str | No
     ):
         return None
     offer = function.offer
-    if mistake.of_binding and (
-        offer.guessed or (offer.role == "fit" and "alpha" not in offer.takes)
-    ):
+    steered = "alpha" in offer.takes and (offer.repeats or offer.exact or offer.foreign)
+    if mistake.of_binding and (offer.guessed or (offer.role == "fit" and not steered)):
         return None
     if mistake.other_method and not function.offer.exact:
         return found.diagnosis().summary
@@ -172,7 +171,8 @@ def _keys(function: Function, subject: str) -> tuple[str, ...]:
     free = function.role == "fit" and not function.takes("max_iterations")
     if free and function.conventions.history in (*listed.WHOLE_HISTORIES, listed.UNFINISHED):
         return ("costs",)
-    return ("theta", *["costs"] * ("history" in subject), *["converged"] * ("converged" in subject))
+    words = {"history": "costs", "converged": "converged", "divergence": "silence"}
+    return ("theta", *(key for word, key in words.items() if word in subject))
 
 
 def _smallest(law: Law, candidate: Candidate, first: Attempt) -> Attempt:

@@ -86,9 +86,9 @@ def _on_the_rate(problem: Problem, alpha: float | None, factor: float, right: bo
     if not alpha:
         return f"On this data, descent diverges at any rate above {_short(limit)}."
     if alpha >= limit:
-        code = "Your code is right, and" if right else "Whatever else is wrong,"
+        this = "Your code is right, and this" if right else "This"
         above = f"any rate above {_short(limit)} does on this data"
-        return f"{code} this rate, {alpha:g}, diverges: {above}."
+        return f"{this} rate, {alpha:g}, diverges: {above}."
     slowest = -np.log(max(abs(1 - alpha * factor * value) for value in (problem.mu, problem.L)))
     pace = "some direction of θ barely moves"
     if slowest > 1e-14:
@@ -97,8 +97,6 @@ def _on_the_rate(problem: Problem, alpha: float | None, factor: float, right: bo
 
 
 def _short(value: float) -> str:
-    return (
-        f"{value:.3g}"
-        if value >= 0.01
-        else np.format_float_scientific(value, 2, exp_digits=1, trim="-")
-    )
+    if value >= 0.01:
+        return f"{value:.3g}"
+    return np.format_float_scientific(value, 2, unique=False, exp_digits=1)

@@ -34,10 +34,13 @@ class Observation:
         return RAISED if self.exchange.result is None else self._numbers(self.exchange.result)
 
     @cached_property
-    def work(self) -> int:
-        args = self.exchange.args
+    def steps(self) -> int:
         free_run = _FREE_RUN_STEPS if "costs" in self.keys else self.function.conventions.count
-        return int((np.size(args.get("X", 0)) + 50) * args.get("max_iterations", free_run or 1))
+        return int(self.exchange.args.get("max_iterations", free_run or 1))
+
+    @cached_property
+    def work(self) -> int:
+        return (int(np.size(self.exchange.args.get("X", 0))) + 50) * self.steps
 
     def predicted(self, conventions: Conventions, made: Made = ()) -> Array:
         code = Implementation(conventions, made)
@@ -56,6 +59,7 @@ class Observation:
         finite = np.isfinite(actual)
         # Plain Python raises where NumPy divides by zero, and a trainer may raise or not.
         lost = not finite.all() and not np.isfinite(predicted).all()
+        lost &= not (predicted is RAISED and "silence" in self.keys and actual is not RAISED)
         if lost and (actual is RAISED or self.exchange.role == "fit"):
             return 0.0
         if actual is RAISED or predicted is RAISED or actual.size != predicted.size:
@@ -106,15 +110,12 @@ class Observation:
         if "theta" in args and conventions.start == listed.CALLERS:
             code.origin = args["theta"]
         watched = conventions.stop.kind in listed.COST_RULES and "threshold" in args
-        count = args.get(
-            "max_iterations", _FREE_RUN_STEPS if "costs" in self.keys else conventions.count or 0
-        )
         result = code.fit(
             args["X"],
             args["y"],
             conventions.rate or args["alpha"],
             args["threshold"] if watched else -np.inf,
-            count,
+            self.steps,
         )
         return {**result, "costs": result["costs"][listed.HISTORIES[conventions.history]]}
 

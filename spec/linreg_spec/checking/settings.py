@@ -49,8 +49,10 @@ class Settings:
             _among(accepted, CHOICES.get(name, accepted), f"{name} convention")
         if not 0 <= self.examples <= MOST_EXAMPLES:
             raise UsageError(f"examples must be between 1 and {MOST_EXAMPLES:,}")
-        if not 0 < self.timeout < 1e6 or self.seed < 0:
-            raise UsageError("timeout must be a positive number of seconds, and seed not negative")
+        if not 0 < self.timeout < 1e6:
+            raise UsageError("timeout must be a positive number of seconds")
+        if self.seed < 0:
+            raise UsageError("seed must not be negative")
 
     def _check_type(self, name: str, default: object) -> None:
         value = getattr(self, name)
@@ -63,11 +65,13 @@ class Settings:
         ):
             wanted = {
                 bool: "true or false",
+                int: "a whole number",
                 str: "text",
                 list: "a list of names",
                 dict: "a table of texts",
             }
             kind = wanted.get(type(default), "a number")
+            kind += ", with each law's id in quotes" * (name == "known_failures")
             raise UsageError(f"{name.replace('_', '-')} must be {kind}, not {value!r}")
 
     @property
@@ -86,11 +90,7 @@ def find_settings(target: str = "") -> Path | None:
     for start in [path, Path.cwd()] if os.path.exists(path) else [Path.cwd()]:
         files = (folder / "pyproject.toml" for folder in (start, *start.parents))
         nearest = next((file for file in files if file.is_file()), None)
-        if (
-            nearest
-            and b"linreg-spec" in nearest.read_bytes()
-            and _our_table(_toml(nearest)) is not None
-        ):
+        if nearest and b"linreg" in nearest.read_bytes() and _our_table(_toml(nearest)) is not None:
             return nearest
     return None
 
@@ -128,7 +128,7 @@ def _interpreter(name: str) -> str:
 
 def _our_table(document: dict[str, Any]) -> Any:
     tools = document.get("tool")
-    return tools.get("linreg-spec") if isinstance(tools, dict) else None
+    return tools.get("linreg-spec", tools.get("linreg_spec")) if isinstance(tools, dict) else None
 
 
 def _toml(path: Path) -> dict[str, Any]:

@@ -44,6 +44,8 @@ def _gaps(report: Report, found: Findings, settings: Settings) -> Iterator[str]:
     for left in found.binding.unbound:
         if left.matters:
             yield f"{left.offer.name} could not be checked: {left.reason}"
+    for name in settings.arguments.keys() - found.greeting.get("given", settings.arguments):
+        yield f"the settings give an argument `{name}`, which nothing in it takes"
     for role in settings.required_roles:
         if role not in functions:
             yield f"the settings require a {role}, and none was found"
@@ -69,7 +71,7 @@ def _gaps(report: Report, found: Findings, settings: Settings) -> Iterator[str]:
         if law.outcome == Outcome.COULD_NOT_RUN and law.level == MUST and law.note != TOO_FEW:
             yield f"{law.id} could not run: {law.note}"
     if not any(law.outcome == Outcome.PASSED for law in report.laws):
-        yield "no law could be run on it"
+        yield "no law passed on it"
     if not (settings.laws or settings.known_failures or found.runner.only_extra):
         for role, function in functions.items():
             if role not in found.runner.checked:

@@ -56,7 +56,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (UsageError, OSError) as error:
         from linreg_spec.reports.text import printable
 
-        print(f"linreg-spec: {printable(str(error))}", file=sys.stderr)
+        about_a_file = isinstance(error, OSError) and error.filename and error.strerror
+        message = f"{error.filename}: {error.strerror}" if about_a_file else str(error)  # type: ignore[union-attr]
+        print(f"linreg-spec: {printable(message)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

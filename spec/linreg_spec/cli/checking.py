@@ -62,23 +62,22 @@ def run_check(arguments: argparse.Namespace, scikit_learn: Solver) -> int:
 
 
 def _check_usage(arguments: argparse.Namespace) -> None:
-    about_data = [arguments.target, arguments.features, arguments.alpha]
-    wrong = {
-        "give a TARGET or --exec, not both": arguments.exec is not None and arguments.targets,
-        "--exec needs a command": arguments.exec == "",
-        "--data needs --target, the column to predict": arguments.data and not arguments.target,
-        "--target, --features and --alpha go with --data": not arguments.data
-        and any(v is not None for v in about_data),
-        "--replay runs the saved examples alone, so it takes no --data": arguments.data
-        and arguments.replay,
-        "--alpha must be a positive number": arguments.alpha is not None
-        and not 0 < arguments.alpha < 1e300,
-        "--jobs and --examples must be at least 1": any(
-            n is not None and n < 1 for n in (arguments.jobs, arguments.examples)
-        ),
-    }
-    if message := next((message for message, holds in wrong.items() if holds), None):
-        raise UsageError(message)
+    about_data = [arguments.target, arguments.features, arguments.decimal, arguments.alpha]
+    counts = [count for count in (arguments.jobs, arguments.examples) if count is not None]
+    if arguments.exec is not None and arguments.targets:
+        raise UsageError("give a TARGET or --exec, not both")
+    if arguments.exec == "":
+        raise UsageError("--exec needs a command")
+    if arguments.data and not arguments.target:
+        raise UsageError("--data needs --target, the column to predict")
+    if not arguments.data and any(option is not None for option in about_data):
+        raise UsageError("--target, --features and --alpha go with --data, as does --decimal")
+    if arguments.data and arguments.replay:
+        raise UsageError("--replay runs the saved examples alone, so it takes no --data")
+    if arguments.alpha is not None and not 0 < arguments.alpha < 1e300:
+        raise UsageError("--alpha must be a positive number")
+    if min(counts, default=1) < 1:
+        raise UsageError("--jobs and --examples must be at least 1")
 
 
 def _settings_file(arguments: argparse.Namespace, targets: list[str]) -> Path | None:
@@ -157,5 +156,7 @@ def _check_many(
     except KeyboardInterrupt:
         pass
     reports = [done[number] for number in sorted(done)]
+    if data := jobs[0][0].data:
+        console.print(terminal.remarks(data.notes), soft_wrap=True)
     console.print(terminal.totals(reports, len(jobs)), soft_wrap=True)
     return reports

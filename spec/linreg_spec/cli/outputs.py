@@ -19,6 +19,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> Non
         for source in sources:
             if _same_file(output, source):
                 raise UsageError(f"cannot write {output}: it would overwrite the input {source}")
+        if output.suffix.lower() in (".py", ".ipynb"):
+            raise UsageError(f"cannot write {output}: it would overwrite or pass for source code")
         if any(_same_file(output, earlier) for earlier in wanted[:position]):
             raise UsageError(f"two outputs would both be written to {output}")
 

@@ -1,6 +1,14 @@
 """When a law applies. Each condition's text is the report's reason where it does not."""
 
-from linreg_spec.candidate.conventions import COST_RULES, NO_HISTORY, REFERENCE, RULES, VARIES
+from linreg_spec.candidate.conventions import (
+    BOTH_ENDS,
+    COST_RULES,
+    NO_HISTORY,
+    REFERENCE,
+    RULES,
+    VARIES,
+    ZEROS,
+)
 from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws.law import Condition
 
@@ -31,6 +39,12 @@ STOPS_ON_COST = Condition(
 )
 REFERENCE_STOP = Condition(
     "it follows another stop rule on the list", lambda c: c.conventions.stop.kind == REFERENCE
+)
+AS_THE_REFERENCE = Condition(
+    "its signature, start or history is not the reference's",
+    lambda c: (
+        c.subject.offer.exact and (c.conventions.start, c.conventions.history) == (ZEROS, BOTH_ENDS)
+    ),
 )
 UNSCALED = Condition("it scales the features itself", lambda c: not c.conventions.domain.scaler)
 STATISTICS = Condition("it returns no offset and scale", lambda c: c.conventions.statistics)

@@ -145,6 +145,25 @@ def stops_at_the_right_step(candidate: Candidate, problem: Problem) -> Claims:
 
 
 @law(
+    "training.stops-on-a-tie",
+    MUST,
+    FIT,
+    rests_on=["training.stops-at-the-right-step"],
+    only_if=[when.THRESHOLD, when.REFERENCE_STOP, when.AS_THE_REFERENCE],
+    examples={strategies.small_integers: 4},
+)
+def stops_on_a_tie(candidate: Candidate, problem: Problem) -> Claims:
+    """A step that leaves the cost as it was ends the run.
+
+    One row, given twice with opposite targets, has a gradient of exactly zero at θ = 0. So the
+    costs tie, in any order of evaluation, and the first step is the last.
+    """
+    tied = replace(problem.rows([0, 0]), y=np.array([1.0, -1.0]), theta=0 * problem.theta)
+    costs = training.call(candidate.subject, tied, 0.25, 5, threshold=1.0).get("costs", [])
+    yield at_most("the length of the history", Ball(len(costs)), Ball(2))
+
+
+@law(
     "training.a-rise-is-not-convergence",
     MUST,
     FIT,

@@ -220,8 +220,6 @@ def cost_pairs(domain: Domain = ANY) -> st.SearchStrategy[Costs]:
 
 
 def problems(domain: Domain = ANY) -> Strategy:
-    """A mix for laws of your own. Failures shrink towards small integers."""
-    kinds = gaussian, large_values, small_values, offsets, square, wide, past_a_power_of_two
-    # A seed is a single choice, which Hypothesis would take for simpler than a few integers.
-    larger = st.one_of(st.none(), *(kind(domain) for kind in kinds))
-    return st.builds(lambda small, large: large or small, small_integers(domain), larger)
+    """A mix for laws of your own. For failures to work by hand, use `small_integers` alone."""
+    kinds = small_integers, gaussian, large_values, small_values, offsets, square, wide
+    return st.one_of([kind(domain) for kind in (*kinds, past_a_power_of_two)])

@@ -33,9 +33,18 @@ def headline(report: Report, width: int = 0) -> Text:
 
 def row(report: Report) -> Text:
     warnings = report.counts["warning"]
-    return headline(report, 11) + Text(
-        f"; {warnings} warning{'s' * (warnings > 1)}" * bool(warnings), "yellow"
+    warned = f"; {warnings} warning{'s' * (warnings > 1)}" * bool(warnings)
+    on_the_rate = [line for line in report.advice if "diverges" in line]
+    return Text("\n").join(
+        [
+            headline(report, 11) + Text(warned, "yellow"),
+            *(_line(line, indent=13) for line in on_the_rate),
+        ]
     )
+
+
+def remarks(lines: Sequence[str]) -> Text:
+    return _line("\n".join(lines))
 
 
 def full(report: Report, every_law: bool = False) -> Text:
@@ -100,8 +109,9 @@ def _conversation(report: Report) -> Iterator[Text]:
             ("its reply", said.reply),
             ("end of stderr", said.stderr),
         ):
-            yield _line(f"{label}:", "dim", 2)
-            yield _line(text or "(nothing)", indent=4)
+            if text or said.request:
+                yield _line(f"{label}:", "dim", 2)
+                yield _line(text or "(nothing)", indent=4)
 
 
 def _adapter(report: Report) -> Iterator[Text]:

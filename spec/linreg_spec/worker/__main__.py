@@ -1,8 +1,12 @@
 """Run as `python path/to/worker`, in an environment where linreg-spec need not be installed."""
 
 import importlib
+import importlib.util
 import sys
 import types
+
+if not importlib.util.find_spec("numpy"):
+    sys.exit(f"{sys.executable} has no NumPy, which is all that it needs")
 
 package = types.ModuleType("linreg_worker")
 # Off the path, our modules cannot shadow the candidate's.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from inspect import Parameter
 from typing import Any
 
@@ -15,6 +15,7 @@ from .layouts import Layout, keys_of_theta
 from .offers import Offer
 from .slots import PARAMETERS, Slot
 from .standins import Inert
+from .watching import last_variables, shortened_range
 from .wire import Message
 
 
@@ -24,22 +25,28 @@ class Call:
         self.values = {slot: self._value(slot) for slot in offer.slots}
         self.instance: Any = None
         self.result: Any = None
+        self.variables: dict[str, Any] = {}
 
     @contextmanager
     def made(self) -> Iterator[None]:
         """Make the call. Module-level variables stay supplied until its result has been read."""
-        definition, supplied = self.offer.definition, self._at("global")
-        spaces = [(name, space) for name in supplied for space in definition.globals[name]]
-        spaces += definition.plotting
-        before = [(name, space, space[name]) for name, space in spaces]
-        try:
-            for name, space in spaces:
-                space[name] = supplied[name] if name in supplied else Inert()
-            self._make(definition)
+        definition, function = self.offer.definition, self.offer.definition.function
+        with ExitStack() as stack:
+            for name, value in self._at("global").items():
+                for space in definition.globals[name]:
+                    stack.enter_context(_supplied(space, name, value))
+            for name, space in definition.plotting:
+                stack.enter_context(_supplied(space, name, Inert()))
+            for line, count in self._at("range").items():
+                assert function
+                shortened = shortened_range(function.__code__, int(line), count)
+                stack.enter_context(_supplied(function.__globals__, "range", shortened))
+            if function and self.offer.is_read_from_inside:
+                with last_variables(function.__code__) as self.variables:
+                    self._make(definition)
+            else:
+                self._make(definition)
             yield
-        finally:
-            for name, space, value in before:
-                space[name] = value
 
     def _make(self, definition: Definition) -> None:
         target = definition.target
@@ -75,6 +82,7 @@ class Call:
             return ", ".join(f"{name}={_literal(value)}" for name, value in self._at(place).items())
 
         lines = [f"{name} = {_literal(value)}" for name, value in self._at("global").items()]
+        lines += [f"# with its loop ended after {k} steps" for k in self._at("range").values()]
         if not definition.method:
             return "\n".join([*lines, f"{definition.name}({listed('call')})"])
         lines.append(f"model = {definition.name}({listed('constructor')})")
@@ -134,6 +142,17 @@ class Call:
             return 1 if counts == "rows" else len(self.args["theta"])
         m, n = self.args["X"].shape
         return int({"rows": m, "columns": n, "features": n - 1}[counts])
+
+
+@contextmanager
+def _supplied(space: dict[str, Any], name: str, value: Any) -> Iterator[None]:
+    before = {name: space[name]} if name in space else {}
+    space[name] = value
+    try:
+        yield
+    finally:
+        space.pop(name, None)
+        space.update(before)
 
 
 def _position(offer: Offer, slot: Slot) -> int:

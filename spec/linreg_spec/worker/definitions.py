@@ -148,6 +148,14 @@ class Definition:
         return None
 
     @cached_property
+    def only_prints(self) -> bool:
+        """It returns nothing, and its file calls it without asking for a result."""
+        nodes = file_nodes(self.place.get("file", ""))
+        calls = {n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == self.name}
+        bare = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        return not (self.is_class or last_return(self.function)) and set() < calls <= bare
+
+    @cached_property
     def is_followed(self) -> bool:
         """Its file moves something by a multiple of what it returns, as one does by a gradient."""
         nodes = file_nodes(self.place.get("file", ""))

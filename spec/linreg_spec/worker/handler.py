@@ -61,6 +61,9 @@ class Handler:
             "offers": offered,
             "assumptions": loaded.assumptions,
             "broken": loaded.broken,
+            "given": [
+                slot.name for o in self._offers for slot in o.slots if slot.meaning == "given"
+            ],
             "defines": not script or any(isinstance(s, DEFINITIONS) for s in script.statements),
             "descent_line": script.descent_line if script and not load.get("only") else None,
         }

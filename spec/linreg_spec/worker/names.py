@@ -94,9 +94,9 @@ _MEANINGS = {
     "theta": _affixed(_THETA, f"{_STATE}|vec|vector|list|arr|array|values"),
     "numbered": _affixed(r"(th?eta|beta|w|b|t|a|weight)_(\d|zero|one)", _STATE),
     "feature": r"^x_\d$",
-    "rows": r"^(n|m|num|no|number|total)_?(of_)?(samples?|rows|examples|points|obs|data|train)",
+    "rows": r"^(n|m|num|no|number|total)_?(of_?)?(samples?|rows|examples|points|obs|data|train)",
     "size": r"^(n|num|no|number)_?(of_)?(input|val|elem|item)",
-    "columns": r"^(n|num|no|number)_?(of_)?(feat|col|var|param|dim)|^(in(put)?_)?dim|^in_fea",
+    "columns": r"^(n|num|no|number)_?(of_?)?(feat|col|var|param|dim)|^(in(put)?_)?dim|^in_fea",
     "seed": r"seed|random_state",
 }
 
@@ -159,7 +159,7 @@ def meanings(names: Iterable[str]) -> dict[str, str]:
     for known, pattern in _FALLBACKS:
         fill(known, pattern)
     if not having("w"):
-        fill("theta", "theta|weights?")
+        fill("theta", "^(?!sample|class).*(theta|weight)")
     if having("y") and not having("X"):
         found.update(dict.fromkeys(having("points"), "X"))
     if not having("w") and not having("theta"):

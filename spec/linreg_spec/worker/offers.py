@@ -11,6 +11,8 @@ from .definitions import Definition
 from .loading import Loaded
 from .roles import Guess, callables, guesses, is_a_step_of_its_object
 from .slots import CONTROLS, DATA, PARAMETERS, SIZES, Slot, held, slots
+from .syntax import nodes_of
+from .watching import fixed_loop
 from .wire import SCALERS, SIGNATURES, TRAINERS
 
 CALLBACKS = {"cost_function": "cost", "gradient_function": "derivative", "model_function": "model"}
@@ -50,6 +52,12 @@ class Offer:
     def names(self, *meanings: str | None) -> list[str]:
         return [slot.name for slot in self.slots if slot.meaning in meanings]
 
+    @property
+    def is_read_from_inside(self) -> bool:
+        """It trains and only prints, so θ is to be found among its variables."""
+        own_start = not held(self.slots) & PARAMETERS
+        return self.role == "fit" and not self.exact and own_start and self.definition.only_prints
+
     def is_one_weight(self, name: str) -> bool:
         numbers = [re.fullmatch(r"-?[\d.]+(e-?\d+)?", text) for text in self.definition.given(name)]
         return names.coefficient(name) == "w" or any(numbers)
@@ -69,6 +77,7 @@ def offers(
         found += [
             _offer(guess, part, needs) for guess in guesses(part, needs) if guess.role not in pins
         ]
+        found += _cut_short(part, needs) if "fit" not in pins else []
     for role, definition in pins.items():
         part = next(callables(definition), definition)
         found.append(_offer(Guess(role, 100, True), part, slots(part, given, loaded), pinned=True))
@@ -80,6 +89,17 @@ def offers(
     for offer in found:
         _pass_callbacks(offer, found)
     return found
+
+
+def _cut_short(part: Definition, needs: list[Slot]) -> list[Offer]:
+    """A trainer with a hard-coded count is tried first with its loop ended early."""
+    line, has = fixed_loop(nodes_of(part.function)), held(needs)
+    # An estimator with nothing to set is a solver to its users, and is checked as one.
+    if not line or "max_iterations" in has or (part.predictor and "alpha" not in has):
+        return []
+    counted = [*needs, Slot("range", str(line), "max_iterations", guessed=True)]
+    fits = [guess for guess in guesses(part, needs) if guess.role == "fit"]
+    return [_offer(guess._replace(rank=guess.rank + 1.1), part, counted) for guess in fits]
 
 
 def _offer(guess: Guess, part: Definition, needs: list[Slot], pinned: bool = False) -> Offer:

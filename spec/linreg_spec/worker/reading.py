@@ -17,6 +17,8 @@ from . import names
 from .calling import Call
 from .faults import Misfit
 from .parts import Part, numbers, parts
+from .slots import PARAMETERS
+from .usage import descended
 from .wire import SCALERS, TRAINERS, Message
 
 _PATH = r"hist|path|trace|track|record|list|log|all|thetas"
@@ -45,6 +47,11 @@ def read(call: Call, reads: Message) -> Any:
 def _found(call: Call) -> dict[str, Part]:
     result = call.result
     found = {} if result is call.instance else parts(result, call.offer.definition.returns)
+    if call.variables:
+        moved = descended(call.offer.definition.nodes) & call.variables.keys()
+        known = names.meanings(call.variables)
+        kept = sorted(moved) or [name for name in known if known[name] in PARAMETERS]
+        found = parts({name: call.variables[name] for name in kept})
     if call.offer.role in (*TRAINERS, "descent_step", "gradient_step"):
         found.update(parts(getattr(call.instance, "__dict__", {}), "", "self"))
         found.update(parts(call.left_in_place(), "", "argument"))

@@ -39,6 +39,8 @@ def callables(definition: Definition) -> Iterator[Definition]:
     training = [
         p for pattern in _TRAINING_METHODS for p in own if names.says(p.short_name, pattern)
     ]
+    measures = f"{names.COST}|{names.METRIC}|{names.word('split|set|data')}"
+    training = [p for p in training if p.repeats or not names.says(p.short_name, measures)]
     training += [part for part in own if part.repeats]
     built = definition.with_method("__init__") if "__init__" in definition.methods else None
     if built and (built.repeats or (training and training[0].function in built.reach)):
@@ -103,6 +105,7 @@ def _by_signature(definition: Definition, needs: list[Slot]) -> Iterator[Guess]:
     steps |= says("^(fit|train)") and bool(in_all & {"max_iterations", "threshold"})
     if steps and (controls or definition.repeats) and (trains or data):
         rank = 2 * controls + says(rf"{names.DESCENT}|^fit$|^train$") + 0.5 * says("^fit$")
+        rank += 0.4 * definition.repeats
         yield Guess("fit", rank, trains or {"alpha", "max_iterations"} <= declared)
     elif "alpha" in in_all and "grad" in has and not has & DATA:
         yield Guess("gradient_step", 1, not definition.keeps_state)

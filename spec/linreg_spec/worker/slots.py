@@ -20,7 +20,7 @@ CONTROLS = {"alpha", "max_iterations", "threshold"}
 @dataclass(frozen=True)
 class Slot:
     place: str
-    """constructor, call, attribute, global, or a loop round the call."""
+    """constructor, call, attribute, global, a loop round the call, or the range of its own loop."""
     name: str
     meaning: str | None
     """None for a required parameter that is not understood."""
@@ -35,7 +35,10 @@ def slots(definition: Definition, given: dict[str, Any], loaded: Loaded) -> list
     open_to_us = [p.name for _, p in declared if p.name not in given and not _is_option(p)]
     known = names.meanings(open_to_us)
     outside = names.meanings([*definition.globals, *definition.settings])
-    used = definition.usage.meanings({**outside, **known})
+    constants = {
+        k for k, spaces in definition.globals.items() if not isinstance(spaces[0][k], Missing)
+    }
+    used = definition.usage.meanings({**outside, **known}, constants)
     known.update({name: used[name] for name in open_to_us if name in used})
     known.update({name: "function" for name in open_to_us if definition.function_for(name)})
     # Of several stop rules, the first is checked and the others are turned off.

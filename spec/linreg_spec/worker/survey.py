@@ -17,7 +17,7 @@ from .loading import Loaded
 from .offers import Offer, offers
 from .slots import held
 from .syntax import plain_function
-from .wire import SCALERS, Message
+from .wire import SCALERS, TRAINERS, Message
 
 
 def survey(
@@ -95,6 +95,10 @@ def summary(offer: Offer) -> Message:
     helpers = [*offer.callbacks.values(), *([offer.partner.definition] if offer.partner else [])]
     used = [function for part in (definition, *helpers) for function in part.reach]
     other = definition.mentions(f"{names.OTHER_METHOD}|{names.SAMPLING}")
+    inside = (
+        offer.is_read_from_inside
+        and f"{definition.label} returns nothing, so θ was read from its variables"
+    )
     return {
         "role": offer.role,
         "name": " and ".join(part.definition.label for part in (offer, offer.partner) if part),
@@ -110,7 +114,7 @@ def summary(offer: Offer) -> Message:
         "layouts": [] if offer.obstacle else [asdict(layout) for layout in layouts(offer)],
         "columns": width + 1 if width > 1 else None,
         "one_feature": _is_for_one_feature(offer),
-        "predicts": offer.definition.predictor is not None,
+        "predicts": offer.role in TRAINERS and definition.predictor is not None,
         "one_weight": any(map(offer.is_one_weight, offer.names("theta"))),
         "scales": bool(
             definition.mentions(names.SCALER)
@@ -124,7 +128,9 @@ def summary(offer: Offer) -> Message:
         if names.says(definition.label, names.OTHER_METHOD)
         else other,
         "uses": [[f.__code__.co_filename, f.__code__.co_firstlineno] for f in used],
-        "assumptions": list(filter(None, (_assumption(offer, slot) for slot in offer.slots))),
+        "assumptions": list(
+            filter(None, [*(_assumption(offer, slot) for slot in offer.slots), inside])
+        ),
         "parameters": [[slot.place, slot.name, slot.meaning] for slot in offer.slots],
     }
 
@@ -158,6 +164,8 @@ def _assumption(offer: Offer, slot: Any) -> str | None:
     meaning, label = _WORDS.get(slot.meaning, slot.meaning), offer.definition.label
     if slot.place in ("global", "attribute"):
         return f"the {slot.place} `{slot.name}` was set to {meaning} for each call of {label}"
+    if slot.place == "range":
+        return f"the count of {label} is hard-coded, so its loop was ended early to see each step"
     if slot.place == "loop":
         return f"{label} takes one step, so it was called once for each"
     if slot.meaning == "penalty":

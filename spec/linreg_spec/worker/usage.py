@@ -30,7 +30,7 @@ class Usage:
             for moved, change in moves(self._nodes)
         ]
 
-    def meanings(self, known: dict[str, str]) -> dict[str, str]:
+    def meanings(self, known: dict[str, str], constants: set[str]) -> dict[str, str]:
         """For the inputs whose names say nothing, or mislead, as `eps` or `lam` for a rate does."""
         found: dict[str, str] = {}
 
@@ -50,13 +50,12 @@ class Usage:
             moved = [name for name, by in self.steps if name and rates & set(by)]
             moved = sorted(dict.fromkeys(moved), key=lambda name: not self._is_multiplied(name))
             found.update(zip(moved, {1: ["theta"], 2: ["w", "b"]}.get(len(moved), [])))
-        fill(
-            "rows",
-            [name for name in self._divisors() if name not in self._counts()],
-            over=("max_iterations",),
-        )
+        counts = self._counts()
+        sizes = [name for name in self._divisors() if name not in constants or name in counts]
+        fill("rows", [name for name in sizes if name not in counts], over=("max_iterations",))
+        fill("rows", sizes * ("rows" not in found.values()))
         if rates:
-            fill("max_iterations", self._counts()[:1])
+            fill("max_iterations", counts[:1])
             tests = [node for node in self._nodes if isinstance(node, ast.Compare)]
             fill(
                 "threshold", [name for test in tests for name in self._within(test.comparators[0])]
@@ -130,21 +129,23 @@ def moves(nodes: list[ast.AST]) -> Iterator[tuple[ast.expr, ast.expr]]:
                         yield moved, value.right
 
 
+def descended(nodes: list[ast.AST]) -> set[str]:
+    """What is moved by a multiple of something named as a rate."""
+    return {ast.unparse(moved) for moved, change in moves(nodes) if _holds_a_rate(change)}
+
+
 def followed(nodes: list[ast.AST]) -> set[str]:
     """The functions whose results stand beside a rate in a move, at once or through a name."""
     results = {name: value for name, value in assignments(nodes) if isinstance(value, ast.Call)}
-    products = [factors_of(change) for _, change in moves(nodes)]
-    found = [
-        results.get(ast.unparse(_whole(factor)), factor)
-        for factors in products
-        if len(factors) == 2
-        and "alpha"
-        in names.meanings(
-            ast.unparse(f).removeprefix("self.") for f in factors if not isinstance(f, ast.Call)
-        ).values()
-        for factor in factors
-    ]
+    products = [factors_of(change) for _, change in moves(nodes) if _holds_a_rate(change)]
+    factors = [factor for product in products if len(product) == 2 for factor in product]
+    found = [results.get(ast.unparse(_whole(factor)), factor) for factor in factors]
     return {ast.unparse(n.func).rpartition(".")[2] for n in found if isinstance(n, ast.Call)}
+
+
+def _holds_a_rate(change: ast.expr) -> bool:
+    plain = [ast.unparse(one) for one in factors_of(change) if not isinstance(one, ast.Call)]
+    return "alpha" in names.meanings(name.removeprefix("self.") for name in plain).values()
 
 
 def factors_of(node: ast.expr) -> list[ast.expr]:

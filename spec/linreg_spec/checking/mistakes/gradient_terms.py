@@ -160,6 +160,20 @@ def clipped(code: Code, p: float, theta: Array, X: Array, y: Array) -> Array:
 
 
 @mistake(
+    "gradient.weights-clipped",
+    D,
+    "each weight's gradient is clipped to ±{p:g}",
+    "leave the gradient as it is, and lower the rate or scale the features",
+    typical=10,
+    sizes=LIMITS,
+)
+def weights_clipped(code: Code, p: float, theta: Array, X: Array, y: Array) -> Array:
+    """Clipping all but the intercept turns the step away from the steepest way down."""
+    grad = code.derivative(theta, X, y)
+    return np.concatenate([grad[:1], np.clip(grad[1:], -p, p)])
+
+
+@mistake(
     "gradient.norm-clipped",
     D,
     "the gradient is cut back to a length of {p:g}",

@@ -1,0 +1,68 @@
+"""The time of `linreg-spec check` against scikit-learn's estimator checks, as whole processes.
+
+Run with `python benchmarks/check_speed.py [FILES ...]` on Linux or macOS. Each FILES is the size
+of a folder to check.
+"""
+
+import itertools
+import shutil
+import statistics
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+from processes import measure
+
+TESTS = Path(__file__).parent.parent / "tests"
+REPEATS = 5
+BASELINE = """
+import warnings
+from sklearn.linear_model import SGDRegressor
+from sklearn.utils.estimator_checks import check_estimator
+warnings.simplefilter("ignore")
+check_estimator(SGDRegressor(), on_fail=None)
+"""
+CHECK = ["-m", "linreg_spec", "check"]
+
+
+def single_files(folder: Path) -> float:
+    """The commands take turns, so that other load hits them all. Returns the baseline."""
+    sound = TESTS / "rewrites" / "columns_and_reciprocals.py"
+    failing = folder / "failing.py"
+    wrong_cost = "def cost(theta, X, y):\n    return 1 / 2 * len(y) * sum((X @ theta - y) ** 2)\n"
+    failing.write_text(sound.read_text() + wrong_cost)
+    commands = {
+        "baseline": (["-c", BASELINE], 0),
+        "a file with every role": ([*CHECK, str(sound)], 0),
+        "a failing file": ([*CHECK, str(failing)], 1),
+        "--help": (["-m", "linreg_spec", "--help"], 0),
+    }
+    rounds = [[measure(*command).seconds for command in commands.values()] for _ in range(REPEATS)]
+    medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
+    for name, seconds in zip(commands, medians, strict=True):
+        print(f"{name:<24}{seconds:6.2f} s  {seconds / medians[0]:.2f} of the baseline", flush=True)
+    return medians[0]
+
+
+def a_class(folder: Path, size: int, baseline: float) -> None:
+    """The implementations in the styles of real code, sound and faulty, over and over."""
+    styles = tomllib.loads((TESTS / "styles" / "expected.toml").read_text())
+    alone = [name for name in styles if "/" not in name]
+    folder.mkdir()
+    for number, name in zip(range(size), itertools.cycle(alone)):
+        shutil.copy(TESTS / "styles" / f"{name}.txt", folder / f"s{number}_{name}")
+    seconds, memory = measure([*CHECK, str(folder)], status=1)
+    each = f"{seconds / size:6.2f} s  {seconds / size / baseline:.2f} of the baseline"
+    print(f"{f'each of {size:,} files':<24}{each}; peak {memory:.0f} MiB", flush=True)
+
+
+def main(sizes: list[int]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        baseline = single_files(Path(folder))
+        for size in sizes:
+            a_class(Path(folder, str(size)), size, baseline)
+
+
+if __name__ == "__main__":
+    main([int(size) for size in sys.argv[1:]] or [100])
