@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from linreg_reference import cost
 from linreg_spec import strategies
-from linreg_spec.strategies import Domain, Problem, problems
+from linreg_spec.strategies import Domain, Problem, problems, small_integers
 
 NAMES = [name for name in strategies.__all__ if name.islower()]
 
@@ -27,7 +27,7 @@ def test_it_fails_for_wrong_code_on_a_problem_that_can_be_worked_by_hand():
     def unsquared(theta, X, y):
         return np.mean(X @ theta - y)
 
-    least = find(problems(), lambda problem: not ignores_the_sign(unsquared, problem))
+    least = find(small_integers(), lambda problem: not ignores_the_sign(unsquared, problem))
     assert least.X.shape == (1, 1)
     assert {*least.X.flat, *least.y, *least.theta} <= {0, 1}
 
