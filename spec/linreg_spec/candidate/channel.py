@@ -222,7 +222,7 @@ class Worker(Program):
         # The worker runs elsewhere, so relative entries would lose their meaning.
         entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
         search = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, entries))}
-        return Process(self._command, _WORKER_ENVIRONMENT | search, in_scratch=True)
+        return Process(self._command, _WORKER_ENVIRONMENT | search, True, wire.IMPORTING)
 
 
 def parse_reply(

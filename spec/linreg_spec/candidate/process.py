@@ -11,6 +11,7 @@ from typing import IO, cast
 
 REPLY_LIMIT = 32 * 2**20
 KEPT_STDERR = 2000
+IMPORT_ALLOWANCE = 30
 
 # Waits for the checker's end of a pipe to close, as it does even when the checker is killed.
 _SENTINEL = 'read line; kill -s KILL -- "-$1"; rm -rf -- "$2"'
@@ -25,8 +26,16 @@ class Ended(Exception):
 
 
 class Process:
-    def __init__(self, command: list[str], environment: dict[str, str], in_scratch: bool) -> None:
-        """With `in_scratch` it runs in an empty folder, where the files it writes do no harm."""
+    def __init__(
+        self,
+        command: list[str],
+        environment: dict[str, str],
+        in_scratch: bool,
+        importing: bytes = b"",
+    ) -> None:
+        """With `in_scratch` it runs in an empty folder, where the files it writes do no harm.
+        `importing` is what it writes to stderr as it imports something."""
+        self._importing = importing
         self._scratch = tempfile.TemporaryDirectory(prefix="linreg-", ignore_cleanup_errors=True)
         try:
             self._child = subprocess.Popen(
@@ -48,6 +57,7 @@ class Process:
         )
         self._stderr = b""
         self._deadline: float | None = None
+        self._began = self._imported = 0.0
         self._timed_out = False
         self._closed = threading.Event()
         self._drain = threading.Thread(target=self._keep_stderr, daemon=True)
@@ -60,7 +70,8 @@ class Process:
 
     def exchange(self, line: bytes, timeout: float) -> bytes:
         """The time limit covers the write too: a child that stops reading would block it."""
-        self._deadline = time.monotonic() + timeout
+        self._began = time.monotonic()
+        self._deadline = self._began + timeout
         with suppress(OSError):
             self._stdin.write(line)
             self._stdin.flush()
@@ -106,11 +117,15 @@ class Process:
 
     def _watch(self) -> None:
         while not self._closed.wait(0.05):
-            if (deadline := self._deadline) and time.monotonic() > deadline:
+            # A library may take seconds to import itself, inside the first call that uses it.
+            excused = min(max(self._imported - self._began, 0), IMPORT_ALLOWANCE)
+            if (deadline := self._deadline) and time.monotonic() > deadline + excused:
                 self._timed_out = True
                 self._kill()
 
     def _keep_stderr(self) -> None:
         with cast(IO[bytes], self._child.stderr) as stream:
             while chunk := os.read(stream.fileno(), 65536):
-                self._stderr = (self._stderr + chunk)[-KEPT_STDERR:]
+                if self._importing and self._importing in chunk:
+                    self._imported = time.monotonic()
+                self._stderr = (self._stderr + chunk.replace(self._importing, b""))[-KEPT_STDERR:]

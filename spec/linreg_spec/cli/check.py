@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -102,7 +103,8 @@ def run(arguments: argparse.Namespace) -> int:
     # A class's files are checked on every core, which leaves none to import it meanwhile.
     alone = len(arguments.targets) < 2 and not any(map(os.path.isdir, arguments.targets))
     every_law = not (arguments.laws or arguments.replay)
-    with solving_elsewhere() if alone and every_law else nullcontext(solve) as scikit_learn:
+    wanted = alone and every_law and "sklearn" not in sys.modules
+    with solving_elsewhere() if wanted else nullcontext(solve) as scikit_learn:
         from linreg_spec.cli.checking import run_check
 
         return run_check(arguments, scikit_learn)

@@ -157,7 +157,7 @@ class Definition:
 
     @cached_property
     def is_followed(self) -> bool:
-        """Its file moves something by a multiple of what it returns, as one does by a gradient."""
+        """Its file multiplies what it returns by a rate, as one does a gradient."""
         nodes = file_nodes(self.place.get("file", ""))
         return self.short_name in followed(nodes)
 

@@ -10,6 +10,7 @@ import importlib.abc
 import importlib.machinery
 import importlib.util
 import linecache
+import os
 import sys
 import time
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ from typing import Any
 from . import script, standins
 from .faults import explain_load_error
 from .standins import Inert, Missing, Unavailable
+from .wire import IMPORTING
 
 
 @dataclass
@@ -60,6 +62,7 @@ class Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
+        os.write(2, IMPORTING)
         if self.sources and name.split(".")[0] in standins.PLOTTING:
             return importlib.machinery.ModuleSpec(name, self)
         stem = name.rpartition(".")[2]

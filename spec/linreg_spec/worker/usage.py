@@ -137,7 +137,8 @@ def descended(nodes: list[ast.AST]) -> set[str]:
 def followed(nodes: list[ast.AST]) -> set[str]:
     """The functions whose results stand beside a rate in a move, at once or through a name."""
     results = {name: value for name, value in assignments(nodes) if isinstance(value, ast.Call)}
-    products = [factors_of(change) for _, change in moves(nodes) if _holds_a_rate(change)]
+    scaled = [node for node in nodes if isinstance(node, ast.BinOp) and _holds_a_rate(node)]
+    products = [factors_of(node) for node in scaled]
     factors = [factor for product in products if len(product) == 2 for factor in product]
     found = [results.get(ast.unparse(_whole(factor)), factor) for factor in factors]
     return {ast.unparse(n.func).rpartition(".")[2] for n in found if isinstance(n, ast.Call)}
@@ -152,8 +153,10 @@ def factors_of(node: ast.expr) -> list[ast.expr]:
     """Of a product, leaving out what it is divided by."""
     if isinstance(node, ast.UnaryOp):
         return factors_of(node.operand)
-    if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Mult, ast.Div)):
-        return factors_of(node.left) + factors_of(node.right) * isinstance(node.op, ast.Mult)
+    if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Mult, ast.MatMult, ast.Div)):
+        return factors_of(node.left) + (
+            [] if isinstance(node.op, ast.Div) else factors_of(node.right)
+        )
     return [node]
 
 

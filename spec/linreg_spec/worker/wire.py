@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 PROTOCOL = 1
+# Our worker writes this to stderr at each import, since that time is not the code's own.
+IMPORTING = b"\0"
 
 Message = dict[str, Any]
 

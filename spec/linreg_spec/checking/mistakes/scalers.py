@@ -30,7 +30,7 @@ def by_row(code: Code, X: Array, statistics: Computation) -> Result:
 )
 def wrong_axis(code: Code, X: Array, statistics: Computation) -> Result:
     """`axis=1` gives one value for each row, which fits only a square matrix."""
-    return scaled(X, *statistics(X.T))
+    return scaled(X, *statistics(np.swapaxes(X, 0, 1)))
 
 
 @mistake(
