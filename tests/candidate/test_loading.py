@@ -75,9 +75,9 @@ def test_a_removed_feature_with_an_exact_successor_is_supplied_and_printed(check
 
 
 def test_any_other_removed_feature_is_not_checked(check):
-    report = check(NUMPY + cost_that_first("np.asscalar(y[:1])"))
+    report = check(NUMPY + cost_that_first("np.rank(X)"))
     assert report.verdict == "not checked"
-    assert "asscalar" in report.summary
+    assert "rank" in report.summary
 
 
 def test_python_2_is_converted_and_that_is_printed(check):

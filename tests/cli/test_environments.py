@@ -44,5 +44,5 @@ def test_an_interpreter_in_the_settings_is_found_from_their_file(run, theirs):
 def test_an_interpreter_without_numpy_is_told_so(run, packages):
     result = run(f"check right.py --law {COST_LAW} --python {PYTHON}")
     assert result.status == 2
-    assert "numpy" in (result.out + result.err).splitlines()[0].lower()
+    assert "has no NumPy" in result.out
     assert "Traceback" not in result.out
