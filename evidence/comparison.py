@@ -50,7 +50,8 @@ def _an_error_counts(method):
 
 def laws(part, names):
     role = ROLES.get(part, ["fit"])[0]
-    return check({role: getattr(_made(names), role)}, strict=True).verdict == "fails"
+    code = getattr(_made(names), role)
+    return check(code if role == "predict" else {role: code}, strict=True).verdict == "fails"
 
 
 def laws_on_the_trainer(part, names):

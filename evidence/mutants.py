@@ -38,7 +38,7 @@ EXCUSED = {
     "if not np.isfinite(costs[~1]):": _LATE,
     "if not np.isfinite(costs[- 2]):": _LATE,
     "constant = X.min(axis=0) >= X.max(axis=0)": "equivalent: the least is never the greater",
-    "offset = np.where(constant, X[ -1], offset)": "equivalent: a constant column ends as it starts",
+    "offset = np.where(constant, X[ -1], offset)": "equivalent: the column is constant",
 }
 FATES = ["killed by a wrong result", "killed by an exception", "excused", "survived"]
 

@@ -15,6 +15,7 @@ DO_NOT_FIT = {
     "scaling.by-row",
     "scaling.whole-matrix",
     "integers.overflow",
+    "integers.squares-overflow",
     "integers.gradient-truncated",
     "integers.step-truncated",
 }

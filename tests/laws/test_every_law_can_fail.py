@@ -43,6 +43,7 @@ BREAKS = {
     "training.history-is-the-cost": made("training.stale-history"),
     "training.cap-holds": made("training.always-converged"),
     "training.stops-at-the-right-step": made("stop.relative-change", "fit"),
+    "training.stops-on-a-tie": made("stop.misses-a-tie", "fit"),
     "training.a-rise-is-not-convergence": made("stop.signed-change", "fit"),
     "training.converges-at-its-rate": made("training.one-step-only"),
     "training.stopping-bounds-the-distance": made("stop.inverted", "fit"),

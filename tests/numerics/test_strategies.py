@@ -89,7 +89,7 @@ def test_the_mix_is_seldom_flat_where_wrong_code_would_pass():
     assert sum(np.any(p.X.T @ (p.X @ p.theta - p.y)) for p in problems) >= 80
 
 
-def test_the_mix_shrinks_to_small_integers():
-    problem = find(kinds.problems(), lambda p: p.m > 1 and residual(p) > 0)
-    assert problem.whole
+def test_small_integers_shrink_to_a_problem_that_can_be_worked_by_hand():
+    problem = find(kinds.small_integers(), lambda p: p.m > 1 and residual(p) > 0)
     assert problem.X.shape == (2, 1)
+    assert sum(abs(values).sum() for values in (problem.X, problem.y, problem.theta)) <= 2
