@@ -41,7 +41,9 @@ def bind(offers: list[Offer], channel: Channel, recognise: Recognise) -> Binding
             _consider_rival(offer, binding, channel, recognise)
         elif offer.obstacle:
             binding.unbound.append(Unbound(offer, offer.obstacle, offer.sure))
-        elif not any(left.final and _same(offer, left.offer) for left in binding.unbound):
+        elif not any(
+            left.final and _in_another_role(offer, left.offer) for left in binding.unbound
+        ):
             _try(offer, binding, channel, recognise)
     _narrow_the_trainer(binding, channel, recognise)
     trainer = binding.functions.get("fit") or binding.functions.get("solve")
@@ -139,6 +141,10 @@ def _still_unbound(binding: Binding) -> list[Unbound]:
         )
         left.append(replace(one, matters=one.matters and not covered))
     return left
+
+
+def _in_another_role(one: Offer, other: Offer) -> bool:
+    return _same(one, other) and one.role != other.role
 
 
 def _same(one: Offer, other: Offer) -> bool:

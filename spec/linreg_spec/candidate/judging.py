@@ -122,7 +122,8 @@ def known_mistake(offer: Offer, trial: Trial, recognise: Recognise) -> Function 
         wide = [f for f in plain if not f.conventions.domain.columns]
         narrow = [f for f in plain if f.conventions.domain.columns]
         # One feature would make a constant look like the column count, among other things.
-        several = wide and group is misses and offer.for_matrices and not offer.one_feature
+        upright = [f for f in wide if not f.layout.get("form", "").startswith("a sample")]
+        several = upright and group is misses and offer.for_matrices and not offer.one_feature
         for function in wide[:most] + ([] if several else narrow[:most]):
             known = recognise(function)
             if isinstance(known, str):
@@ -155,7 +156,9 @@ def _wrong_values(offer: Offer, trial: Trial) -> Function | Unbound:
         reason = "its results are not those of this role"
     else:
         return best
-    return Unbound(offer, reason, offer.sure)
+    # A wrong descent may still converge, and must not then pass as a solver.
+    descends = offer.role == "fit" and offer.repeats and "alpha" in offer.takes
+    return Unbound(offer, reason, offer.sure, final=descends)
 
 
 def _ignores_the_targets(trainer: Function) -> bool:

@@ -162,7 +162,7 @@ class Evidence:
                 misses.append(miss(sizes[-1]))
             return list(
                 dict.fromkeys(
-                    float(f"{sizes[-1]:.{digits}g}") for digits in (1, 3) if sizes[-1] > 0
+                    float(f"{sizes[-1]:.{digits}g}") for digits in (1, 3, 5) if sizes[-1] > 0
                 )
             )
         return []

@@ -95,4 +95,7 @@ def _what_was_checked(report: Report, found: Findings, settings: Settings) -> st
         return laws + " under --strict" * settings.strict
     if "solve" in roles:
         return f"{laws} as a least-squares solver; descent was not checked"
-    return f"{laws} on {', '.join(roles)}; it has no trainer to check"
+    rest = (
+        "the loop in its script was not run" if found.script_loop else "it has no trainer to check"
+    )
+    return f"{laws} on {', '.join(roles)}; {rest}"

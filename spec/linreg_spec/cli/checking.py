@@ -66,6 +66,8 @@ def _check_usage(arguments: argparse.Namespace) -> None:
     counts = [count for count in (arguments.jobs, arguments.examples) if count is not None]
     if arguments.exec is not None and arguments.targets:
         raise UsageError("give a TARGET or --exec, not both")
+    if arguments.python and not (arguments.targets or arguments.replay):
+        raise UsageError("--python needs a TARGET to run")
     if arguments.exec == "":
         raise UsageError("--exec needs a command")
     if arguments.data and not arguments.target:

@@ -149,18 +149,24 @@ def stops_at_the_right_step(candidate: Candidate, problem: Problem) -> Claims:
     MUST,
     FIT,
     rests_on=["training.stops-at-the-right-step"],
-    only_if=[when.THRESHOLD, when.REFERENCE_STOP, when.AS_THE_REFERENCE],
+    only_if=[when.THRESHOLD, when.REFERENCE_STOP, when.AS_THE_REFERENCE, when.UNSCALED],
     examples={strategies.small_integers: 4},
 )
 def stops_on_a_tie(candidate: Candidate, problem: Problem) -> Claims:
-    """A step that leaves the cost as it was ends the run.
+    """A step that leaves the cost as it was ends the run. One that falls by just τ does not.
 
-    One row, given twice with opposite targets, has a gradient of exactly zero at θ = 0. So the
-    costs tie, in any order of evaluation, and the first step is the last.
+    One row, given twice with opposite targets, has a gradient of exactly zero at θ = 0, so the
+    costs tie. With the one equation θ₀ = 4 and α = 1/2 they are 8, 2, 1/2. No order of evaluation
+    rounds either.
     """
-    tied = replace(problem.rows([0, 0]), y=np.array([1.0, -1.0]), theta=0 * problem.theta)
-    costs = training.call(candidate.subject, tied, 0.25, 5, threshold=1.0).get("costs", [])
+    trainer, zeros = candidate.subject, 0 * problem.theta
+    tied = replace(problem.rows([0, 0]), y=np.array([1.0, -1.0]), theta=zeros)
+    costs = training.call(trainer, tied, 0.25, 5, threshold=1.0)["costs"]
     yield at_most("the length of the history", Ball(len(costs)), Ball(2))
+    halving = Problem(np.eye(1, problem.n), np.array([4.0]), zeros)
+    first, second = candidate.conventions.stop.cost.own([8, 2], m=1)
+    costs = candidate.train(halving, 0.5, 5, threshold=float(first - second)).costs
+    yield exactly("the length of the history", 0 if costs is None else len(costs), 3)
 
 
 @law(

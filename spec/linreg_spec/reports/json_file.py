@@ -29,7 +29,7 @@ def read_replays(path: Path) -> list[Replay]:
             raise ValueError("its format is another")
         if document["version"] != VERSION:
             raise ValueError(
-                f"its version is {document['version']}, and this release reads {VERSION}"
+                f"its version is {document['version']!r}, and this release reads {VERSION}"
             )
         replays = [Replay.of(report) for report in document["reports"]]
     except (KeyError, TypeError, ValueError, RecursionError, OverflowError) as error:

@@ -89,13 +89,13 @@ def divides_by_m_minus_1(code: Code, theta: Array, X: Array, y: Array) -> Array:
 @mistake(
     "gradient.fixed-divisor",
     D,
-    "the summed gradient is divided by {p:g}, whatever the row count",
+    "the summed gradient is multiplied by {p:g}, whatever the row count",
     "divide by the row count of the data that is given, len(y)",
-    typical=97,
+    typical=0.01,
 )
 def fixed_divisor(code: Code, p: float, theta: Array, X: Array, y: Array) -> Array:
-    """The size of one data set is written into the code."""
-    return X.T @ residual_of(code, theta, X, y) / p
+    """A constant stands where 1/m belongs, such as the size of one data set."""
+    return X.T @ residual_of(code, theta, X, y) * p
 
 
 @mistake(
