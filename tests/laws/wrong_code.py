@@ -46,3 +46,11 @@ def fit_that_strays(X, y, alpha, threshold, max_iterations):
 def solve_that_gives_up(X, y):
     theta, _, rank, _ = np.linalg.lstsq(X, y, rcond=None)
     return theta * (rank == len(theta))
+
+
+def fit_that_keeps_one_array(X, y, alpha, max_iterations):
+    theta, path = np.zeros(X.shape[1]), []
+    for _ in range(max_iterations):
+        theta -= alpha * reference.derivative(theta, X, y)
+        path.append(theta)
+    return theta, path

@@ -19,6 +19,7 @@ REWRITES = sorted((Path(__file__).parent.parent / "rewrites").glob("*.py"))
 
 NEED_AN_INTEGER_TYPE = {
     "integers.overflow",
+    "integers.squares-overflow",
     "integers.gradient-truncated",
     "integers.step-truncated",
     "integers.scaled-truncated",

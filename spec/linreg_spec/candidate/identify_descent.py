@@ -142,10 +142,11 @@ def _starts(trainer: Function, problem: Problem) -> list[str]:
             )
             if abs(first).max() < 1e-40:
                 return [*given, ZEROS]
-            if np.array_equal(first, second) and np.array_equal(first, other) and not given:
-                return [ANOTHER]
+            if abs(first).max() < 1e30 and not np.array_equal(first, second):
+                return [*given, VARIES, ZEROS]
             if abs(first).max() < 1e30:
-                return [*given, ANOTHER if np.array_equal(first, second) else VARIES, ZEROS]
+                # What the targets do not change is surely a start, however wrong the rest.
+                return [*given, ANOTHER, *[ZEROS] * (not np.array_equal(first, other))]
     return [*given, ZEROS, ONES]
 
 

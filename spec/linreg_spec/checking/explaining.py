@@ -11,6 +11,7 @@ from linreg_spec.candidate import conventions as listed
 from linreg_spec.candidate.describing import describe
 from linreg_spec.candidate.function import Function
 from linreg_spec.candidate.interface import Candidate
+from linreg_spec.candidate.offer import Offer
 from linreg_spec.candidate.probes import SHAPES, probes
 from linreg_spec.checking import estimators
 from linreg_spec.checking.attempt import Attempt, attempt
@@ -137,13 +138,16 @@ def recognise(function: Function, of_layout: bool = True) -> Function | str | No
         mistake.another_measure and not claims_to_be_the_cost
     ):
         return None
-    offer = function.offer
-    steered = "alpha" in offer.takes and (offer.repeats or offer.exact or offer.foreign)
-    if mistake.of_binding and (offer.guessed or (offer.role == "fit" and not steered)):
+    if mistake.of_binding and not _is_understood(function.offer):
         return None
     if mistake.other_method and not function.offer.exact:
         return found.diagnosis().summary
     return replace(function, conventions=found.conventions)
+
+
+def _is_understood(offer: Offer) -> bool:
+    steered = "alpha" in offer.takes and (offer.repeats or offer.exact or offer.foreign)
+    return offer.sure and not offer.guessed and (steered or offer.role != "fit")
 
 
 def _right_only_when_square(function: Function) -> Function | None:

@@ -12,7 +12,7 @@ from linreg_spec.candidate.function import Exchange
 from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws import formulas
 from linreg_spec.laws.conditions import KNOWN_START, PYTHON, STEERED, UNSCALED
-from linreg_spec.laws.law import MUST, SHOULD, Claims, Plan, law
+from linreg_spec.laws.law import CONVERGENT, MUST, SHOULD, Claims, Plan, law
 from linreg_spec.numerics import strategies
 from linreg_spec.numerics.ball import equal, exactly, require
 from linreg_spec.numerics.problem import Problem
@@ -72,6 +72,25 @@ def earlier_results_stay(candidate: Candidate, problem: Problem) -> Claims:
     _watched(candidate, problem)
     overwrote = _watched(candidate, _other(problem)).reply["overwrote"]
     yield exactly("whether the earlier result changed", overwrote, False)
+
+
+@law(
+    "hygiene.recorded-steps-stay",
+    SHOULD,
+    ["fit"],
+    rests_on=["training.first-steps"],
+    only_if=[PYTHON, KNOWN_START, *STEERED],
+    examples=CONVERGENT,
+    otherwise="its record of θ is the last θ over and over: append a copy, since -= changes it",
+)
+def recorded_steps_stay(candidate: Candidate, problem: Problem) -> Claims:
+    """A later step does not change what was recorded of an earlier one.
+
+    A trainer may keep each θ on its way. If it appends the array and then changes it in place, the
+    list holds that one array many times.
+    """
+    repeated = _watched(candidate, replace(problem, steps=5, pace=0.1)).reply["repeated"]
+    yield exactly("the lists that repeat one array", repeated, 0)
 
 
 @law(

@@ -14,6 +14,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from . import names
+from .callers import Callers
 from .script import packages
 from .standins import is_for_plotting
 from .syntax import (
@@ -28,7 +29,7 @@ from .syntax import (
     plain_function,
     shape_of,
 )
-from .usage import Usage, assignments, followed
+from .usage import Usage
 
 
 class Definition:
@@ -97,8 +98,8 @@ class Definition:
     def takes_self(self) -> bool:
         """Some classes are only a place to keep functions, which then have no `self`."""
         member = inspect.getattr_static(self.target, str(self.method))
-        first = [names.meaning(p.name) for p in _parameters(member)[:1]]
-        return inspect.isfunction(member) and first not in (["X"], ["y"], ["theta"], ["w"])
+        written = [p.name for p in _parameters(member)] or ["self"]
+        return inspect.isfunction(member) and written[0] not in names.meanings(written)
 
     @cached_property
     def constructor(self) -> list[inspect.Parameter]:
@@ -116,50 +117,18 @@ class Definition:
         return None
 
     @cached_property
-    def takes_columns(self) -> bool:
-        """Its file gives it single columns, or hands it to something that will."""
-        calls = [
-            node for node in file_nodes(self.place.get("file", "")) if isinstance(node, ast.Call)
-        ]
-        given = [
-            call.args[0] for call in calls if call.args and ast.unparse(call.func) == self.name
-        ]
-        passed = any(ast.unparse(argument) == self.name for call in calls for argument in call.args)
-        column = r"\[(:, ?\w+|'[^']*'|\w+)\](\.values)?$|^[yY]"
-        return passed or any(re.search(column, ast.unparse(argument)) for argument in given)
-
-    def given(self, parameter: str) -> list[str]:
-        """What the calls in its file pass for the parameter, and what those names were set to."""
-        nodes, order = file_nodes(self.place.get("file", "")), [p.name for p in self.parameters]
-        calls = [n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == self.name]
-        pairs = [pair for call in calls for pair in zip(order, call.args)]
-        pairs += [(str(word.arg), word.value) for call in calls for word in call.keywords]
-        texts = [ast.unparse(value) for name, value in pairs if name == parameter]
-        texts += [ast.unparse(value) for name, value in assignments(nodes) if name in texts]
-        return texts + [repr(p.default) for p in self.parameters if p.name == parameter]
+    def callers(self) -> Callers:
+        nodes = file_nodes(self.place.get("file", ""))
+        return Callers(self.short_name, [p.name for p in self.parameters], nodes)
 
     def function_for(self, parameter: str) -> Definition | None:
         """The function of its file that is passed for the parameter, or that has its name."""
         space = self.function.__globals__ if self.function else {}
         if parameter in {ast.unparse(n.func) for n in self.nodes if isinstance(n, ast.Call)}:
-            for name in [*self.given(parameter), parameter]:
+            for name in [*self.callers.give(parameter), parameter]:
                 if plain_function(space.get(name)):
                     return Definition(name, space[name], self._own_files)
         return None
-
-    @cached_property
-    def only_prints(self) -> bool:
-        """It returns nothing, and its file calls it without asking for a result."""
-        nodes = file_nodes(self.place.get("file", ""))
-        calls = {n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == self.name}
-        bare = {node.value for node in nodes if isinstance(node, ast.Expr)}
-        return not (self.is_class or last_return(self.function)) and set() < calls <= bare
-
-    @cached_property
-    def is_followed(self) -> bool:
-        """Its file multiplies what it returns by a rate, as one does a gradient."""
-        nodes = file_nodes(self.place.get("file", ""))
-        return self.short_name in followed(nodes)
 
     @cached_property
     def files(self) -> frozenset[str]:
@@ -312,7 +281,7 @@ def _counts_steps(loop: ast.For) -> bool:
     limit = list(ast.walk(loop.iter))
     constants = [node.value for node in limit if isinstance(node, ast.Constant)]
     read = {ast.unparse(n) for part in loop.body for n in ast.walk(part) if isinstance(n, ast.Name)}
-    plain = re.fullmatch(r"x?range\([\w.]+\)", ast.unparse(loop.iter))
+    plain = re.fullmatch(r"x?range\((0, )?[\w.]+\)", ast.unparse(loop.iter))
     fills_a_list = len(loop.body) == 1 and ".append(" in ast.unparse(loop)
     return (
         any(names.meaning(ast.unparse(node)) == "max_iterations" for node in limit)

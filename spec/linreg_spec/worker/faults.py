@@ -24,6 +24,12 @@ class Misfit(Exception):
         self.kind = kind
 
 
+def nothing_in(result: object) -> Misfit:
+    if result is None:
+        return Misfit("it returned nothing", "nothing")
+    return Misfit(f"its result, a {type(result).__name__}, holds no numbers that can be read")
+
+
 def wants_old_arrays(error: BaseException) -> bool:
     return isinstance(error, (TypeError, ValueError)) and bool(_ONE_ELEMENT.search(str(error)))
 

@@ -14,7 +14,7 @@ from .isolation import Output, quietly, reseed
 from .layouts import Layout
 from .loading import Importer, Loaded
 from .offers import Offer
-from .parts import numbers, parts
+from .parts import numbers, parts, repeated_arrays
 from .reading import read
 from .script import DEFINITIONS
 from .standins import Unavailable
@@ -114,6 +114,7 @@ class Handler:
                 for slot, values in before.items()
                 if slot.place != "global" and not _same(values, numbers(call.values[slot]))
             ]
+            reply["repeated"] = repeated_arrays(call.result, call.instance)
             reply["overwrote"] = self._overwrote_earlier(call)
 
     def _overwrote_earlier(self, call: Call) -> bool:

@@ -157,7 +157,7 @@ def layouts(offer: Offer) -> Iterator[Layout]:
     swaps = [False, True] if _order_is_open(offer) else [False]
     # A lone feature with no intercept would hide `*` written for a matrix product.
     plain = not (offer.exact or offer.definition.for_matrices)
-    lone = any(plain or offer.is_one_weight(name) for name in offer.names("theta"))
+    lone = offer.is_for_one_weight or (plain and bool(offer.names("theta")))
     for single, swapped, size, form, intercept in product(
         [False, True], swaps, sizes, _forms(offer), intercepts
     ):

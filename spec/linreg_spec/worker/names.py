@@ -167,7 +167,8 @@ def meanings(names: Iterable[str]) -> dict[str, str]:
     if not having("b") and len(having("w")) == 1:
         found.update(dict.fromkeys(having("w"), "theta"))
     fill("rows", r"^(m|size|length)$")
-    fill("columns" if having("rows") else "size", r"^n$")
+    fill("columns", r"^d$")
+    fill("rows" if having("columns") else "columns" if having("rows") else "size", r"^n$")
     return found
 
 

@@ -11,7 +11,7 @@ from .definitions import Definition
 from .loading import Loaded
 from .roles import Guess, callables, guesses, is_a_step_of_its_object
 from .slots import CONTROLS, DATA, PARAMETERS, SIZES, Slot, held, slots
-from .syntax import nodes_of
+from .syntax import last_return, nodes_of
 from .watching import fixed_loop
 from .wire import SCALERS, SIGNATURES, TRAINERS
 
@@ -56,11 +56,25 @@ class Offer:
     def is_read_from_inside(self) -> bool:
         """It trains and only prints, so θ is to be found among its variables."""
         own_start = not held(self.slots) & PARAMETERS
-        return self.role == "fit" and not self.exact and own_start and self.definition.only_prints
+        silent = not (
+            self.definition.is_class or self.exact or last_return(self.definition.function)
+        )
+        return (
+            self.role == "fit" and own_start and silent and self.definition.callers.want_no_result
+        )
 
-    def is_one_weight(self, name: str) -> bool:
-        numbers = [re.fullmatch(r"-?[\d.]+(e-?\d+)?", text) for text in self.definition.given(name)]
-        return names.coefficient(name) == "w" or any(numbers)
+    @property
+    def is_for_one_weight(self) -> bool:
+        """Its θ has a slope's name, or its file gives it a plain number."""
+        callers, thetas = self.definition.callers, self.names("theta")
+        given = [text for name in thetas for text in callers.give(name)]
+        given += [repr(p.default) for p in self.definition.parameters if p.name in thetas]
+        if self.names("predictions") and not held(self.slots) & PARAMETERS:
+            # It never sees θ, so the script's must tell.
+            known = names.meanings(callers.variables)
+            given = [callers.variables[name] for name in known if known[name] == "theta"]
+        named = any(names.coefficient(name) == "w" for name in thetas)
+        return named or any(re.fullmatch(r"-?[\d.]+(e-?\d+)?", text) for text in given)
 
 
 def offers(

@@ -71,3 +71,17 @@ def _length(value: Any) -> int | None:
 def _is_mixed(value: Any) -> bool:
     """A tuple of arrays is several results, even when they happen to have one size."""
     return isinstance(value, tuple) and not all(isinstance(item, (int, float)) for item in value)
+
+
+def repeated_arrays(result: Any, instance: Any) -> int:
+    """How many of the lists that a call left hold one and the same array at every step."""
+    members = list(result) if isinstance(result, (tuple, list)) else []
+    members += [result, *(result.values() if isinstance(result, dict) else ())]
+    lists = [*members, *getattr(instance, "__dict__", {}).values()]
+    return sum(
+        isinstance(steps[-1], (np.ndarray, list))
+        and steps[-1] is steps[-2] is steps[-3]
+        and bool(np.any(numbers(steps[-1])))
+        for steps in {id(one): one for one in lists}.values()
+        if isinstance(steps, list) and len(steps) > 3
+    )

@@ -15,8 +15,9 @@ import numpy as np
 
 from . import names
 from .calling import Call
-from .faults import Misfit
+from .faults import Misfit, nothing_in
 from .parts import Part, numbers, parts
+from .reading_scalers import read_scaled
 from .slots import PARAMETERS
 from .usage import descended
 from .wire import SCALERS, TRAINERS, Message
@@ -29,7 +30,7 @@ def read(call: Call, reads: Message) -> Any:
     """`reads` is filled in if it is empty."""
     role = call.offer.role
     if role in SCALERS:
-        return _scaled(call, reads)
+        return read_scaled(call, reads)
     if role in TRAINERS:
         return _trained(call, reads)
     if role == "should_stop" and call.result is not None:
@@ -39,7 +40,7 @@ def read(call: Call, reads: Message) -> Any:
         returned = [part for key, part in found.items() if key.startswith("result")]
         named = [part for part in returned if names.says(part.name, names.COST)]
         if not returned:
-            raise _nothing(call)
+            raise nothing_in(call.result)
         return (named if role == "cost" and named else returned)[0].values.ravel()
     return _theta(call, found, reads)
 
@@ -58,17 +59,11 @@ def _found(call: Call) -> dict[str, Part]:
     return {key: part for key, part in found.items() if part.values.size or "[" not in key}
 
 
-def _nothing(call: Call) -> Misfit:
-    if call.result is None:
-        return Misfit("it returned nothing", "nothing")
-    return Misfit(f"its result, a {type(call.result).__name__}, holds no numbers that can be read")
-
-
 def _theta(call: Call, found: dict[str, Part], reads: Message) -> Any:
     if "theta" not in reads:
         reads["theta"], reads["path"] = _locate_theta(call, found)
     if any(key not in found for key in reads["theta"]):
-        raise _nothing(call)
+        raise nothing_in(call.result)
     pieces = [found[key].values for key in reads["theta"]]
     theta = np.concatenate([np.ravel(piece[-1] if reads["path"] else piece) for piece in pieces])
     whole = len(pieces) == 1
@@ -104,7 +99,9 @@ def _locate_theta(call: Call, found: dict[str, Part]) -> tuple[list[str], bool]:
         named = [key for key, part in here.items() if names.says(part.name, _THETA)]
         if named or (here and not trains):
             return (named or list(here))[:2], False
-    raise _nothing(call) if call.result is None else Misfit("θ was not found in its result")
+    raise (
+        nothing_in(call.result) if call.result is None else Misfit("θ was not found in its result")
+    )
 
 
 def _assemble(call: Call, found: dict[str, Part], n: int) -> list[str]:
@@ -266,36 +263,3 @@ def _final_cost(call: Call) -> Any:
                     cost = numbers(getattr(call.instance, name)(*arguments))
                     return cost.ravel() if cost.size == 1 else None
     return None
-
-
-def _scaled(call: Call, reads: Message) -> Message:
-    (m, n), role = call.args["X"].shape, call.offer.role
-    X = next(value for slot, value in call.values.items() if slot.meaning == "X")
-    result = call.result
-    if call.offer.definition.method == "fit":
-        result = call.instance.transform(X)
-    found = parts(result, call.offer.definition.returns)
-    if "scaled" not in reads:
-        reads["scaled"] = next((k for k, p in found.items() if p.values.size >= m * n), None)
-        stats = [k for k, p in found.items() if k != reads["scaled"] and p.values.size in (1, n)]
-        spread_first = stats and names.says(found[stats[0]].name, "std|sigma|scale|range|max|dev")
-        reads["statistics"] = (
-            (stats[1::-1] if spread_first else stats[:2]) if len(stats) > 1 else []
-        )
-    scaled = found[reads["scaled"]].values if reads["scaled"] in found else numbers(X)
-    if scaled.shape == (m, n + 1) and np.all(scaled[:, 0] == 1):
-        scaled = scaled[:, 1:]
-    if reads["scaled"] is None and np.array_equal(scaled.ravel(), call.args["X"].ravel()):
-        raise _nothing(call)
-    answer = {"scaled": scaled}
-    if reads["statistics"]:
-        offset, scale = (found[key] for key in reads["statistics"])
-        if "ends" not in reads:
-            greatest = np.array_equal(scale.values.ravel(), call.args["X"].max(axis=0))
-            reads["ends"] = greatest and not names.says(scale.name, "scale|range|span")
-        ends = role == "minmax" and reads["ends"]
-        answer["offset"] = offset.values.ravel()
-        answer["scale"] = scale.values.ravel() - ends * offset.values.ravel()
-        if names.says(scale.name, names.word("var|variances?")):
-            answer["scale"] = np.sqrt(answer["scale"])
-    return answer

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from . import names
 from .definitions import Definition
 from .slots import DATA, PARAMETERS, Slot, held
+from .syntax import nodes_of
+from .usage import descended
 from .wire import SIGNATURES, TRAINERS
 
 _TRAINING_METHODS = (
@@ -92,6 +94,7 @@ def _by_signature(definition: Definition, needs: list[Slot]) -> Iterator[Guess]:
     has, in_all = held([slot for slot in needs if slot.place != "constructor"]), held(needs)
     rates = {slot.name for slot in needs if slot.meaning == "alpha"}
     descends = any(rates & set(factors) for _, factors in definition.usage.steps)
+    descends |= bool(descended(nodes_of(definition.function))) and bool(in_all & DATA)
     declared = held([slot for slot in needs if slot.place != "global"])
 
     def says(pattern: str) -> bool:
@@ -118,7 +121,7 @@ def _by_signature(definition: Definition, needs: list[Slot]) -> Iterator[Guess]:
             "should_stop", 1, any(names.says(p.name, names.COST) for p in definition.parameters)
         )
     elif (
-        (says(names.GRADIENT) or definition.is_followed)
+        (says(names.GRADIENT) or definition.callers.follow_it)
         and data
         and has & {*PARAMETERS, "predictions", None}
     ):

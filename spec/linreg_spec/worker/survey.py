@@ -115,7 +115,7 @@ def summary(offer: Offer) -> Message:
         "columns": width + 1 if width > 1 else None,
         "one_feature": _is_for_one_feature(offer),
         "predicts": offer.role in TRAINERS and definition.predictor is not None,
-        "one_weight": any(map(offer.is_one_weight, offer.names("theta"))),
+        "one_weight": offer.is_for_one_weight,
         "scales": bool(
             definition.mentions(names.SCALER)
             or any(names.says(name, names.SCALER) for name in definition.methods)
@@ -138,7 +138,7 @@ def summary(offer: Offer) -> Message:
 def _is_for_one_feature(offer: Offer) -> bool:
     if offer.role in SCALERS:
         vector = names.word("col|column|feature|values|vals|v|vec|vector|series|lst|list|y")
-        return offer.definition.takes_columns or any(
+        return offer.definition.callers.give_columns or any(
             names.says(n, vector) and not names.says(n, "mat") for n in offer.names("X")
         )
     return (

@@ -131,7 +131,14 @@ def moves(nodes: list[ast.AST]) -> Iterator[tuple[ast.expr, ast.expr]]:
 
 def descended(nodes: list[ast.AST]) -> set[str]:
     """What is moved by a multiple of something named as a rate."""
-    return {ast.unparse(moved) for moved, change in moves(nodes) if _holds_a_rate(change)}
+    scaled: set[str] = set()
+
+    def holds_it(value: ast.expr) -> bool:
+        return _holds_a_rate(value) or not scaled.isdisjoint(map(ast.unparse, factors_of(value)))
+
+    for name, value in [*assignments(nodes)] * 2:
+        scaled |= {name} if holds_it(value) else set()
+    return {ast.unparse(moved) for moved, change in moves(nodes) if holds_it(change)}
 
 
 def followed(nodes: list[ast.AST]) -> set[str]:

@@ -4,6 +4,7 @@ changes what it computes: its loop is ended early, and its variables are read as
 from __future__ import annotations
 
 import ast
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,23 +15,15 @@ from .usage import assignments
 
 
 def fixed_loop(nodes: list[ast.AST]) -> int | None:
-    """The line of its one loop `for … in range(1000)`, where the count is its own constant."""
-    values: dict[str, list[ast.expr]] = {}
-    for name, value in assignments(nodes):
-        values.setdefault(name, []).append(value)
+    """The line of a function's one loop `for … in range(1000)`, over a constant of its own."""
+    body = nodes[0].body if nodes and isinstance(nodes[0], ast.FunctionDef) else []
+    body = [*body, *(inner for node in body if isinstance(node, ast.With) for inner in node.body)]
     lines = []
-    for loop in (
-        getattr(nodes[0], "body", []) if nodes and isinstance(nodes[0], ast.FunctionDef) else []
-    ):
-        for node in [loop, *loop.body] if isinstance(loop, ast.With) else [loop]:
-            if isinstance(node, ast.For) and ast.unparse(node.iter).startswith("range("):
-                limits = values.get(ast.unparse(node.iter)[6:-1]) or node.iter.args  # type: ignore[attr-defined]
-                count = (
-                    limits[0].value
-                    if len(limits) == 1 and isinstance(limits[0], ast.Constant)
-                    else None
-                )
-                lines += [node.iter.lineno] * (type(count) is int and count >= 20)
+    for loop in (node for node in body if isinstance(node, ast.For)):
+        if limit := re.fullmatch(r"range\((?:0, )?(\w+)\)", ast.unparse(loop.iter)):
+            values = [ast.unparse(value) for name, value in assignments(nodes) if name == limit[1]]
+            count = "+".join(values) or limit[1]
+            lines += [loop.iter.lineno] * (count.isdecimal() and int(count) >= 20)
     return lines[0] if len(lines) == 1 else None
 
 
