@@ -14,7 +14,8 @@ from pathlib import Path
 
 from processes import measure
 
-TESTS = Path(__file__).parent.parent / "tests"
+ROOT = Path(__file__).parent.parent
+STYLES = ROOT / "tests" / "styles"
 REPEATS = 5
 BASELINE = """
 import warnings
@@ -28,10 +29,14 @@ CHECK = ["-m", "linreg_spec", "check"]
 
 def single_files(folder: Path) -> float:
     """The commands take turns, so that other load hits them all. Returns the baseline."""
-    sound = TESTS / "rewrites" / "columns_and_reciprocals.py"
-    failing = folder / "failing.py"
+    sound, failing = folder / "sound.py", folder / "failing.py"
+    parts = [
+        (ROOT / "reference" / "linreg_reference" / name) for name in ("descent.py", "scaling.py")
+    ]
+    source = "".join(part.read_text("utf-8") for part in parts).replace("from .descent", "#")
+    sound.write_text(source, "utf-8")
     wrong_cost = "def cost(theta, X, y):\n    return 1 / 2 * len(y) * sum((X @ theta - y) ** 2)\n"
-    failing.write_text(sound.read_text() + wrong_cost)
+    failing.write_text(source + wrong_cost, "utf-8")
     commands = {
         "baseline": (["-c", BASELINE], 0),
         "a file with every role": ([*CHECK, str(sound)], 0),
@@ -47,11 +52,11 @@ def single_files(folder: Path) -> float:
 
 def a_class(folder: Path, size: int, baseline: float) -> None:
     """The implementations in the styles of real code, sound and faulty, over and over."""
-    styles = tomllib.loads((TESTS / "styles" / "expected.toml").read_text())
+    styles = tomllib.loads((STYLES / "expected.toml").read_text())
     alone = [name for name in styles if "/" not in name]
     folder.mkdir()
     for number, name in zip(range(size), itertools.cycle(alone)):
-        shutil.copy(TESTS / "styles" / f"{name}.txt", folder / f"s{number}_{name}")
+        shutil.copy(STYLES / f"{name}.txt", folder / f"s{number}_{name}")
     seconds, memory = measure([*CHECK, str(folder)], status=1)
     each = f"{seconds / size:6.2f} s  {seconds / size / baseline:.2f} of the baseline"
     print(f"{f'each of {size:,} files':<24}{each}; peak {memory:.0f} MiB", flush=True)

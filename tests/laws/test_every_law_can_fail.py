@@ -66,7 +66,7 @@ BREAKS = {
     "scaling.saves-steps": made("zscore.variance", "zscore", "fit"),
     "hygiene.same-call-same-result": made("state.warm-start"),
     "hygiene.earlier-results-stay": made("state.buffer-reused"),
-    "hygiene.recorded-steps-stay": {"fit": wrong_code.fit_that_keeps_one_array},
+    "hygiene.recorded-steps-stay": {"fit": wrong.fit_that_keeps_one_array},
     "hygiene.arguments-stay": made("state.step-in-place"),
     "hygiene.integer-input": made("integers.overflow"),
     "conventions.cost-and-gradient-match": {

@@ -55,6 +55,7 @@ class Function:
     resembles: bool = False
     """On the probes it gave about the right results, so its conventions can be trusted."""
     latest: list[Any] = field(default_factory=lambda: [None])
+    long_runs: dict[object, tuple[Any, Exchange]] = field(default_factory=dict)
     observe: bool = False
     dtypes: dict[str, str] = field(default_factory=dict)
 

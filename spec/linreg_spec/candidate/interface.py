@@ -151,11 +151,14 @@ class Candidate:
             require(problem.condition < 1e8)
             theta = self.reading(self.fit_briefly(problem)["theta"])
             return theta.widened(bounds.solver(problem, self.precision))
-        values, alpha = problem.spectrum[0], problem.alpha / problem.pace
         require(problem.L > 0)
-        slowest = alpha * values[values > 1e-12 * problem.L].min()
-        require(slowest > 1 / 150)
-        run = self.train(problem, alpha, int(-np.log(self.precision.u) / slowest) + 1)
+        values = problem.spectrum[0][problem.spectrum[0] > 1e-12 * problem.L]
+        require(values[0] > problem.L / 150)
+        # The best fixed rate, kept well short of the limit. It damps the error by ρ a step.
+        alpha = min(2 / (values[0] + problem.L), 1.75 / problem.L)
+        rho = max(abs(1 - alpha * values).max(), 0.1)
+        steps = int(np.log(self.precision.u) / np.log(rho)) + 1
+        run = training.train_once(self.subject, problem, alpha, steps)
         remaining = run.path.theta(run.steps) - Ball.of(problem.optimum)
         return run.theta.widened(abs(remaining.value) + remaining.radius)
 

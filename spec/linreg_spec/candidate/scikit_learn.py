@@ -4,6 +4,7 @@ Importing it takes as long as all the laws together, so the command line has tha
 in another process, which runs this file.
 """
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -38,6 +39,9 @@ def solving_elsewhere() -> Iterator[Solver]:
 
 
 if __name__ == "__main__":
+    gc.disable()
     solve([[0.0], [1.0]], [0.0, 1.0], intercept=True)
+    gc.freeze()
+    gc.enable()
     for line in sys.stdin:
         print(json.dumps(solve(*json.loads(line))), flush=True)

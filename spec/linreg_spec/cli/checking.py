@@ -1,7 +1,6 @@
 """What `linreg-spec check` does with its arguments."""
 
 import argparse
-import gc
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -41,8 +40,6 @@ def run_check(arguments: argparse.Namespace, scikit_learn: Solver) -> int:
     inputs = [*sources, *filter(None, [arguments.data, arguments.replay, config])]
     check_outputs(outputs.values(), [path for path in inputs if os.path.exists(path)])
     console = plain_console()
-    # What has been imported stays, so the collector need not look through it again and again.
-    gc.freeze()
     if len(jobs) == 1 and targets in ([], arguments.targets):
         session, target = jobs[0]
         session = replace(session, scikit_learn=scikit_learn)

@@ -2,7 +2,7 @@
 
 The θ⋆ that descent approaches solves the normal equations Hθ = b, and a solver finds it directly.
 These laws hold for both. A solver may err by the bound of the least stable method in use, an
-explicit inverse of H. A trainer runs at 1/L until rounding is all that should be left.
+explicit inverse of H. A trainer runs at a safe rate until only rounding should be left.
 """
 
 from dataclasses import replace

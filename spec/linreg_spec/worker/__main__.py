@@ -1,5 +1,6 @@
 """Run as `python path/to/worker`, in an environment where linreg-spec need not be installed."""
 
+import gc
 import importlib
 import importlib.util
 import sys
@@ -12,4 +13,8 @@ package = types.ModuleType("linreg_worker")
 # Off the path, our modules cannot shadow the candidate's.
 package.__path__ = [sys.path.pop(0)]
 sys.modules[package.__name__] = package
-importlib.import_module("linreg_worker.serve").serve()
+gc.disable()
+serve = importlib.import_module("linreg_worker.serve").serve
+gc.freeze()
+gc.enable()
+serve()
