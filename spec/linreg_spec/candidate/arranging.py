@@ -18,7 +18,8 @@ from linreg_spec.numerics.problem import Problem
 from linreg_spec.worker.wire import SCALERS, Message
 
 _WIDEST = 14
-_USUAL_FORMS = ("flat arrays", "θ and y as columns", "a DataFrame and a Series")
+_USUAL_FORMS = {"flat arrays", "θ and y as columns", "a DataFrame and a Series"}
+_USUAL_FORMS |= {"tensors", "tensors, θ and y as columns"}
 
 
 @dataclass
@@ -54,12 +55,8 @@ def arrange(offer: Offer, channel: Channel, prefer: Callable[[Message], object])
 def _tried(offer: Offer, channel: Channel, layouts: list[Message]) -> Trial:
     trial, seen = Trial(), set()
     for columns in _widths(offer):
-        if (
-            columns not in (None, 2)
-            and trial.misses
-            and not offer.columns
-            and offer.role not in SCALERS
-        ):
+        widths = {miss.function.conventions.domain.columns for miss in trial.misses}
+        if columns not in (None, 2) and widths & {None, 2} and offer.role not in SCALERS:
             break
         for function in _functions(offer, channel, layouts, columns):
             try:

@@ -113,7 +113,11 @@ def _lone_weight(offer: Offer, trial: Trial, recognise: Recognise) -> Function |
 
 
 def known_mistake(offer: Offer, trial: Trial, recognise: Recognise) -> Function | Unbound | None:
-    misses = [match.function for match in trial.misses]
+    # A width that is written into the code admits a wrong reading beside the right one.
+    ranked = sorted(
+        trial.misses, key=lambda m: m.error * ((m.function.conventions.domain.columns or 0) > 2)
+    )
+    misses = [match.function for match in ranked]
     misshapen = [function for function, failure in trial.failures if failure.kind == "shape"]
     raised = [function for function, failure in trial.failures if failure.kind == "raised"]
     for group, most in ((misses, _LOOKED_INTO), (misshapen, 1), (raised, 2)):
@@ -212,6 +216,8 @@ def _with_ending(trainer: Function, recognise: Recognise) -> Function:
     history = identify_history(trainer)
     if not trainer.resembles:
         return history.function
+    if not history.close and not trainer.offer.exact:
+        history = _history_with_columns(trainer) or identify_history(trainer)
     whole = history.function.conventions.history in listed.WHOLE_HISTORIES
     costs = trainer.log[-1].result.get("costs", [])
     whole &= len(costs) >= trainer.log[-1].args.get("max_iterations", 3) - 1
@@ -226,3 +232,17 @@ def _with_ending(trainer: Function, recognise: Recognise) -> Function:
     elif history.close or claimed:
         trainer = history.function
     return identify_stop(trainer)
+
+
+def _history_with_columns(trainer: Function) -> Match | None:
+    """Its gradient may take flat targets, while its cost needs a column."""
+    columns = "θ and y as columns"
+    if form := {FLAT: columns, "tensors": f"tensors, {columns}"}.get(
+        trainer.layout.get("form", "")
+    ):
+        other = replace(trainer, via={**trainer.via, "layout": {**trainer.layout, "form": form}})
+        with suppress(CallFailed, Unsuitable):
+            history = identify_history(other)
+            if history.close and history.function.conventions.history != listed.NO_HISTORY:
+                return history
+    return None

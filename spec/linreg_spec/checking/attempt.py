@@ -61,15 +61,15 @@ def _is_excused(error: CallFailed, candidate: Candidate) -> bool:
     if error.kind not in ("raised", "unreadable") or offer.exact or "X" not in args:
         return False
     X, y = args["X"], args.get("y")
-    if (
-        len(X) <= X.shape[1]
-        or X.shape[1] == 1
-        or np.linalg.matrix_rank(X / (abs(X).max(axis=0) + 1e-300)) < X.shape[1]
-    ):
-        return True
-    return y is not None and (
-        np.ptp(y) == 0 or _is_flat(Problem(X, y, args.get("theta", np.zeros(X.shape[1]))))
+    m, n = X.shape
+    narrow = n == 1 or (
+        n == 2 and str(error).startswith("IndexError") and not candidate.domain.columns
     )
+    if m <= n or narrow or np.linalg.matrix_rank(X / (abs(X).max(axis=0) + 1e-300)) < n:
+        return True
+    if y is None:
+        return False
+    return bool(np.ptp(y) == 0) or _is_flat(Problem(X, y, args.get("theta", np.zeros(n))))
 
 
 def _is_flat(problem: Problem) -> bool:

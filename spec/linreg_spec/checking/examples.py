@@ -58,20 +58,14 @@ def plan_for(law: Law, candidate: Candidate) -> Plan:
     }
 
 
-def examples_for(
-    law: Law, candidate: Candidate, seed: int, total: int = 0
-) -> Iterator[tuple[Kind, Example]]:
-    plan = plan_for(law, candidate)
+def examples_for(law: Law, candidate: Candidate, seed: int, total: int = 0) -> list[Example]:
+    plan, examples = plan_for(law, candidate), list[Example]()
     for kind, count in plan.items():
         wanted = -(-count * total // sum(plan.values())) if total else count
         # Every law takes the first of the same few, so that they are drawn only once.
-        pool = _pool(
-            kind,
-            candidate.domain,
-            seed,
-            max(wanted, THOROUGH.get(kind, 0), 6 * (kind is strategies.well_conditioned)),
-        )
-        yield from ((kind, example) for example in pool[:wanted])
+        shared = 6 if kind is strategies.well_conditioned else THOROUGH.get(kind, 0)
+        examples += _pool(kind, candidate.domain, seed, max(wanted, shared))[:wanted]
+    return examples
 
 
 @lru_cache(maxsize=512)

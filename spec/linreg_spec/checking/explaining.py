@@ -63,7 +63,7 @@ def find_mistake(
         return None
     count = 2 * (sum(law.examples.values()) < 2)
     trials: list[tuple[Property, Example]] = [
-        (law.check, e) for _, e in examples_for(law, candidate, seed, count)
+        (law.check, e) for e in examples_for(law, candidate, seed, count)
     ]
     if isinstance(base := failed[0].example, Costs):
         # A mistake must also predict the answers that are right.

@@ -24,6 +24,7 @@ from linreg_spec.worker import names
 
 ENOUGH_INFORMATIVE = 3
 TOO_FEW = "too few of its examples were informative"
+_TOO_SLOW = "it was too slow for some examples, which could not run"
 _LARGE = 3000
 _PRECEDENCE = (
     Outcome.FAILED,
@@ -109,7 +110,7 @@ class Runner:
         if dead:
             error = self.dead[dead]
             args = error.exchange.args
-            example = next(examples_for(law, candidate, self.settings.seed))[1]
+            example = examples_for(law, candidate, self.settings.seed)[0]
             if "y" in args and isinstance(example, Problem):
                 example = Problem(args["X"], args["y"], args.get("theta", 0 * args["X"][0]))
             return self._failed(law, candidate, Attempt(example, error=error), result)
@@ -122,44 +123,38 @@ class Runner:
 
     def _search(self, law: Law, candidate: Candidate, result: LawResult) -> Attempt | None:
         """Try the examples in turn, and keep the count in `result`."""
-        examples = list(self.extra(law, candidate))
-        if not self.only_extra:
-            examples[:0] = [
-                e
-                for _, e in examples_for(law, candidate, self.settings.seed, self.settings.examples)
-            ]
-        elif not examples:
-            result.outcome, result.note = (
-                Outcome.NOT_APPLICABLE,
-                "no counterexample was saved for it",
-            )
+        settings = self.settings
+        drawn = (
+            []
+            if self.only_extra
+            else examples_for(law, candidate, settings.seed, settings.examples)
+        )
+        examples = [*drawn, *self.extra(law, candidate)]
+        if not examples:
+            result.outcome, result.note = Outcome.NOT_APPLICABLE, "no counterexample was saved"
             return None
         needed = 0 if self.only_extra else min(ENOUGH_INFORMATIVE, (len(examples) + 1) // 2)
-        deadline = time.monotonic() + 2 * self.settings.timeout * max(1, len(examples) / 40)
+        deadline = time.monotonic() + 2 * settings.timeout * max(1, len(examples) / 40)
         for example in examples:
-            if _work(example) >= self._too_large or (
-                result.informative >= needed and time.monotonic() > deadline
-            ):
-                result.note = "it was too slow for some examples, which could not run"
+            late = result.informative >= needed and time.monotonic() > deadline
+            if late or _work(example) >= self._too_large:
+                result.note = _TOO_SLOW
                 continue
             one = attempt(law.check, candidate, example)
             if one.error and one.error.kind == "hang" and _work(example) > _LARGE:
-                self._too_large = _work(example)
-                result.note = "it was too slow for some examples, which could not run"
+                self._too_large, result.note = _work(example), _TOO_SLOW
                 continue
             result.examples += bool(one.claims or one.error)
             result.informative += one.informative
             if one.claims:
                 result.ratio = max(result.ratio or 0.0, *(claim.ratio for claim in one.claims))
-            if one.excused:
-                result.note = (
-                    result.note
-                    or "it refused or raised on some unusual examples, which were left out"
-                )
+            if one.excused and not result.note:
+                result.note = "it refused or raised on some unusual examples, which were left out"
             if one.failed:
                 return one
         if result.informative < needed:
-            result.outcome, result.note = Outcome.COULD_NOT_RUN, result.note or TOO_FEW
+            result.outcome = Outcome.COULD_NOT_RUN
+            result.note = _TOO_SLOW if result.note == _TOO_SLOW else TOO_FEW
         return None
 
     def _failed(
@@ -179,6 +174,10 @@ class Runner:
         failure, found = explain(
             law, candidate, first, self.settings.seed, known, self.locate, not self.only_extra
         )
+        doubted = function.offer.guessed or not function.offer.sure
+        if doubted and not (function.resembles or first.error or (found and found.mistake)):
+            note = f"{function.offer.name} may not be meant as the {function.role}"
+            return replace(result, outcome=Outcome.COULD_NOT_RUN, note=note, ratio=None)
         meant = found.conventions if found and found.mistake else _off_the_list(function, first)
         if meant and (revised := self._revised(function, meant)):
             functions = {**candidate.functions, function.role: revised}

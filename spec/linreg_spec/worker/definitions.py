@@ -29,7 +29,7 @@ from .syntax import (
     plain_function,
     shape_of,
 )
-from .usage import Usage
+from .usage import Usage, counts_steps
 
 
 class Definition:
@@ -112,7 +112,7 @@ class Definition:
             if names.says(name, r"^(predict(ion)?s?|call|forward)$"):
                 method = self.with_method(name)
                 required = [p for p in method.parameters if p.default is p.empty]
-                if len(required) <= 1 <= len(method.parameters) and method.keeps_state:
+                if len(required) <= 1 <= len(method.parameters):
                     return method
         return None
 
@@ -255,7 +255,7 @@ class Definition:
     def repeats(self) -> bool:
         """It has a loop over steps, as opposed to one over rows or columns."""
         loops = [node for node in self.nodes if isinstance(node, (ast.For, ast.While))]
-        return any(isinstance(loop, ast.While) or _counts_steps(loop) for loop in loops)
+        return any(map(counts_steps, loops))
 
     @cached_property
     def fractions(self) -> list[float]:
@@ -274,21 +274,6 @@ class Definition:
             helper = next((other for other in self.reach if other.__name__ == called), None)
             last = last_return(helper) or last
         return shape_of(last) if last else ""
-
-
-def _counts_steps(loop: ast.For) -> bool:
-    """Its limit is named as a count or is a large constant, or its variable is never used."""
-    limit = list(ast.walk(loop.iter))
-    constants = [node.value for node in limit if isinstance(node, ast.Constant)]
-    read = {ast.unparse(n) for part in loop.body for n in ast.walk(part) if isinstance(n, ast.Name)}
-    plain = re.fullmatch(r"x?range\((0, )?[\w.]+\)", ast.unparse(loop.iter))
-    fills_a_list = len(loop.body) == 1 and ".append(" in ast.unparse(loop)
-    return (
-        any(names.meaning(ast.unparse(node)) == "max_iterations" for node in limit)
-        or any(type(value) is int and value >= 10 for value in constants)
-        or ast.unparse(loop.iter).endswith("count()")
-        or bool(plain and ast.unparse(loop.target) not in read and not fills_a_list)
-    )
 
 
 def _parameters(target: Any) -> list[inspect.Parameter]:

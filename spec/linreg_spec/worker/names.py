@@ -55,7 +55,9 @@ OTHER_METHOD = (
 SAMPLING = (
     r"shuffle|data_loader|weight_decay|permutation|^(choice|randint|sample|train_test_split)$"
 )
-NO_ARRAY = word("model|net|network|optimi[sz]er|criterion|loader|file|filename|path|addr|csv")
+NO_ARRAY = word(
+    "model|net|network|optimi[sz]er|criterion|loss|callback|loader|file|filename|path|addr|csv"
+)
 SWITCH = r"method|solver|algo|mode|optimi[sz]er|gradient|descent|closed|normal_?eq|analytic|gd"
 
 _STATE = (

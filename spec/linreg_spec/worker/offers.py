@@ -168,9 +168,15 @@ def _misread(role: str, needs: list[Slot]) -> bool:
 def _suppliable(role: str, part: Definition, needs: list[Slot]) -> list[Slot]:
     """What the role cannot supply is left to its default, or else is not understood."""
     required = {p.name for p in part.parameters + part.constructor if p.default is p.empty}
+    # A trainer that is given θ may want the first predictions too.
+    supplied = (
+        _SUPPLIES[role]
+        | _ANYWHERE
+        | ({"predictions"} if held(needs) & PARAMETERS and role == "fit" else set())
+    )
     kept = []
     for slot in needs:
-        if slot.meaning in _SUPPLIES[role] | _ANYWHERE or (slot.place, slot.meaning) == (
+        if slot.meaning in supplied or (slot.place, slot.meaning) == (
             "global",
             None,
         ):

@@ -114,7 +114,7 @@ def _assemble(call: Call, found: dict[str, Part], n: int) -> list[str]:
     def size(keys: list[str]) -> int:
         return sum(found[key].values.size for key in keys)
 
-    if intercepts and (slopes or rest):
+    if intercepts and (slopes or rest) and size(slopes[:1]) != n:
         numbered = sorted(slopes, key=lambda key: names.number(found[key].name))
         keys = intercepts[:1] + (numbered if size(numbered) == n - 1 else (slopes or rest)[:1])
         return keys[::-1] if call.layout.swapped else keys

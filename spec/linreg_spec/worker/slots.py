@@ -40,6 +40,10 @@ def slots(definition: Definition, given: dict[str, Any], loaded: Loaded) -> list
     }
     used = definition.usage.meanings({**outside, **known}, constants)
     known.update({name: used[name] for name in open_to_us if name in used})
+    for _, parameter in declared:
+        is_a_fraction = isinstance(parameter.default, float) and 0 < parameter.default < 1
+        if is_a_fraction and known.get(parameter.name) == "max_iterations":
+            known[parameter.name] = "threshold"
     known.update({name: "function" for name in open_to_us if definition.function_for(name)})
     # Of several stop rules, the first is checked and the others are turned off.
     for name in [name for name, meaning in known.items() if meaning == "threshold"][1:]:

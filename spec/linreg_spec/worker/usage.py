@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -55,11 +56,9 @@ class Usage:
         fill("rows", [name for name in sizes if name not in counts], over=("max_iterations",))
         fill("rows", sizes * ("rows" not in found.values()))
         if rates:
-            fill("max_iterations", counts[:1])
+            fill("max_iterations", self._counts(stepping=True)[:1])
             tests = [node for node in self._nodes if isinstance(node, ast.Compare)]
-            fill(
-                "threshold", [name for test in tests for name in self._within(test.comparators[0])]
-            )
+            fill("threshold", [name for test in tests for name in self._sides(test)])
         return found
 
     def _origin(self, node: ast.AST) -> str | None:
@@ -68,6 +67,12 @@ class Usage:
 
     def _within(self, node: ast.AST) -> list[str]:
         return list(filter(None, map(self._origin, ast.walk(node))))
+
+    def _sides(self, test: ast.Compare) -> list[str]:
+        ordered = isinstance(test.ops[0], (ast.Lt, ast.LtE, ast.Gt, ast.GtE))
+        sides = [test.comparators[0], test.left]
+        numbers = any(isinstance(side, ast.Constant) for side in sides)
+        return list(filter(None, map(self._origin, sides))) if ordered and not numbers else []
 
     def _operands(self, *operators: type) -> Iterator[tuple[ast.expr, ast.expr]]:
         for node in self._nodes:
@@ -99,9 +104,12 @@ class Usage:
             if name
         ]
 
-    def _counts(self) -> list[str]:
+    def _counts(self, stepping: bool = False) -> list[str]:
         """What bounds its loops, the outermost first."""
-        limits = [node.iter for node in self._nodes if isinstance(node, ast.For)]
+        loops = [node for node in self._nodes if isinstance(node, ast.For)]
+        if stepping:
+            loops = [one for one in loops if counts_steps(one) or any(moves(list(ast.walk(one))))]
+        limits = [loop.iter for loop in loops]
         limits = [limit for limit in limits if "range(" in ast.unparse(limit)]
         sized = ("len(", ".shape", ".size")
         return [
@@ -127,6 +135,25 @@ def moves(nodes: list[ast.AST]) -> Iterator[tuple[ast.expr, ast.expr]]:
                     a_target = names.meaning(ast.unparse(moved).removeprefix("self.")) == "y"
                     if not a_target and (again or isinstance(value.op, ast.Sub)):
                         yield moved, value.right
+
+
+def counts_steps(loop: ast.For | ast.While) -> bool:
+    """Its limit is named as a count or is a large constant, or its variable is never used."""
+    if isinstance(loop, ast.While):
+        return not re.fullmatch(
+            r"\w+ <=? (len\(.*|.*\.(shape|size)\b.*|[mn])", ast.unparse(loop.test)
+        )
+    limit = list(ast.walk(loop.iter))
+    constants = [node.value for node in limit if isinstance(node, ast.Constant)]
+    read = {ast.unparse(n) for part in loop.body for n in ast.walk(part) if isinstance(n, ast.Name)}
+    plain = re.fullmatch(r"x?range\((0, )?[\w.]+\)", ast.unparse(loop.iter))
+    fills_a_list = len(loop.body) == 1 and ".append(" in ast.unparse(loop)
+    return (
+        any(names.meaning(ast.unparse(node)) == "max_iterations" for node in limit)
+        or any(type(value) is int and value >= 10 for value in constants)
+        or ast.unparse(loop.iter).endswith("count()")
+        or bool(plain and ast.unparse(loop.target) not in read and not fills_a_list)
+    )
 
 
 def descended(nodes: list[ast.AST]) -> set[str]:

@@ -236,6 +236,14 @@ def skips_last_row(code: Code, theta: Array, X: Array, y: Array) -> float:
     return code.cost_of((code.model(theta, X) - y) * (np.arange(len(y)) < len(y) - 1))
 
 
+@mistake(
+    "cost.first-row-only", "cost", "only the first row counts in the cost", "return after the loop"
+)
+def first_row_only(code: Code, theta: Array, X: Array, y: Array) -> float:
+    """The `return` is indented into the loop over rows."""
+    return code.cost_of((code.model(theta, X) - y) * (np.arange(len(y)) == 0))
+
+
 @mistake("cost.last-row-only", "cost", "only the last row counts in the cost", "accumulate with +=")
 def last_row_only(code: Code, theta: Array, X: Array, y: Array) -> float:
     """`=` in place of `+=` throws the earlier rows away."""
