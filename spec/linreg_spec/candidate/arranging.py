@@ -18,6 +18,8 @@ from linreg_spec.numerics.problem import Problem
 from linreg_spec.worker.wire import SCALERS, Message
 
 _WIDEST = 14
+# At a tiny rate a wrong layout comes close too, so anything less than this is only a best so far.
+_PLAINLY = 1e-5
 _USUAL_FORMS = {"flat arrays", "θ and y as columns", "a DataFrame and a Series"}
 _USUAL_FORMS |= {"tensors", "tensors, θ and y as columns"}
 
@@ -55,7 +57,8 @@ def arrange(offer: Offer, channel: Channel, prefer: Callable[[Message], object])
 def _tried(offer: Offer, channel: Channel, layouts: list[Message]) -> Trial:
     trial, seen = Trial(), set()
     for columns in _widths(offer):
-        widths = {miss.function.conventions.domain.columns for miss in trial.misses}
+        found = [*trial.misses, *filter(None, [trial.match])]
+        widths = {one.function.conventions.domain.columns for one in found}
         if columns not in (None, 2) and widths & {None, 2} and offer.role not in SCALERS:
             break
         for function in _functions(offer, channel, layouts, columns):
@@ -66,9 +69,13 @@ def _tried(offer: Offer, channel: Channel, layouts: list[Message]) -> Trial:
                     continue
                 match = _identify(function)
                 seen.add(fingerprint)
-                if match.obstacle or (match.close and (match := _widened(match)).close):
+                match = _widened(match) if match.close else match
+                if match.obstacle or match.error < _PLAINLY:
                     return replace(trial, match=match)
-                trial.misses.append(match)
+                if not match.close:
+                    trial.misses.append(match)
+                elif trial.match is None or match.error < trial.match.error / 2:
+                    trial.match = match
             except CallFailed as failure:
                 trial.failures.append((function, failure))
                 if trial.ended:

@@ -57,6 +57,11 @@ def bind(offers: list[Offer], channel: Channel, recognise: Recognise) -> Binding
 
 def _try(offer: Offer, binding: Binding, channel: Channel, recognise: Recognise) -> None:
     trial = _trial(offer, binding, channel)
+    # An `error` may be the residuals, or a part of the gradient. If it is neither, it is the cost.
+    scalar = trial.misses and not trial.match and not offer.sure
+    if scalar and offer.measures and (offer.measures == "squares" or not binding.runs(offer)):
+        offer = replace(offer, sure=True)
+        trial = _trial(offer, binding, channel)
     # A helper may keep a sign or a factor for its caller. A cost cannot hide behind right steps.
     own_ways = not offer.exact and not offer.foreign and offer.role != "cost"
     if not trial.match and own_ways and binding.runs(offer, sound=True):

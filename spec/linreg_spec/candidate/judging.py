@@ -85,7 +85,8 @@ def _closed_form(offer: Offer, match: Match) -> Function | Unbound:
     if offer.switch and "alpha" in offer.takes and (named_rate or match.obstacle == CLOSED_FORM):
         advice = f"to check its descent, set `{offer.switch}` under `arguments` in the settings"
         return Unbound(offer, f"{match.obstacle}; {advice}", True, final=True)
-    if offer.exact or (match.obstacle == CLOSED_FORM and "alpha" in offer.takes):
+    claims_to_descend = "alpha" in offer.takes and not offer.other_method
+    if offer.exact or (match.obstacle == CLOSED_FORM and claims_to_descend):
         return match.function
     return Unbound(offer, str(match.obstacle), offer.sure)
 

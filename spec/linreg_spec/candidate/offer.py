@@ -35,6 +35,7 @@ class Offer:
     predicts: bool = False
     one_weight: bool = False
     scales: bool = False
+    measures: str | None = None
     for_matrices: bool = True
     repeats: bool = False
     rates: list[float] = field(default_factory=list)

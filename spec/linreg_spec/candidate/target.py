@@ -66,12 +66,14 @@ def locate(text: str) -> Target:
     if path is None:
         return Target(where, None, only, [Path.cwd()])
     packages = [] if path.name == "__init__.py" else [path.stem.replace(".", "_")]
-    root = path.parent
-    while (root / "__init__.py").exists() and root != root.parent:
+    source, root = read_source(path), path.parent
+    # A package need not have an `__init__.py`, but its relative imports tell how deep it is.
+    depth = max((len(name) - len(name.lstrip(".")) for name in source.imports()), default=0)
+    while ((root / "__init__.py").exists() or root in path.parents[:depth]) and root != root.parent:
         packages, root = [root.name, *packages], root.parent
     # A script may be run from its own folder, or as part of a project from one above it.
     roots = list(dict.fromkeys([path.parent, root, *root.parents[:2], Path.cwd()]))
-    target = Target(".".join(packages), path, only, roots, {str(path): read_source(path)})
+    target = Target(".".join(packages), path, only, roots, {str(path): source})
     _gather(target, path, {target.module})
     return target
 

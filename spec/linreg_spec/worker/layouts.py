@@ -15,7 +15,7 @@ import numpy as np
 from . import names
 from .offers import Offer
 from .slots import held
-from .standins import OldArray
+from .standins import OldArray, OldMatrix
 from .wire import SCALERS
 
 FLAT = "flat arrays"
@@ -126,7 +126,7 @@ class Layout:
         if container == "list":
             return values.tolist()
         if container == "matrix":
-            return np.asmatrix(values)
+            return np.asmatrix(values).view(OldMatrix if self.old_arrays else np.matrix)
         if container == "pandas":
             pandas = import_module("pandas")
             return pandas.DataFrame(values) if values.ndim == 2 else pandas.Series(values)

@@ -144,7 +144,11 @@ def _is_coefficient(name: str, others: dict[str, Part]) -> bool:
 
 def _moved(call: Call, found: dict[str, Part]) -> bool:
     values = [part.values.ravel() for part in found.values()]
-    return bool(values) and not np.isin(np.concatenate(values), call.args["theta"]).all()
+    return (
+        "theta" in call.args
+        and bool(values)
+        and not np.isin(np.concatenate(values), call.args["theta"]).all()
+    )
 
 
 def _trained(call: Call, reads: Message) -> Message:

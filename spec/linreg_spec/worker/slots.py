@@ -44,6 +44,8 @@ def slots(definition: Definition, given: dict[str, Any], loaded: Loaded) -> list
         is_a_fraction = isinstance(parameter.default, float) and 0 < parameter.default < 1
         if is_a_fraction and known.get(parameter.name) == "max_iterations":
             known[parameter.name] = "threshold"
+        if type(parameter.default) is int and known.get(parameter.name) == "X":
+            known[parameter.name] = "columns"
     known.update({name: "function" for name in open_to_us if definition.function_for(name)})
     # Of several stop rules, the first is checked and the others are turned off.
     for name in [name for name, meaning in known.items() if meaning == "threshold"][1:]:
@@ -73,7 +75,7 @@ def _overrides(place: str, parameter: Parameter, meaning: str | None) -> bool:
         return place == "call"
     if meaning == "penalty":
         return isinstance(parameter.default, (int, float)) and parameter.default != 0
-    return meaning in {*DATA, *CONTROLS, "batch", "predictions", "grad"}
+    return meaning in {*DATA, *CONTROLS, "batch", "predictions", "grad", "columns"}
 
 
 def _outside(

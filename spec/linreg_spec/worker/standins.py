@@ -100,6 +100,10 @@ class OldArray(np.ndarray):  # type: ignore[type-arg,unused-ignore]
         return float(self.item())
 
 
+class OldMatrix(OldArray, np.matrix):  # type: ignore[type-arg,misc,unused-ignore]
+    pass
+
+
 def is_for_plotting(value: Any) -> bool:
     if isinstance(value, Inert) or not isinstance(value, (types.ModuleType, types.FunctionType)):
         return False

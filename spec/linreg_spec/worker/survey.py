@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import importlib
 import inspect
 from dataclasses import asdict
@@ -15,7 +16,7 @@ from .faults import Misfit
 from .layouts import columns_looked_up, layouts
 from .loading import Loaded
 from .offers import Offer, offers
-from .slots import held
+from .slots import PARAMETERS, held
 from .syntax import plain_function
 from .wire import SCALERS, TRAINERS, Message
 
@@ -120,6 +121,7 @@ def summary(offer: Offer) -> Message:
             definition.mentions(names.SCALER)
             or any(names.says(name, names.SCALER) for name in definition.methods)
         ),
+        "measures": _measures(offer),
         "for_matrices": definition.for_matrices,
         "repeats": definition.repeats,
         "rates": definition.fractions,
@@ -133,6 +135,16 @@ def summary(offer: Offer) -> Message:
         ),
         "parameters": [[slot.place, slot.name, slot.meaning] for slot in offer.slots],
     }
+
+
+def _measures(offer: Offer) -> str | None:
+    """For a function of θ that is named as an error: whether it takes "squares" or "something"."""
+    definition = offer.definition
+    named = offer.role == "cost" and names.says(definition.short_name, names.ERROR)
+    if not named or not held(offer.slots) & PARAMETERS or definition.mentions(names.METRIC):
+        return None
+    powers = any(isinstance(node, ast.Pow) for node in definition.nodes)
+    return "squares" if powers or definition.mentions("^(square|power|pow)$") else "something"
 
 
 def _is_for_one_feature(offer: Offer) -> bool:
