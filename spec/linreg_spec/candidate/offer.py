@@ -22,28 +22,44 @@ class Offer:
     file: str | None = None
     line: int | None = None
     sure: bool = True
+    """Its name and signature leave no doubt about its role."""
     guessed: list[str] = field(default_factory=list)
+    """The parameters whose meaning was guessed."""
     pinned: bool = False
     lesser: bool = False
+    """It is a draft, or a later definition took its name."""
     exact: bool = False
+    """It has the reference's name and signature."""
     obstacle: str | None = None
+    """Why it cannot be called."""
+
     layouts: list[Message] = field(default_factory=lambda: [{}])
     columns: int | None = None
     one_feature: bool = False
+    one_weight: bool = False
     ones_first: bool = False
     precision: Precision | None = None
+
+    # What its code suggests. These guide the binding, and never show that it is wrong.
     predicts: bool = False
-    one_weight: bool = False
     scales: bool = False
-    measures: str | None = None
     for_matrices: bool = True
     repeats: bool = False
+    """It has a loop over steps."""
+    measures: str | None = None
+    """For a function that is named as an error: "squares", or "something" else."""
     rates: list[float] = field(default_factory=list)
+    """Its constants, among which a hard-coded rate must be."""
     switch: str | None = None
+    """A parameter that may choose between descent and a closed form."""
     other_method: str | None = None
+    """A name in it that suggests another algorithm."""
     uses: list[list[str | int]] | None = None
+    """The file and line of each function that it may call."""
+
     assumptions: list[str] = field(default_factory=list)
     parameters: list[list[str]] = field(default_factory=list)
+    """The place, name and meaning of each."""
 
     @property
     def foreign(self) -> bool:

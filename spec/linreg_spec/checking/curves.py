@@ -50,10 +50,8 @@ def _curves(candidate: Candidate, cost: Function | None) -> Curves:
             recorded, cost_steps = history.compared(function, run)
             count = min(len(recorded), len(cost_steps))
             unit = float(function.conventions.cost.factor(problem.m))
-            costs, cost_steps = (
-                recorded[:count] ** (1 + function.conventions.cost.rooted) / unit,
-                cost_steps[:count],
-            )
+            costs = recorded[:count] ** (1 + function.conventions.cost.rooted) / unit
+            cost_steps = cost_steps[:count]
 
     def costs_of(thetas: np.ndarray) -> np.ndarray:
         return np.asarray(np.mean((thetas @ problem.X.T - problem.y) ** 2, axis=1) / 2)

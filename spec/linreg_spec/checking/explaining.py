@@ -3,15 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from itertools import product
 
 import numpy as np
 
 from linreg_spec.candidate import conventions as listed
 from linreg_spec.candidate.describing import describe
-from linreg_spec.candidate.function import Function
 from linreg_spec.candidate.interface import Candidate
-from linreg_spec.candidate.offer import Offer
 from linreg_spec.candidate.probes import SHAPES, probes
 from linreg_spec.checking import estimators
 from linreg_spec.checking.attempt import Attempt, attempt
@@ -19,14 +16,14 @@ from linreg_spec.checking.diagnosis import Evidence, Explanation, explain_side_e
 from linreg_spec.checking.examples import examples_for, shrink
 from linreg_spec.checking.measuring import measure
 from linreg_spec.checking.mistakes import MISTAKES
-from linreg_spec.checking.predicting import Made
+from linreg_spec.checking.predicting import Made, compared_parts
 from linreg_spec.checking.results import Diagnosis, Failure
 from linreg_spec.laws import LAWS, formulas
 from linreg_spec.laws.conventions import are_as_required, flat_arrays_do_not_broadcast
 from linreg_spec.laws.law import MUST, SHOULD, Law, Property
 from linreg_spec.numerics.problem import Costs, Example
-from linreg_spec.numerics.strategies import conditioned, cost_pairs
-from linreg_spec.worker.wire import SCALERS, plain
+from linreg_spec.numerics.strategies import cost_pairs
+from linreg_spec.worker.wire import plain
 
 Locate = Callable[[str | None, int | None], str]
 _FATAL = ("hang", "crash")
@@ -89,7 +86,7 @@ def find_mistake(
     subject = failed[-1].claims[-1].subject if failed[-1].claims else ""
     if subject == "its start":
         function = function.following(start=listed.ZEROS)
-    evidence = Evidence(function, exchanges, _keys(function, subject), known)
+    evidence = Evidence(function, exchanges, compared_parts(function, subject), known)
     if known and evidence.explained:
         return Explanation(function.conventions)
     found = evidence.explain(None if law is flat_arrays_do_not_broadcast else law)
@@ -97,7 +94,7 @@ def find_mistake(
         # On the law's smaller examples, a threshold of its own may have cut the runs short.
         lasting = [*failed[-1:], *attempts[-len(SHAPES) :]]
         exchanges = [exchange for one in lasting for exchange in one.exchanges]
-        found = Evidence(function, exchanges, _keys(function, subject), known).explain(law)
+        found = Evidence(function, exchanges, compared_parts(function, subject), known).explain(law)
     return found or (
         estimators.explain(function) if function.offer.predicts and law.level == MUST else None
     )
@@ -109,74 +106,6 @@ def _may_be_named(law: Law) -> bool:
     if law.level == SHOULD:
         return any(law.id in mistake.warned_by for mistake in MISTAKES.values())
     return law is not are_as_required
-
-
-def recognise(function: Function, of_layout: bool = True) -> Function | str | None:
-    """For binding: the function under the conventions in which a known mistake predicts it."""
-    if function.role not in formulas.DEFINING:
-        return None
-    domain, rng = function.conventions.domain, np.random.default_rng(2)
-    width = domain.columns or 3
-    squares = [
-        replace(conditioned(rng, domain, 9, width).rows(slice(width)), steps=3) for _ in range(2)
-    ]
-    problems = [
-        *probes(domain, 1),
-        *(domain.adapt(p) for p in squares if not (domain.scaler or domain.gentle)),
-    ]
-    candidate = Candidate({function.role: function})
-    # Wrong code may be far steeper than it should be.
-    attempts = [attempt(formulas.is_right, candidate, replace(p, pace=0.1)) for p in problems]
-    exchanges = [exchange for one in attempts for exchange in one.exchanges]
-    keys = _keys(function, "history" if function.resembles else "")
-    found = Evidence(function, exchanges, keys).explain()
-    found = found or (estimators.explain(function) if function.offer.predicts else None)
-    if not found or not found.mistake:
-        return _right_only_when_square(function) if all(one.error for one in attempts[:3]) else None
-    mistake, claims_to_be_the_cost = found.mistake, function.role == "cost" and function.offer.sure
-    if (mistake.of_layout and not of_layout) or (
-        mistake.another_measure and not claims_to_be_the_cost
-    ):
-        return None
-    if mistake.of_binding and not _is_understood(function.offer):
-        return None
-    if mistake.other_method and not function.offer.exact:
-        return found.diagnosis().summary
-    return replace(function, conventions=found.conventions)
-
-
-def _is_understood(offer: Offer) -> bool:
-    steered = "alpha" in offer.takes and (offer.repeats or offer.exact or offer.foreign)
-    return offer.sure and not offer.guessed and (steered or offer.role != "fit")
-
-
-def _right_only_when_square(function: Function) -> Function | None:
-    """It takes the row count for the column count, somewhere."""
-    domain, rng = function.conventions.domain, np.random.default_rng(3)
-    if domain.columns or domain.gentle:
-        return None
-    problem = domain.adapt(conditioned(rng, domain, 9, 4))
-    start = listed.CALLERS if function.takes("theta") else listed.ZEROS
-    for rows, gradient in product((3, 4), listed.GRADIENTS):
-        option = function.following(gradient=gradient, start=start)
-        tried = attempt(
-            formulas.is_right,
-            Candidate({option.role: option}),
-            replace(problem.rows(slice(rows)), pace=0.1),
-        )
-        if tried.informative and not tried.failed:
-            return option
-    return None
-
-
-def _keys(function: Function, subject: str) -> tuple[str, ...]:
-    if function.role in SCALERS:
-        return ("scaled", "offset", "scale") if "offset" in subject else ("scaled",)
-    free = function.role == "fit" and not function.takes("max_iterations")
-    if free and function.conventions.history in (*listed.WHOLE_HISTORIES, listed.UNFINISHED):
-        return ("costs",)
-    words = {"history": "costs", "converged": "converged", "divergence": "silence"}
-    return ("theta", *(key for word, key in words.items() if word in subject))
 
 
 def _smallest(law: Law, candidate: Candidate, first: Attempt) -> Attempt:
@@ -210,33 +139,15 @@ def _is_finite(one: Attempt) -> bool:
 
 
 def _described(law: Law, candidate: Candidate, final: Attempt) -> Diagnosis:
-    function = candidate.subject
     if final.error:
         raised = final.error.kind in ("raised", "refused", "fault")
         summary = f"it raises {final.error}" if raised else str(final.error)
         fix = "end its loop; or, if it is only slow, give a longer --timeout"
         summary = f"{law.otherwise}: {summary}" if law.otherwise else summary
         return Diagnosis(summary, fix=fix * (final.error.kind == "hang"))
-    if function.found and function.found != function.conventions:
-        as_found = replace(function, conventions=function.found)
-        if not attempt(
-            law.check, Candidate({**candidate.functions, function.role: as_found}), final.example
-        ).failed or not all(c.holds(Candidate({function.role: as_found})) for c in law.only_if):
-            found, held = (
-                describe(function, function.found),
-                describe(function, function.conventions),
-            )
-            differing = [
-                f"its {name} is “{found[name]}”, not “{held[name]}”"
-                for name in found
-                if found[name] != held.get(name, found[name])
-            ]
-            if differing:
-                return Diagnosis(
-                    "; ".join(differing),
-                    explanation="That is a sound convention, but --strict or the settings "
-                    "require another.",
-                )
+    if differing := _other_conventions(law, candidate, final):
+        explanation = "That is a sound convention, but --strict or the settings require another."
+        return Diagnosis("; ".join(differing), explanation=explanation)
     if law.otherwise:
         return Diagnosis(law.otherwise)
     claim = final.claims[-1]
@@ -246,14 +157,26 @@ def _described(law: Law, candidate: Candidate, final: Attempt) -> Diagnosis:
     return Diagnosis(measured or f"it gets {claim.subject} wrong, for a cause that is unknown")
 
 
+def _other_conventions(law: Law, candidate: Candidate, final: Attempt) -> list[str]:
+    """How it departs from what is required, if that alone is why it failed."""
+    function = candidate.subject
+    own = function.found or function.conventions
+    if own == function.conventions:
+        return []
+    as_found = Candidate({**candidate.functions, function.role: replace(function, conventions=own)})
+    applies = all(condition.holds(as_found) for condition in law.only_if)
+    if applies and attempt(law.check, as_found, final.example).failed:
+        return []
+    found, held = describe(function, own), describe(function, function.conventions)
+    differing = [name for name in found if found[name] != held.get(name, found[name])]
+    return [f"its {name} is “{found[name]}”, not “{held[name]}”" for name in differing]
+
+
 def _failure(
     law: Law, candidate: Candidate, final: Attempt, diagnosis: Diagnosis, locate: Locate
 ) -> Failure:
-    exchange = (
-        final.error.exchange
-        if final.error
-        else next((e for e in reversed(final.exchanges) if e.role == candidate.role), None)
-    )
+    own = (one for one in reversed(final.exchanges) if one.role == candidate.role)
+    exchange = final.error.exchange if final.error else next(own, None)
     function = candidate.functions[exchange.role] if exchange else candidate.subject
     offer, reply = function.offer, exchange.reply if exchange else {}
     failure = Failure(

@@ -13,7 +13,7 @@ from linreg_spec.candidate.conventions import Conventions, half_unit
 from linreg_spec.candidate.function import Exchange, Function
 from linreg_spec.checking.mistakes import Implementation, Mistake
 from linreg_spec.numerics.precision import Array, norm
-from linreg_spec.worker.wire import SIGNATURES, Message
+from linreg_spec.worker.wire import SCALERS, SIGNATURES, Message
 
 Made = Sequence[tuple[Mistake, float | None]]
 RAISED = np.array([np.inf, -np.inf, np.inf])
@@ -127,3 +127,14 @@ class Observation:
         if self.keys == ("costs",):
             parts = [part[: _FREE_RUN_STEPS - 1] for part in parts]
         return np.concatenate([*parts, []]).astype(float)
+
+
+def compared_parts(function: Function, subject: str) -> tuple[str, ...]:
+    """The parts of its result that bear on a failed claim about `subject`."""
+    if function.role in SCALERS:
+        return ("scaled", "offset", "scale") if "offset" in subject else ("scaled",)
+    free = function.role == "fit" and not function.takes("max_iterations")
+    if free and function.conventions.history in (*listed.WHOLE_HISTORIES, listed.UNFINISHED):
+        return ("costs",)
+    words = {"history": "costs", "converged": "converged", "divergence": "silence"}
+    return ("theta", *(key for word, key in words.items() if word in subject))

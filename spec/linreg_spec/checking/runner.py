@@ -3,24 +3,21 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from graphlib import TopologicalSorter
 
-from linreg_spec.candidate.conventions import UNLISTED, Conventions, StopRule
+from linreg_spec.candidate.conventions import Conventions
 from linreg_spec.candidate.function import CallFailed, Exchange, Function
 from linreg_spec.candidate.interface import Candidate
 from linreg_spec.candidate.scikit_learn import Solver
+from linreg_spec.checking import excuses
 from linreg_spec.checking.attempt import Attempt, attempt
 from linreg_spec.checking.examples import examples_for
 from linreg_spec.checking.explaining import Locate, explain, find_mistake
 from linreg_spec.checking.mistakes import Mistake
 from linreg_spec.checking.results import LawResult, Outcome
 from linreg_spec.checking.settings import Settings
-from linreg_spec.laws import LAWS, formulas
+from linreg_spec.laws import IN_ORDER, LAWS, formulas, foundations
 from linreg_spec.laws.law import MUST, Law
-from linreg_spec.laws.training import STEPS_TAKEN
 from linreg_spec.numerics.problem import Example, Problem
-from linreg_spec.worker import names
 
 ENOUGH_INFORMATIVE = 3
 TOO_FEW = "too few of its examples were informative"
@@ -63,7 +60,7 @@ class Runner:
 
     def run(self, laws: Sequence[Law], progress: Callable[[str], None]) -> list[LawResult]:
         results = {}
-        for name in _in_order():
+        for name in IN_ORDER:
             if LAWS[name] in laws:
                 progress(name)
                 results[name] = self._run_law(LAWS[name])
@@ -72,12 +69,9 @@ class Runner:
     def _run_law(self, law: Law) -> LawResult:
         parts = [self._run_on(law, candidate) for candidate in self._candidates(law)]
         if not parts:
-            needed = (
-                law.with_one_of if any(role in self.functions for role in law.about) else law.about
-            )
-            return LawResult(
-                law.id, law.level, Outcome.NOT_APPLICABLE, f"it has no {' or '.join(needed[:3])}"
-            )
+            needed = law.with_one_of if self.functions.keys() & law.about else law.about
+            note = f"it has no {' or '.join(needed[:3])}"
+            return LawResult(law.id, law.level, Outcome.NOT_APPLICABLE, note)
         lead = min(parts, key=lambda part: _PRECEDENCE.index(part.outcome))
         return replace(
             lead,
@@ -123,13 +117,9 @@ class Runner:
 
     def _search(self, law: Law, candidate: Candidate, result: LawResult) -> Attempt | None:
         """Try the examples in turn, and keep the count in `result`."""
-        settings = self.settings
-        drawn = (
-            []
-            if self.only_extra
-            else examples_for(law, candidate, settings.seed, settings.examples)
-        )
-        examples = [*drawn, *self.extra(law, candidate)]
+        settings, examples = self.settings, list(self.extra(law, candidate))
+        if not self.only_extra:
+            examples[:0] = examples_for(law, candidate, settings.seed, settings.examples)
         if not examples:
             result.outcome, result.note = Outcome.NOT_APPLICABLE, "no counterexample was saved"
             return None
@@ -161,28 +151,27 @@ class Runner:
         self, law: Law, candidate: Candidate, first: Attempt, result: LawResult
     ) -> LawResult:
         function, error = candidate.subject, first.error
-        if reason := _no_fault_of_its_own(function, first):
-            return replace(result, outcome=Outcome.COULD_NOT_RUN, note=reason, ratio=None)
+        untried = replace(result, outcome=Outcome.COULD_NOT_RUN, ratio=None)
+        if reason := excuses.outside_the_specification(function, first):
+            return replace(untried, note=reason)
         line = error.exchange.reply.get("line") if error else None
         raised = f"{error} at {line}" if line else ""
         for fault in self._faults:
             if raised and fault.error == raised and fault.law.level == MUST:
-                return replace(
-                    result, outcome=Outcome.BLOCKED, note=f"by {fault.law.id}", ratio=None
-                )
+                return replace(untried, outcome=Outcome.BLOCKED, note=f"by {fault.law.id}")
         known = [made for fault in self._blockers(law, candidate) for made in fault.made]
         failure, found = explain(
             law, candidate, first, self.settings.seed, known, self.locate, not self.only_extra
         )
-        doubted = function.offer.guessed or not function.offer.sure
-        if doubted and not (function.resembles or first.error or (found and found.mistake)):
-            note = f"{function.offer.name} may not be meant as the {function.role}"
-            return replace(result, outcome=Outcome.COULD_NOT_RUN, note=note, ratio=None)
-        meant = found.conventions if found and found.mistake else _off_the_list(function, first)
+        made = [(found.mistake, found.size)] if found and found.mistake else []
+        if not made and (reason := excuses.perhaps_misunderstood(function, first)):
+            return replace(untried, note=reason)
+        meant = (
+            found.conventions if found and made else excuses.with_an_unlisted_stop(function, first)
+        )
         if meant and (revised := self._revised(function, meant)):
             functions = {**candidate.functions, function.role: revised}
             return self._run_on(law, replace(candidate, functions=functions))
-        made = [(found.mistake, found.size)] if found and found.mistake else []
         self._faults.append(_Fault(law, function, made, raised))
         if error and error.kind in ("hang", "crash") and law.level == MUST:
             self.dead[function.role] = error
@@ -190,24 +179,19 @@ class Runner:
 
     def _revised(self, function: Function, conventions: Conventions) -> Function | None:
         """A mistake may show that another convention was meant. Its example must be in that one."""
-        if (
-            conventions == function.conventions
-            or function.required
-            or function.role in self._settled
-        ):
+        role = function.role
+        if conventions == function.conventions or function.required or role in self._settled:
             return None
-        self._settled.add(function.role)
-        self.functions[function.role] = replace(
-            function, conventions=conventions, found=conventions
-        )
-        return self.functions[function.role]
+        self._settled.add(role)
+        self.functions[role] = replace(function, conventions=conventions, found=conventions)
+        return self.functions[role]
 
     def _blockers(self, law: Law, candidate: Candidate) -> list[_Fault]:
         """Failures that it rests on, in its own functions or in those that they call."""
         return [
             fault
             for fault in self._faults
-            if fault.law.id in _foundations(law.id)
+            if fault.law.id in foundations(law.id)
             or (fault.function.role in self.dead and fault.law.level == MUST)
             if any(
                 f.role == fault.function.role or f.offer.calls(fault.function.offer)
@@ -221,13 +205,8 @@ class Runner:
         """A function that builds on a known mistake may hold another of its own."""
         own = any(fault.function.role == candidate.role for fault in blockers)
         defining = law.id in (*formulas.IDS, "training.history-is-the-cost") and not law.with_one_of
-        if (
-            own
-            or not defining
-            or not all(fault.made for fault in blockers)
-            or self.only_extra
-            or self.dead
-        ):
+        all_named = all(fault.made for fault in blockers)
+        if own or not defining or not all_named or self.only_extra or self.dead:
             return None
         result = LawResult(law.id, law.level, Outcome.PASSED)
         if not (first := self._search(law, candidate, result)) or first.error:
@@ -239,40 +218,5 @@ class Runner:
         return self._failed(law, candidate, first, result)
 
 
-def _no_fault_of_its_own(function: Function, failure: Attempt) -> str | None:
-    kind = failure.error.kind if failure.error else None
-    if kind == "unavailable":
-        return str(failure.error)
-    if (
-        kind == "hang"
-        and function.role in ("fit", "solve", "predict")
-        and not function.takes("max_iterations")
-    ):
-        return f"{failure.error}, and has no count to shorten it"
-    if function.resembles and names.says(function.offer.other_method or "", names.DIFFERENCES):
-        return "it approximates the gradient by differences, which the specification does not cover"
-    if function.role == "solve" and function.offer.repeats:
-        return "it iterates, and only comes near the solution"
-    return None
-
-
-def _off_the_list(function: Function, failure: Attempt) -> Conventions | None:
-    """A rule that stops as a listed one does on the probes may still have a second clause."""
-    stopped = failure.claims and failure.claims[-1].subject == STEPS_TAKEN
-    if not stopped or function.offer.exact or function.offer.foreign:
-        return None
-    return replace(function.conventions, stop=StopRule(UNLISTED))
-
-
 def _work(example: Example) -> int:
     return example.X.size * max(example.steps, 10) if isinstance(example, Problem) else 0
-
-
-@cache
-def _foundations(law: str) -> frozenset[str]:
-    return frozenset(name for base in LAWS[law].rests_on for name in (base, *_foundations(base)))
-
-
-@cache
-def _in_order() -> list[str]:
-    return list(TopologicalSorter({law.id: law.rests_on for law in LAWS.values()}).static_order())

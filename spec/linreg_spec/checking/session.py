@@ -20,9 +20,9 @@ from linreg_spec.checking import verdict
 from linreg_spec.checking.adapter import adapter
 from linreg_spec.checking.curves import curves
 from linreg_spec.checking.examples import hypothesis_elsewhere
-from linreg_spec.checking.explaining import recognise
 from linreg_spec.checking.findings import Findings
 from linreg_spec.checking.own_data import OwnData
+from linreg_spec.checking.recognising import recognise
 from linreg_spec.checking.replay import Replay
 from linreg_spec.checking.results import Conversation, Report, Verdict
 from linreg_spec.checking.runner import Runner

@@ -1,5 +1,8 @@
 """The specification. Each chapter is a module, and each law in it a property with its proof."""
 
+from functools import cache
+from graphlib import TopologicalSorter
+
 from linreg_spec.laws import (
     conventions,
     cost,
@@ -30,3 +33,11 @@ CHAPTERS = {
     )
 }
 LAWS = {law.id: law for laws in CHAPTERS.values() for law in laws}
+# Each law comes after those that it rests on.
+IN_ORDER = list(TopologicalSorter({law.id: law.rests_on for law in LAWS.values()}).static_order())
+
+
+@cache
+def foundations(law: str) -> frozenset[str]:
+    """All that it rests on, directly or not."""
+    return frozenset(name for base in LAWS[law].rests_on for name in (base, *foundations(base)))

@@ -107,7 +107,7 @@ def no_column_is_ignored(candidate: Candidate, problem: Problem) -> Claims:
             "its name and signature are not the reference's", lambda c: c.subject.offer.exact
         ),
     ],
-    examples={**ONCE},
+    examples=ONCE,
     otherwise="flat arrays broadcast against its columns in silence",
 )
 def flat_arrays_do_not_broadcast(candidate: Candidate, problem: Problem) -> Claims:

@@ -88,10 +88,7 @@ def is_the_slope_of_the_cost(candidate: Candidate, problem: Problem) -> Claims:
     at, gradient = candidate.gradient(problem)
     for j in {0, problem.n - 1}:
         d = np.eye(problem.n)[j] * (abs(at.theta[j]) or 1.0)
-        above, below = (
-            candidate.precision.cast(at.theta + d),
-            candidate.precision.cast(at.theta - d),
-        )
+        above, below = candidate.precision.cast([at.theta + d, at.theta - d])
         rise = candidate["cost"].cost(at.at(above)) - candidate["cost"].cost(at.at(below))
         slope = rise / (above[j] - below[j])
         hair = candidate.precision.gamma(2) * (abs(above[j]) + abs(below[j]))

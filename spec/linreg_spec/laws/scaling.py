@@ -223,12 +223,8 @@ def _both_ways(candidate: Candidate, problem: Problem) -> tuple[Problem, Problem
     """The problem with a column of ones, before and after the candidate scales its features."""
     features = problem.X[:, int(candidate.domain.ones) :]
     scaled = np.nan_to_num(candidate.scale(features)["scaled"]).clip(-1e15, 1e15)
-    ones, zeros, cast = (
-        np.ones(problem.m),
-        np.zeros(features.shape[1] + 1),
-        candidate.domain.precision.cast,
-    )
-    before, after = (cast(np.column_stack([ones, X])) for X in (features, scaled))
+    before, after = candidate.domain.precision.cast(np.insert([features, scaled], 0, 1, axis=2))
+    zeros = np.zeros(before.shape[1])
     return replace(problem, X=before, theta=zeros), replace(problem, X=after, theta=zeros)
 
 

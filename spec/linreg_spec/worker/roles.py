@@ -155,10 +155,8 @@ def _scalers(definition: Definition) -> Iterator[Guess]:
         "fit_transform",
     ):
         return
-    mean, deviation = (
-        definition.mentions(names.word("mean|mu|avg|average")),
-        definition.mentions("std|sigma|dev"),
-    )
+    mean = definition.mentions(names.word("mean|mu|avg|average"))
+    deviation = definition.mentions("std|sigma|dev")
     ends = definition.mentions(names.word("a?min")) and definition.mentions(names.word("a?max|ptp"))
     for role, named, mentioned in (
         ("zscore", names.ZSCORE, mean and deviation and not ends),
