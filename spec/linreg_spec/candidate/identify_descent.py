@@ -240,4 +240,10 @@ def _with_scaler(trainer: Function) -> Match:
             feature_scale=1.0,
         )
         matches.append(_descent(trainer.following(domain=domain)))
-    return min(matches, key=lambda match: match.error)
+    best = min(matches, key=lambda match: match.error)
+    # Every descent ends at the solution, and so does a solver: only the way there tells them apart.
+    if best.close and not trainer.takes("max_iterations") and _distance_left(best.function) < 1e-5:
+        if trainer.takes("alpha") and trainer.conventions.slowdown < 1000:
+            return _with_scaler(_slowed(trainer))
+        return Match(best.function, 1.0, NEARLY_CLOSED_FORM)
+    return best
