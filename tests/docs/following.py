@@ -30,7 +30,7 @@ from linreg_spec.cli import main
 from tests.docs.pages import blocks
 
 # These install or build something, and have tox environments of their own.
-ELSEWHERE = {"cc", "cd", "git", "node", "npm", "octave-cli", "pip", "python", "tox"}
+ELSEWHERE = {"cc", "cd", "git", "node", "npm", "octave-cli", "pip", "python", "python3", "tox"}
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 

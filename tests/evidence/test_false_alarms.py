@@ -6,6 +6,8 @@ from linreg_spec.checking.results import LawResult, Outcome
 from linreg_spec.laws import LAWS
 from linreg_spec.numerics.precision import PRECISIONS
 
+pytestmark = pytest.mark.thorough
+
 
 def test_a_short_run_of_every_law_raises_no_alarm():
     results = [trial for case in CASES for trial in trials(case, seed=1, most=2)]
