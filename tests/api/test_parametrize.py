@@ -11,6 +11,8 @@ import pytest
 from linreg_spec import parametrize_with_laws
 from linreg_spec.laws import LAWS
 
+pytestmark = pytest.mark.thorough
+
 RIGHT = "def cost(theta, X, y):\n    return ((X @ theta - y) ** 2).mean() / 2\n"
 WRONG = "def cost(theta, X, y):\n    return 1 / 2 * len(y) * ((X @ theta - y) ** 2).sum()\n"
 TEST = """

@@ -6,6 +6,8 @@ import pytest
 
 from .sources import COST, COST_LAW, NUMPY, cost_that_first
 
+pytestmark = pytest.mark.thorough
+
 IMPORTS = NUMPY + "import ctypes, os, sys, time\n"
 SEGFAULT = "ctypes.string_at(0)"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="signals")

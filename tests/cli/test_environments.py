@@ -9,6 +9,8 @@ import pytest
 
 from tests.candidate.sources import COST, COST_LAW, NUMPY, save
 
+pytestmark = pytest.mark.thorough
+
 PYTHON = "env/bin/python"
 
 

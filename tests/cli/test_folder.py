@@ -22,6 +22,8 @@ from tests.candidate.sources import (
 
 from .processes import PATIENCE, all_ended, eventually, hanging_cost
 
+pytestmark = pytest.mark.thorough
+
 CLASS = {
     "ann.py": (NUMPY + COST, "conforms"),
     "bob.py": (NUMPY + WRONG_COST, "fails"),

@@ -10,6 +10,8 @@ from tests.candidate.sources import COST_LAW, NUMPY, cost_that_first, save
 
 from .processes import PATIENCE, all_ended, eventually, hanging_cost
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def scratch(tmp_path_factory, monkeypatch):

@@ -1,6 +1,10 @@
 """Published estimators, checked as they are installed."""
 
+import pytest
+
 from tests.candidate.sources import FIT_LAW, save
+
+pytestmark = pytest.mark.thorough
 
 MLXTEND = "mlxtend.regressor:LinearRegression"
 

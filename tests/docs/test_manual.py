@@ -16,6 +16,8 @@ from tests.conftest import ROOT
 from tests.docs.following import follow
 from tests.docs.pages import anchors, links
 
+pytestmark = pytest.mark.thorough
+
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
 
 

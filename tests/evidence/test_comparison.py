@@ -2,7 +2,7 @@ import pytest
 
 from evidence.comparison import METHODS, score
 
-pytestmark = pytest.mark.filterwarnings("ignore")
+pytestmark = [pytest.mark.thorough, pytest.mark.filterwarnings("ignore")]
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -52,3 +52,10 @@ def test_every_command_works(kind, environment, tmp_path):
     assert (tmp_path / "article.png").exists() and (tmp_path / "fit.png").exists()
     linreg_spec("vectors vectors")
     assert list((tmp_path / "vectors").glob("*.json"))
+
+
+def test_the_readmes_first_command_works_in_a_fresh_clone(tmp_path):
+    lines = (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
+    command = next(line for line in lines if line.startswith("python3 "))
+    run("git", "clone", "-q", ROOT, tmp_path, cwd=ROOT)
+    assert run("sh", "-c", command, cwd=tmp_path).startswith("CONFORMS")

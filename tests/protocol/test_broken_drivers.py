@@ -10,6 +10,8 @@ from linreg_spec.numerics.precision import FLOAT32
 
 from .driver import each_number
 
+pytestmark = pytest.mark.thorough
+
 
 def on(call, action):
     return f"serve(lambda call, reply: {action} if call == {call!r} else say(reply))"

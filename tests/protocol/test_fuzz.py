@@ -13,6 +13,8 @@ from linreg_spec.worker.wire import ROLES
 
 from .driver import NOT_FINITE, each_number
 
+pytestmark = pytest.mark.thorough
+
 KEYS = ["id", "result", "error", "kind", "via", "theta", "costs", "converged", "predictions"]
 KEYS += ["scaled", "offset", "scale", "protocol", "roles", "precision", "domain", "fit_takes"]
 WORDS = [*ROLES, *NOT_FINITE, "float32", "one-feature", "alpha", "max_iterations", "\ud800", ""]

@@ -127,6 +127,8 @@ class Conventions:
     deviation: str = "population"
     statistics: bool = False
     """A scaler returns its offset and scale too."""
+    guarded: bool = False
+    """A scaler adds a little to its scale or variance, so as never to divide by zero."""
     start: str = ZEROS
     stop: StopRule = StopRule()
     history: str = BOTH_ENDS

@@ -65,7 +65,16 @@ def identify(function: Function) -> Match:
     domain = replace(function.conventions.domain, precision=precision)
     statistics = function.role in SCALERS and {"offset", "scale"} <= set(function.log[-1].result)
     found = function.following(domain=domain, decimals=decimals, statistics=statistics, **best)
+    if function.role in SCALERS and not (function.offer.exact or function.offer.foreign):
+        found = found.following(guarded=_is_guarded(function, problems[0], best))
     return Match(found, error(best))
+
+
+def _is_guarded(scaler: Function, problem: Problem, option: dict[str, Any]) -> bool:
+    """A guard's error fades as the units grow. Rounding's does not, nor that of a mistake."""
+    tiny, large = (replace(problem, X=(problem.X + 2) * 2.0**k - 2) for k in (-8, 12))
+    errors = [_error(scaler.role, p, observe(scaler, p), None, option) for p in (tiny, large)]
+    return errors[0] > max(100 * errors[1], 1e-11)
 
 
 def _options(role: str) -> list[dict[str, Any]]:

@@ -170,15 +170,18 @@ class Candidate:
         """`scaled`, and `offset` and `scale` if it returns them."""
         return dict(self.subject.call(X=X))
 
-    def exact_scaling(self, X: Array, power: int = 2) -> Ball:
+    def exact_scaling(self, X: Array, power: int = 2, guard: bool = True) -> Ball:
         """The scaled columns, with the error that a sound scaler may make."""
-        precision, rounded = self.precision, half_unit(self.conventions.decimals)
+        precision, conventions = self.precision, self.conventions
         require(np.all(np.ptp(X, axis=0) ** 2 * precision.u > precision.tiny))
         if self.role == "minmax":
-            return oracle.minmax(X).widened(bounds.minmax(X, precision) + rounded)
-        require(np.all(precision.gamma(len(X) + 8) * bounds.offset(X) ** power <= 0.01))
-        z = oracle.zscore(X, DEVIATIONS.index(self.conventions.deviation))
-        return z.widened(bounds.zscore(X, z.value, precision, power) + rounded)
+            z, rounding = oracle.minmax(X), bounds.minmax(X, precision)
+        else:
+            require(np.all(precision.gamma(len(X) + 8) * bounds.offset(X) ** power <= 0.01))
+            z = oracle.zscore(X, DEVIATIONS.index(conventions.deviation))
+            rounding = bounds.zscore(X, z.value, precision, power)
+        guarded = bounds.guard(X, z.value) if guard and conventions.guarded else 0
+        return z.widened(rounding + guarded + half_unit(conventions.decimals))
 
     def _result(self, values: Array) -> Ball:
         return Ball(values, half_unit(self.conventions.decimals))

@@ -34,8 +34,8 @@ ALL_SHAPES: Plan = {
 }
 
 
-def _is_scaled(candidate: Candidate, X: Array, power: int = 2) -> Claims:
-    expected = candidate.exact_scaling(X, power)
+def _is_scaled(candidate: Candidate, X: Array, power: int = 2, guard: bool = True) -> Claims:
+    expected = candidate.exact_scaling(X, power, guard)
     yield equal("the scaled features", Ball(candidate.scale(X)["scaled"]), expected)
 
 
@@ -147,9 +147,9 @@ def tiny_scales(candidate: Candidate, problem: Problem) -> Claims:
     """A column in tiny units is scaled like any other.
 
     Both formulas are free of units. A fixed threshold for "constant", or an epsilon added to the
-    scale, is not.
+    scale, is not. The other laws allow an epsilon up to 1e-5, but not under the reference's name.
     """
-    return _is_scaled(candidate, problem.X)
+    return _is_scaled(candidate, problem.X, guard=False)
 
 
 @law(

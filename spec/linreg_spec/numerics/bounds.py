@@ -70,6 +70,13 @@ def minmax(X: Array, precision: Precision) -> Array:
     return bound
 
 
+def guard(X: Array, z: Array) -> Array:
+    """Not rounding: ε ≤ 1e-5 added to σ, to σ² or to the range moves z by |z|ε(1/σ + 1/σ²)."""
+    sigma = X.std(axis=0)
+    bound: Array = abs(z) * 1e-5 * (1 / sigma + 1 / sigma**2)
+    return bound
+
+
 def solver(problem: Problem, precision: Precision) -> float:
     """In norm, for the least stable method in use: an explicit inverse of H.
 
