@@ -114,7 +114,9 @@ def _assemble(call: Call, found: dict[str, Part], n: int) -> list[str]:
     def size(keys: list[str]) -> int:
         return sum(found[key].values.size for key in keys)
 
-    if intercepts and (slopes or rest) and size(slopes[:1]) != n:
+    # An attribute called `c` may be anything. An intercept that is returned is never set aside.
+    stray = size(slopes[:1]) == n and all(key.startswith("self") for key in intercepts)
+    if intercepts and (slopes or rest) and not stray:
         numbered = sorted(slopes, key=lambda key: names.number(found[key].name))
         keys = intercepts[:1] + (numbered if size(numbered) == n - 1 else (slopes or rest)[:1])
         return keys[::-1] if call.layout.swapped else keys
