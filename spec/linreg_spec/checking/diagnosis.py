@@ -169,7 +169,9 @@ class Evidence:
 
 
 def _spread(pairs: list[tuple[Observation, float]]) -> list[tuple[Observation, float]]:
-    """A sample from the smallest call to the largest."""
+    """A sample from the smallest call to the largest. A stop rule's calls cost next to nothing."""
+    if all(one.exchange.role == "should_stop" for one, _ in pairs):
+        return pairs
     picks = np.linspace(0, len(pairs) - 1, min(len(pairs), _MOST_OBSERVATIONS)).round()
     return [pairs[int(index)] for index in picks]
 

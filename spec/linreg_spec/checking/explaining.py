@@ -27,6 +27,8 @@ from linreg_spec.worker.wire import plain
 
 Locate = Callable[[str | None, int | None], str]
 _FATAL = ("hang", "crash")
+# A change over the threshold, and one under it, tell the stop rules apart.
+_TELLING_PAIRS = (Costs(9.0, 1.0, 4.0), Costs(9.0, 8.0, 4.0))
 _SIDE_EFFECTS = ("hygiene.arguments-stay", "hygiene.earlier-results-stay")
 
 
@@ -69,7 +71,8 @@ def find_mistake(
             for other in LAWS.values()
             if function.role in other.about and other.level == MUST and cost_pairs in other.examples
         ]
-        trials = [(other.check, example) for other in others for _, example in trials[:12]]
+        pairs = [*(example for _, example in trials[:12]), *_TELLING_PAIRS]
+        trials = [(other.check, pair) for other in others for pair in pairs]
     elif law.level == MUST:
         # The same size and scale as the example that failed, in case no other shows the fault.
         trials.append((law.check, replace(base, y=base.y[::-1], theta=-base.theta)))
