@@ -17,7 +17,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from evidence.regressor import DO_NOT_FIT, Regressor
 from evidence.seeded import ROLES, functions_with
 from linreg_spec import check
-from linreg_spec.checking.mistakes import MISTAKES
+from linreg_spec.mistakes import MISTAKES
 
 OURS = "linreg-spec"
 

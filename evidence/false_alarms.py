@@ -12,9 +12,9 @@ import numpy as np
 from evidence.correct import IMPLEMENTATIONS
 from linreg_reference.estimator import GradientDescentRegressor
 from linreg_spec import check
-from linreg_spec.checking.results import LawResult
 from linreg_spec.laws import LAWS
 from linreg_spec.numerics.precision import PRECISIONS
+from linreg_spec.results import LawResult
 
 PROMISED = 1_000_000
 # By law, or else by chapter. A long run takes some forty times as long to check as one formula.

@@ -5,7 +5,7 @@ import sys
 
 from evidence.seeded import home_of
 from linreg_spec import check
-from linreg_spec.checking.mistakes import MISTAKES
+from linreg_spec.mistakes import MISTAKES
 
 
 def diagnose(name, seed):

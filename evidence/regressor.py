@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evidence.seeded import functions_with
-from linreg_spec.checking.mistakes import MISTAKES, Implementation
+from linreg_spec.mistakes import MISTAKES, Implementation
 
 SCALERS = {"scaler": "zscore", "zscore_statistics": "zscore", "minmax_statistics": "minmax"}
 # The first two return no statistics to scale new rows with. The rest need a θ of integers.

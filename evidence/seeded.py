@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from linreg_spec.checking.mistakes import Implementation
+from linreg_spec.mistakes import Implementation
 
 # The roles in which a mistake in each part is made, or shows.
 ROLES = {

@@ -10,14 +10,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from linreg_spec.checking.results import Outcome, Report, Verdict
+from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.checking.session import REFERENCE, Session
 from linreg_spec.checking.settings import Settings, find_settings, read_settings
 from linreg_spec.laws import LAWS
+from linreg_spec.laws.subject.roles import ROLES
 from linreg_spec.reports import terminal, wording
-from linreg_spec.worker import names
-from linreg_spec.worker.slots import CONTROLS, PARAMETERS
-from linreg_spec.worker.wire import ROLES
+from linreg_spec.results import Outcome, Report, Verdict
 
 
 class ShownReport(Report):
@@ -128,11 +127,7 @@ def _options_of(estimator: Any) -> dict[str, Any]:
     taken = [
         name for name in inspect.signature(type(estimator)).parameters if hasattr(estimator, name)
     ]
-    steered = {
-        name
-        for name, meaning in names.meanings(taken).items()
-        if meaning in {*CONTROLS, *PARAMETERS, "batch"}
-    }
+    steered = {name for name in taken if hint(name) in (Hint.RATE, Hint.COUNT, Hint.THRESHOLD)}
     return {
         name: getattr(estimator, name)
         for name in taken

@@ -5,7 +5,7 @@ import linreg_reference as reference
 from evidence.mistakes import diagnose
 from evidence.seeded import functions_with
 from linreg_spec import check
-from linreg_spec.checking.mistakes import MISTAKES
+from linreg_spec.mistakes import MISTAKES
 
 
 def errors(**functions):

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from linreg_spec.candidate.describing import CHOICES
 from linreg_spec.checking.settings import Settings
+from linreg_spec.laws.subject.describing import CHOICES
 from linreg_spec.worker.wire import ROLES
 from tests.conftest import ROOT
 from tests.docs.following import follow

@@ -2,9 +2,9 @@ import pytest
 
 from evidence import false_alarms
 from evidence.false_alarms import CASES, PROMISED, Trial, summarise, trials, untried
-from linreg_spec.checking.results import LawResult, Outcome
 from linreg_spec.laws import LAWS
 from linreg_spec.numerics.precision import PRECISIONS
+from linreg_spec.results import LawResult, Outcome
 
 pytestmark = pytest.mark.thorough
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from linreg_spec.checking.results import Verdict
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings
+from linreg_spec.results import Verdict
 
 EXAMPLES = Path(__file__).parent.parent.parent / "examples"
 

@@ -3,8 +3,8 @@ import pytest
 import linreg_reference as reference
 from evidence.seeded import functions_with, home_of
 from linreg_spec import check
-from linreg_spec.checking.mistakes import MISTAKES
 from linreg_spec.laws import LAWS
+from linreg_spec.mistakes import MISTAKES
 from tests.laws import wrong_code as wrong
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import linreg_reference as reference
+from linreg_spec.methods.batch import SHORT_RUN, Path
 from linreg_spec.numerics.ball import Ball
-from linreg_spec.numerics.path import SHORT_RUN, Path
 from linreg_spec.numerics.precision import FLOAT32, FLOAT64
 from linreg_spec.numerics.problem import Problem
 from tests.numerics.rationals import encloses, fractions

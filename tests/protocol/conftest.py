@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from linreg_spec.candidate import channel
+from linreg_spec.binding import channel
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings
 
@@ -42,7 +42,7 @@ def converse():
                 pass
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(channel.Program, "_spawn", lambda self: Pipe())
+            patch.setattr(channel.Driver, "_spawn", lambda self: Pipe())
             return Session(Settings(**settings)).check_program("driver")
 
     return check

@@ -2,11 +2,11 @@
 
 import pytest
 
-from linreg_spec.checking.results import Verdict
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings
 from linreg_spec.cli import main
 from linreg_spec.numerics.precision import FLOAT32
+from linreg_spec.results import Verdict
 
 from .driver import each_number
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from jsonschema import Draft202012Validator
 
-from linreg_spec.checking.results import Verdict
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings
+from linreg_spec.results import Verdict
 from linreg_spec.worker.wire import ROLES, SIGNATURES, encode
 
 from .driver import NOT_FINITE, each_number

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import linreg_reference
-from linreg_spec.checking import vectors
-from linreg_spec.checking.mistakes import MISTAKES, Implementation
+from linreg_spec import vectors
 from linreg_spec.cli import main
+from linreg_spec.mistakes import MISTAKES, Implementation
 from linreg_spec.numerics.precision import PRECISIONS
 
 FOLDER = files("linreg_data") / "vectors"

@@ -8,10 +8,10 @@ from pathlib import Path
 from shlex import join
 from tempfile import TemporaryDirectory
 
-from linreg_spec.checking.results import Conversation, LawResult, Outcome, Report, Verdict
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings
 from linreg_spec.laws import LAWS
+from linreg_spec.results import Conversation, LawResult, Outcome, Report, Verdict
 
 SOME_LAWS = ["cost.matches-formula", "cost.is-never-negative", "hygiene.arguments-stay", "stop"]
 RIGHT = """

@@ -5,7 +5,7 @@ from importlib.resources import files
 import pytest
 from jsonschema import Draft202012Validator
 
-from linreg_spec.checking import results
+from linreg_spec import results
 from linreg_spec.laws.law import Level
 from linreg_spec.reports import json_file
 from tests.reports import samples

@@ -1,1 +1,1 @@
-"""Run the laws, collect the results, and name the mistake."""
+"""Run the laws, and decide the verdict."""

@@ -1,45 +1,33 @@
-"""An adapter to start from, for code that could not be bound."""
+"""An adapter to start from, for a trainer that could not be called."""
 
 import keyword
 
-from linreg_spec.candidate.offer import Offer
-from linreg_spec.candidate.target import Target
-from linreg_spec.checking.findings import Findings
+from linreg_spec.binding.coverage import Binding, Status, Why
+from linreg_spec.binding.facts import Way
+from linreg_spec.binding.hints import Hint, hint
+from linreg_spec.binding.program import Program
+from linreg_spec.worker.wire import CONSTRUCTOR
 
 _OURS = {
-    "X": "X",
-    "y": "y",
-    "alpha": "alpha",
-    "max_iterations": "max_iterations",
-    "threshold": "0.0",
-    "theta": "np.zeros(X.shape[1])",
-    "w": "np.zeros(X.shape[1] - 1)",
-    "b": "0.0",
-    "rows": "len(y)",
-    "columns": "X.shape[1] - 1",
-    "penalty": "0.0",
+    Hint.FEATURES: "X",
+    Hint.TARGETS: "y",
+    Hint.RATE: "alpha",
+    Hint.COUNT: "max_iterations",
+    Hint.THRESHOLD: "0.0",
+    Hint.THETA: "np.zeros(X.shape[1])",
+    Hint.ROWS: "len(y)",
 }
 
 
-def adapter(target: Target, found: Findings) -> str:
+def adapter(module: str, program: Program, binding: Binding) -> str:
     """Nothing, where the trouble is not how to call the trainer."""
-    unbound = found.binding.unbound
-    trains = found.runner.functions.keys() & {"fit", "solve"}
-    cannot_run = (
-        any(left.final for left in unbound) or found.greeting["broken"] or found.broken_cells
-    )
-    understood = (
-        found.runner.functions
-        and not any(left.matters for left in unbound)
-        and not found.script_loop
-    )
-    if trains or understood or cannot_run or not found.greeting["defines"]:
+    places = [
+        e.place for e in binding.coverage.having(Status.UNEXPLAINED) if e.why == Why.NEVER_CALLED
+    ]
+    trainers = [one for one in program.definitions if one.place in places and program.loops_of(one)]
+    if not trainers or not program.ways(trainers[0]):
         return ""
-    return _text(target, next((left.offer for left in unbound if left.offer.role == "fit"), None))
-
-
-def _text(target: Target, offer: Offer | None) -> str:
-    module = target.module
+    name, way = trainers[0].short_name, program.ways(trainers[0])[0]
     importable = all(
         part.isidentifier() and not keyword.iskeyword(part) for part in module.split(".")
     )
@@ -48,27 +36,13 @@ def _text(target: Target, offer: Offer | None) -> str:
         if importable
         else f"import importlib\n\ntheirs = importlib.import_module({module!r})"
     )
-
-    def listed(place: str) -> str:
-        known = offer.parameters if offer else []
-        guessed = offer.guessed if offer else []
-        return ", ".join(
-            f"{name}={'...' if name in guessed else _OURS.get(meaning, '...')}"
-            for at, name, meaning in known
-            if at == place
-        )
-
-    owner, _, method = (offer.name if offer else "").partition(".")
-    if method:
+    body = [f"return theirs.{name}({_arguments(way, '')})"]
+    if way.owner:
         body = [
-            f"model = theirs.{owner}({listed('constructor')})",
-            f"model.{method}({listed('call')})",
+            f"model = theirs.{way.owner}({_arguments(way, CONSTRUCTOR)})",
+            f"model.{name}({_arguments(way, '')})",
             "return ...  # theta, from the model",
         ]
-    elif offer:
-        body = [f"return theirs.{owner}({listed('call')})"]
-    else:
-        body = ["return theirs.your_trainer(X, y, alpha, max_iterations)"]
     return "\n".join(
         [
             "import numpy as np",
@@ -79,4 +53,12 @@ def _text(target: Target, offer: Offer | None) -> str:
             '    """X has a first column of ones; y is flat. Return theta, intercept first."""',
             *(f"    {line}" for line in body),
         ]
+    )
+
+
+def _arguments(way: Way, prefix: str) -> str:
+    listed = [one for one in way.parameters if one.path == prefix + one.name]
+    values = ((one, _OURS.get(hint(one.name), "...")) for one in listed)  # type: ignore[arg-type]
+    return ", ".join(
+        f"{one.name}={value}" for one, value in values if value != "..." or not one.optional
     )

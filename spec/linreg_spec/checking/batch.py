@@ -8,9 +8,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from linreg_spec.checking.results import Report
 from linreg_spec.checking.session import Session
 from linreg_spec.errors import UsageError
+from linreg_spec.results import Report
 
 Job = tuple[Session, str]
 

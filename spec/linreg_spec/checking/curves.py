@@ -1,31 +1,37 @@
 """A short run of the candidate beside the exact one, for the plots."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from linreg_spec.candidate import history, training
-from linreg_spec.candidate.conventions import NO_HISTORY, VARIES
-from linreg_spec.candidate.function import CallFailed, Function
-from linreg_spec.candidate.interface import Candidate
-from linreg_spec.checking.results import Curves
+from linreg_spec.laws.subject import history, training
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.function import CallFailed, Function
+from linreg_spec.laws.subject.roles import DESCENDING, Role
+from linreg_spec.methods.conventions import NO_HISTORY, VARIES
 from linreg_spec.numerics.ball import Unsuitable
 from linreg_spec.numerics.problem import Problem
-from linreg_spec.worker.wire import DESCENDING
+from linreg_spec.results import Curves
 
 STEPS = 10
 _X = np.column_stack([np.ones(6), [-1, -0.25, 0.5, 1, 1.5, 2]])
 _PROBLEM = Problem(_X, np.array([52.0, 41, 19, 14, -9, -21]), np.zeros(2), pace=0.75)
 
 
-def curves(functions: Mapping[str, Function]) -> Curves | None:
-    role = next((role for role in DESCENDING if role in functions), None)
-    if role is None or functions[role].conventions.domain.columns not in (None, 2):
-        return None
-    with suppress(CallFailed, Unsuitable), np.errstate(all="ignore"):
-        if functions[role].conventions.start != VARIES:
-            return _curves(Candidate({role: functions[role]}), functions.get("cost"))
+def curves(functions: Sequence[Function]) -> Curves | None:
+    usable = [function for function in functions if function.repeatable]
+    descending = [function for role in DESCENDING for function in usable if function.role == role]
+    costs = [function for function in usable if function.role == Role.COST]
+    narrow = (None, 2)
+    for function in descending[:1]:
+        cost = next((one for one in costs if one.conventions.domain.columns in narrow), None)
+        with suppress(CallFailed, Unsuitable), np.errstate(all="ignore"):
+            if (
+                function.conventions.domain.columns in narrow
+                and function.conventions.start != VARIES
+            ):
+                return _curves(Candidate({function.role: function}), cost)
     return None
 
 
@@ -34,7 +40,7 @@ def _curves(candidate: Candidate, cost: Function | None) -> Curves:
     alpha, steps = problem.alpha, list(range(STEPS + 1))
     exact = training.path(function, problem, alpha)
     path, costs, cost_steps = [exact.start.value], None, steps
-    if candidate.role != "fit":
+    if candidate.role != Role.FIT:
         for _ in range(STEPS):
             path.append(path[-1] - alpha * candidate.gradient(problem.at(path[-1]))[1].value)
     else:
@@ -61,7 +67,7 @@ def _curves(candidate: Candidate, cost: Function | None) -> Curves:
         costs = costs_of(np.array(path))[: len(cost_steps)]
         if cost and len(path) > 2 and np.isfinite(path).all():
             costs = np.array(
-                [Candidate({"cost": cost}).cost(problem.at(theta)).value for theta in path]
+                [Candidate({Role.COST: cost}).cost(problem.at(theta)).value for theta in path]
             )
     exact_path = exact.sketch(steps)
     return Curves(

@@ -1,41 +1,68 @@
 """What a check found besides the laws' results, in the words of the report."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from linreg_spec.candidate import conventions as listed
-from linreg_spec.candidate.binding import Binding
-from linreg_spec.candidate.describing import describe
-from linreg_spec.candidate.function import Function
-from linreg_spec.candidate.offer import Offer
-from linreg_spec.candidate.target import Target
-from linreg_spec.checking.results import Bound
+from linreg_spec.binding.coverage import Binding, Entry, Status, Why
+from linreg_spec.binding.facts import Greeting
+from linreg_spec.binding.target import Target
 from linreg_spec.checking.runner import Runner
-from linreg_spec.worker.layouts import Layout
-from linreg_spec.worker.wire import Message
+from linreg_spec.laws.subject.describing import describe
+from linreg_spec.laws.subject.function import Function, Place
+from linreg_spec.laws.subject.roles import Role
+from linreg_spec.laws.subject.trace import Trace
+from linreg_spec.methods import conventions as listed
+from linreg_spec.results import Bound
+
+_MOST_NOTES = 3
 
 
 @dataclass(frozen=True)
 class Findings:
     binding: Binding
-    greeting: Message
+    facts: Greeting
     target: Target | None
     runner: Runner
 
     @property
-    def broken_cells(self) -> list[str]:
-        source = self.target.sources.get(str(self.target.path)) if self.target else None
-        return source.broken_cells if source else []
+    def descents(self) -> list[Trace]:
+        """The first of its own runs of each loop."""
+        traces = [one.trace for one in self.binding.runs if one.trace.descent]
+        ranked = sorted(traces, key=lambda trace: trace.own)[::-1]
+        return sorted(
+            {trace.loop: trace for trace in ranked[::-1]}.values(),
+            key=lambda trace: trace.loop.line,
+        )
 
-    @property
-    def script_loop(self) -> str | None:
-        """Where the script descends in a loop of its own."""
-        line = self.greeting.get("descent_line")
-        return self.runner.locate(str(self.target.path), line) if line and self.target else None
+    def at(self, entry: Entry) -> str:
+        return f"{entry.name} ({self.runner.locate(entry.place)})".removesuffix(" ()")
 
-    def bound(self, function: Function) -> Bound:
-        offer, conventions = function.offer, function.found or function.conventions
+    def bindings(self) -> Iterator[Bound]:
+        functions = self.runner.functions
+        yield from map(self._bound, sorted(functions, key=lambda one: list(Role).index(one.role)))
+        for trace in self.descents:
+            descent = trace.descent
+            assert descent
+            stood_for = any(
+                f.role == Role.FIT and trace.reaches & (f.reaches or set()) for f in functions
+            )
+            if trace.own or not stood_for:
+                size = f"{descent.problem.m:,} rows and {descent.problem.n} parameter{'s' * (descent.problem.n > 1)}"
+                named = {"gradient": descent.gradient.name, "precision": descent.precision.dtype}
+                named |= {"cost": costs.scale.name for costs in trace.costs[:1]}
+                whose = "its own run" if trace.own else "a run on made-up data"
+                call = f"{trace.name}, {trace.steps:,} step{'s' * (trace.steps != 1)} at the rate {descent.rate:g}"
+                yield Bound(
+                    "run",
+                    trace.name,
+                    self.runner.locate(trace.loop),
+                    call,
+                    f"{whose}, on {size}",
+                    {} if stood_for else named,
+                )
+
+    def _bound(self, function: Function) -> Bound:
+        conventions = function.found or function.conventions
         named = describe(function, conventions)
         if not function.resembles:
             # The rest cannot be told from wrong results.
@@ -44,47 +71,42 @@ class Findings:
             del named["scaling"]
         if decimals := conventions.decimals:
             named["precision"] = f"{conventions.precision.dtype}, rounded to {decimals} decimals"
-        layout = str(Layout(**function.layout)) if function.layout else ""
-        layout = {"should_stop": "", "predict": "through its predictions for new rows"}.get(
-            function.role, layout
-        )
-        return Bound(function.role, offer.name, self._place(offer), offer.signature, layout, named)
+        layout = function.layout if function.repeatable else "on its own calls alone"
+        place = self.runner.locate(function.place)
+        return Bound(function.role, function.name, place, function.signature, layout, named)
 
     def assumptions(self) -> Iterator[str]:
-        for path, source in self.target.sources.items() if self.target else ():
-            own = self.target and path == str(self.target.path)
-            file = "" if own else f"{os.path.basename(path)}: "
-            yield from (file + text for text in source.assumptions)
-        yield from self.greeting.get("assumptions", [])
-        for function in self.runner.functions.values():
-            yield from function.offer.assumptions
-            if function.layout.get("old_arrays"):
-                yield "an array of one element was let stand for a number, as NumPy did before 2.4"
+        for path in self.facts.python_2:
+            name = (
+                "it"
+                if self.target and path == str(self.target.path)
+                else self.runner.locate(Place(path, 1)).partition(",")[0]
+            )
+            yield f"{name} is Python 2, and was converted; / divides as it does there"
+        yield from self.facts.assumptions
+        for name, path in self.facts.found.items():
+            yield f"{name} is not at the path that the code gives, so {path} was read"
 
     def notes(self) -> Iterator[str]:
-        if trainer := self.runner.functions.get("fit"):
-            yield from _limits(trainer)
-        for left in self.binding.unbound:
-            yield f"{self._at(left.offer)} was not checked as {left.offer.role}: {left.reason}"
-        for offer in self.binding.others:
-            shared = offer.name in [
-                function.offer.name for function in self.runner.functions.values()
-            ]
-            picked = "rename it to check it" if shared else f"TARGET:{offer.name} picks it"
-            yield f"{self._at(offer)} could also be the {offer.role}, and was not checked; {picked}"
-        yield from self.broken_cells
-        if self.script_loop and self.runner.functions:
-            yield f"the loop in the script ({self.script_loop}) was not run"
-
-    def _place(self, offer: Offer) -> str:
-        return self.runner.locate(offer.file, offer.line)
-
-    def _at(self, offer: Offer) -> str:
-        return f"{offer.name} ({self._place(offer)})".removesuffix(" ()")
+        for function in self.runner.functions:
+            yield from _limits(function) if function.role == Role.FIT else ()
+        yield from self.runner.own_runs.notes
+        for trace in self.descents:
+            if trace.cut and trace.own:
+                yield f"the long run of {trace.name} ({self.runner.locate(trace.loop)}) was ended early"
+        for entry in self.binding.coverage.having(Status.UNEXPLAINED)[1:]:
+            yield f"{self.at(entry)} was not checked: {entry.reason}"
+        for entry in self.binding.coverage.having(Status.UNRELATED):
+            if entry.why != Why.NONE:
+                yield f"{self.at(entry)} was set aside: {entry.reason}"
+        causes = [one for one in self.facts.stumbles if not (one.follows or one.imports)]
+        for stumble in causes[:_MOST_NOTES]:
+            place = self.runner.locate(Place(stumble.file, stumble.line))
+            yield f"the script went on past {place}: {stumble.fault.message}"
 
 
 def _limits(trainer: Function) -> Iterator[str]:
-    conventions, name = trainer.conventions, trainer.offer.name
+    conventions, name = trainer.conventions, trainer.name
     if rate := conventions.rate:
         yield f"the rate of {name} is hard-coded ({rate:g}), so no other rate was checked"
     if not trainer.takes("max_iterations"):

@@ -1,19 +1,21 @@
 """The user's own table: as one more example for the laws, and for advice on the rate."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linreg_spec.candidate.conventions import Conventions
-from linreg_spec.candidate.function import Function
-from linreg_spec.candidate.interface import Candidate
+from linreg_spec.diagnosis.runs import on_the_rate, scaling_of
 from linreg_spec.laws.law import Law
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.function import Function
+from linreg_spec.laws.subject.roles import DESCENDING, SCALERS, Role
+from linreg_spec.laws.subject.trace import Descent, Trace
+from linreg_spec.methods.conventions import Conventions
 from linreg_spec.numerics import strategies
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.problem import Problem
-from linreg_spec.worker.wire import DESCENDING, SCALERS
 
 # Each call sends the rows as JSON, and the oracle is exact.
 MOST_ENTRIES, MOST_FEATURES = 50_000, 50
@@ -38,26 +40,30 @@ class OwnData:
         theta = np.linalg.lstsq(problem.X, problem.y, rcond=None)[0] / 2
         return [replace(problem, theta=candidate.domain.precision.cast(theta), steps=3)]
 
-    def advice(self, functions: Mapping[str, Function], right: bool) -> Iterator[str]:
+    def advice(
+        self, functions: Sequence[Function], descents: Sequence[Trace], right: bool
+    ) -> Iterator[str]:
         yield from self.notes
         if self._stride > 1:
             yield f"The laws took one row in {self._stride}; the limit on the rate is for them all."
-        descending = [functions[role] for role in DESCENDING if role in functions]
-        conventions = descending[0].conventions if descending else Conventions()
-        problem = self._problem(conventions.domain, slice(None), ones=True)
+        descending = [
+            function for role in DESCENDING for function in functions if function.role == role
+        ]
+        seen = [trace.descent for trace in descents if trace.descent]
+        conventions = Conventions(gradient=seen[0].gradient) if seen else Conventions()
+        conventions = descending[0].conventions if descending else conventions
+        domain = conventions.domain
+        if scaler := domain.scaler or _scaler(functions, seen):
+            domain = replace(domain, scaler=scaler, ones=domain.ones or not domain.columns)
+            yield f"The code scales its features ({scaler}), so this is for the scaled ones."
+        problem = self._problem(domain, slice(None), ones=True)
         if problem is None:
             yield "The table does not suit this code: it has too few features, or a constant one."
             return
         if problem.n <= self.features.shape[1]:
             yield "The code takes fewer features than the table has, so it was given the first."
         factor = float(conventions.gradient.factor(problem.m))
-        yield _on_the_rate(problem, self.alpha or conventions.rate, factor, right)
-        if problem.condition > 1e3:
-            yield (
-                f"The condition number is {problem.condition:.3g}, so descent is slow at any "
-                "stable rate and a threshold stops it early. Z-score the features, and drop "
-                "collinear ones."
-            )
+        yield from on_the_rate(problem, self.alpha or conventions.rate, factor, right)
 
     @property
     def _stride(self) -> int:
@@ -80,23 +86,15 @@ class OwnData:
         )
 
 
-def _on_the_rate(problem: Problem, alpha: float | None, factor: float, right: bool) -> str:
-    """`factor` is how much steeper its gradient is than the mean."""
-    limit = 2 / (problem.L * factor)
-    if not alpha:
-        return f"On this data, descent diverges at any rate above {_short(limit)}."
-    if alpha >= limit:
-        this = "Your code is right, and this" if right else "This"
-        above = f"any rate above {_short(limit)} does on this data"
-        return f"{this} rate, {alpha:g}, diverges: {above}."
-    slowest = -np.log(max(abs(1 - alpha * factor * value) for value in (problem.mu, problem.L)))
-    pace = "some direction of θ barely moves"
-    if slowest > 1e-14:
-        pace = f"each digit of θ takes about {max(np.log(10) / slowest, 1):,.0f} steps"
-    return f"The rate {alpha:g} is stable on this data (the limit is {_short(limit)}); {pace}."
-
-
-def _short(value: float) -> str:
-    if value >= 0.01:
-        return f"{value:.3g}"
-    return np.format_float_scientific(value, 2, unique=False, exp_digits=1)
+def _scaler(functions: Sequence[Function], descents: Sequence[Descent]) -> str | None:
+    scalers = {
+        Role.ZSCORE: "z-scores",
+        Role.MINMAX: "min-max",
+        "z-scored": "z-scores",
+        "scaled": "min-max",
+    }
+    used = [
+        *(function.role for function in functions),
+        *(scaling_of(one.problem) for one in descents if not one.has_gaps),
+    ]
+    return next((scalers[one] for one in used if one in scalers), None)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws import LAWS
 from linreg_spec.laws.law import Law
+from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.numerics.problem import Costs, Example, Problem
 from linreg_spec.numerics.strategies import cost_pairs
 
@@ -16,8 +16,8 @@ from linreg_spec.numerics.strategies import cost_pairs
 class Replay:
     target: str
     options: dict[str, Any]
-    saved: list[tuple[str, str, Example]]
-    """Each with its law and its role."""
+    saved: list[tuple[str, str, Example | None]]
+    """Each with its law and its role. A law about the program's own run needs none."""
 
     @staticmethod
     def of(report: dict[str, Any]) -> "Replay":
@@ -41,12 +41,14 @@ class Replay:
         return [
             domain.adapt(example) if isinstance(example, Problem) else example
             for name, role, example in self.saved
-            if name == law.id and role in candidate.functions
+            if name == law.id and role in candidate.functions and example
             if isinstance(example, Costs) or example.n == (domain.columns or example.n)
         ]
 
 
-def _example(law: Law, saved: dict[str, Any]) -> Example:
+def _example(law: Law, saved: dict[str, Any]) -> Example | None:
+    if not law.about:
+        return None
     if cost_pairs in law.examples:
         return Costs(*(float(saved[key]) for key in ("before", "after", "threshold")))
     X, y, theta = (np.array(saved[key], dtype=float) for key in ("X", "y", "theta"))

@@ -4,23 +4,23 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from linreg_spec.candidate.conventions import Conventions
-from linreg_spec.candidate.function import CallFailed, Exchange, Function
-from linreg_spec.candidate.interface import Candidate
-from linreg_spec.candidate.scikit_learn import Solver
-from linreg_spec.checking import excuses
-from linreg_spec.checking.attempt import Attempt, attempt
-from linreg_spec.checking.examples import examples_for
-from linreg_spec.checking.explaining import Locate, explain, find_mistake
-from linreg_spec.checking.mistakes import Mistake
-from linreg_spec.checking.results import LawResult, Outcome
+from linreg_spec.checking.own_runs import OwnRuns
 from linreg_spec.checking.settings import Settings
+from linreg_spec.diagnosis.explaining import Locate, explain, find_mistake
 from linreg_spec.laws import IN_ORDER, LAWS, formulas, foundations
-from linreg_spec.laws.law import MUST, Law
+from linreg_spec.laws.attempt import Attempt, attempt
+from linreg_spec.laws.examples import examples_for
+from linreg_spec.laws.law import MUST, Law, Topic
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.function import FATAL, Error, Exchange, Function, Trouble
+from linreg_spec.laws.subject.roles import TRAINERS
+from linreg_spec.mistakes import Mistake
 from linreg_spec.numerics.problem import Example, Problem
+from linreg_spec.numerics.scikit_learn import Solver
+from linreg_spec.results import LawResult, Outcome
 
 ENOUGH_INFORMATIVE = 3
-TOO_FEW = "too few of its examples were informative"
+_TOO_FEW = "too few of its examples were informative"
 _TOO_SLOW = "it was too slow for some examples, which could not run"
 _LARGE = 3000
 _PRECEDENCE = (
@@ -40,79 +40,106 @@ class _Fault:
     law: Law
     function: Function
     made: list[tuple[Mistake, float | None]]
-    error: str
+    error: Error | None
+
+    @property
+    def is_fatal(self) -> bool:
+        return self.error is not None and self.error.kind in FATAL and self.law.level == MUST
 
 
 @dataclass
 class Runner:
-    functions: dict[str, Function]
-    dead: dict[str, CallFailed]
+    functions: list[Function]
+    own_runs: OwnRuns
     settings: Settings
     locate: Locate
     scikit_learn: Solver
     extra: Extra = lambda law, candidate: ()
     only_extra: bool = False
-    checked: set[str] = field(default_factory=set)
-    """The roles on which some law of mathematics passed."""
+    checked: list[Function] = field(default_factory=list)
+    """Those on which some law of mathematics passed."""
+    prevented: list[LawResult] = field(default_factory=list)
+    """The laws of mathematics that something kept from running."""
     _faults: list[_Fault] = field(default_factory=list)
-    _settled: set[str] = field(default_factory=set)
     _too_large: float = float("inf")
+
+    @property
+    def is_stuck(self) -> bool:
+        """Some function hung or crashed, and would again."""
+        return any(fault.is_fatal for fault in self._faults)
 
     def run(self, laws: Sequence[Law], progress: Callable[[str], None]) -> list[LawResult]:
         results = {}
-        for name in IN_ORDER:
-            if LAWS[name] in laws:
-                progress(name)
-                results[name] = self._run_law(LAWS[name])
+        # The laws on functions come first, since their counterexamples are the smaller.
+        for law in sorted((LAWS[name] for name in IN_ORDER), key=lambda law: not law.about):
+            if law in laws:
+                progress(law.id)
+                faults = [(one.law, one.function) for one in self._faults if one.law.level == MUST]
+                results[law.id] = (
+                    self._run_law(law) if law.about else self.own_runs.judge(law, faults)
+                )
         return [results[law.id] for law in laws]
 
     def _run_law(self, law: Law) -> LawResult:
         parts = [self._run_on(law, candidate) for candidate in self._candidates(law)]
         if not parts:
-            needed = law.with_one_of if self.functions.keys() & law.about else law.about
+            present = any(function.role in law.about for function in self.functions)
+            needed = law.with_one_of if present and law.with_one_of else law.about
             note = f"it has no {' or '.join(needed[:3])}"
             return LawResult(law.id, law.level, Outcome.NOT_APPLICABLE, note)
         lead = min(parts, key=lambda part: _PRECEDENCE.index(part.outcome))
+        failures = {(f.function, f.diagnosis.summary): f for part in parts for f in part.failures}
         return replace(
             lead,
             examples=sum(part.examples for part in parts),
             informative=sum(part.informative for part in parts),
             ratio=max((part.ratio for part in parts if part.ratio is not None), default=None),
-            failures=[failure for part in parts for failure in part.failures],
+            failures=list(failures.values()),
         )
 
     def _candidates(self, law: Law) -> Iterator[Candidate]:
-        partners = [role for role in law.with_one_of if role in self.functions][:1]
-        subjects = [role for role in law.about if role in self.functions]
-        if partners or not law.with_one_of:
-            for subject in subjects[:1] if law.first_only else subjects:
+        subjects = [f for role in law.about for f in self.functions if f.role == role]
+        for index, subject in enumerate(subjects):
+            # What it is seen through has been checked, and it is only another way to see that.
+            if law.first_only and any(
+                f.role != subject.role and subject.calls(f) for f in subjects[:index]
+            ):
+                continue
+            partners = [
+                f
+                for role in law.with_one_of
+                for f in self.functions
+                if f.role == role and _suit(subject, f)
+            ]
+            partners.sort(key=lambda f: not (subject.calls(f) and f is not subject))
+            if partners or not law.with_one_of:
                 log: list[Exchange] = []
-                functions = {
-                    role: replace(self.functions[role], log=log) for role in (subject, *partners)
-                }
-                yield Candidate(functions, self.scikit_learn)
+                chosen = {f.role: replace(f, log=log) for f in (*partners[:1], subject)}
+                yield Candidate({subject.role: chosen[subject.role], **chosen}, self.scikit_learn)
 
     def _run_on(self, law: Law, candidate: Candidate) -> LawResult:
-        result = LawResult(law.id, law.level, Outcome.PASSED)
-        dead = next((role for role in candidate.functions if role in self.dead), None)
-        unmet = next((when for when in law.only_if if not when.holds(candidate)), None)
+        result, function = LawResult(law.id, law.level, Outcome.PASSED), candidate.subject
+        own = (
+            function.own_calls
+            if law is formulas.DEFINING.get(function.role) and not self.only_extra
+            else ()
+        )
+        unmet = next((when.otherwise for when in law.only_if if not when.holds(candidate)), None)
+        if not (function.repeatable or own):
+            unmet = "it works only on its author's data"
         if unmet:
-            return replace(result, outcome=Outcome.NOT_APPLICABLE, note=unmet.otherwise)
+            return replace(result, outcome=Outcome.NOT_APPLICABLE, note=unmet)
         if blockers := self._blockers(law, candidate):
             blocked = replace(result, outcome=Outcome.BLOCKED, note=f"by {blockers[0].law.id}")
             return self._independent_mistake(law, candidate, blockers) or blocked
-        if dead:
-            error = self.dead[dead]
-            args = error.exchange.args
-            example = examples_for(law, candidate, self.settings.seed)[0]
-            if "y" in args and isinstance(example, Problem):
-                example = Problem(args["X"], args["y"], args.get("theta", 0 * args["X"][0]))
-            return self._failed(law, candidate, Attempt(example, error=error), result)
-        failure = self._search(law, candidate, result)
-        if failure:
+        if function.repeatable and (failure := self._search(law, candidate, result)):
             return self._failed(law, candidate, failure, result)
+        for call in own:
+            as_called = Candidate({function.role: function.answering(call)})
+            if _tallied(result, one := attempt(law.check, as_called, call.problem)).failed:
+                return self._failed(law, as_called, one, result, shrinks=False)
         if result.outcome == Outcome.PASSED and law.level == MUST and result.ratio is not None:
-            self.checked.add(candidate.role)
+            self.checked.append(function)
         return result
 
     def _search(self, law: Law, candidate: Candidate, result: LawResult) -> Attempt | None:
@@ -124,77 +151,80 @@ class Runner:
             result.outcome, result.note = Outcome.NOT_APPLICABLE, "no counterexample was saved"
             return None
         needed = 0 if self.only_extra else min(ENOUGH_INFORMATIVE, (len(examples) + 1) // 2)
-        deadline = time.monotonic() + 2 * settings.timeout * max(1, len(examples) / 40)
+        deadline, slow = time.monotonic() + 2 * settings.timeout * max(1, len(examples) / 40), False
         for example in examples:
             late = result.informative >= needed and time.monotonic() > deadline
             if late or _work(example) >= self._too_large:
-                result.note = _TOO_SLOW
+                slow = True
                 continue
             one = attempt(law.check, candidate, example)
-            if one.error and one.error.kind == "hang" and _work(example) > _LARGE:
-                self._too_large, result.note = _work(example), _TOO_SLOW
+            if one.error and one.error.kind == Trouble.HANG and _work(example) > _LARGE:
+                self._too_large, slow = _work(example), True
                 continue
-            result.examples += bool(one.claims or one.error)
-            result.informative += one.informative
-            if one.claims:
-                result.ratio = max(result.ratio or 0.0, *(claim.ratio for claim in one.claims))
-            if one.excused and not result.note:
+            if one.excused:
                 result.note = "it refused or raised on some unusual examples, which were left out"
-            if one.failed:
+            if _tallied(result, one).failed:
                 return one
-        if result.informative < needed:
-            result.outcome = Outcome.COULD_NOT_RUN
-            result.note = _TOO_SLOW if result.note == _TOO_SLOW else TOO_FEW
+        result.note = _TOO_SLOW if slow else result.note
+        if result.informative < needed and not slow and candidate.conventions.most_steps < 5000:
+            result.outcome, result.note = (
+                Outcome.NOT_APPLICABLE,
+                "its count is hard-coded, and too small",
+            )
+        elif result.informative < needed:
+            result.outcome, result.note = Outcome.COULD_NOT_RUN, _TOO_SLOW if slow else _TOO_FEW
+            self.prevented += [result] * (slow and law.level == MUST)
         return None
 
     def _failed(
-        self, law: Law, candidate: Candidate, first: Attempt, result: LawResult
+        self,
+        law: Law,
+        candidate: Candidate,
+        first: Attempt,
+        result: LawResult,
+        shrinks: bool = True,
     ) -> LawResult:
-        function, error = candidate.subject, first.error
+        function, error = candidate.subject, first.error and first.error.error
         untried = replace(result, outcome=Outcome.COULD_NOT_RUN, ratio=None)
-        if reason := excuses.outside_the_specification(function, first):
-            return replace(untried, note=reason)
-        line = error.exchange.reply.get("line") if error else None
-        raised = f"{error} at {line}" if line else ""
+        endless = function.role in TRAINERS and not function.takes("max_iterations")
+        if error and (
+            error.kind == Trouble.UNAVAILABLE or (error.kind == Trouble.HANG and endless)
+        ):
+            untried.note = error.message
+            self.prevented += [untried] * (law.level == MUST)
+            return untried
         for fault in self._faults:
-            if raised and fault.error == raised and fault.law.level == MUST:
+            if error and error.place and fault.error == error and fault.law.level == MUST:
                 return replace(untried, outcome=Outcome.BLOCKED, note=f"by {fault.law.id}")
         known = [made for fault in self._blockers(law, candidate) for made in fault.made]
         failure, found = explain(
-            law, candidate, first, self.settings.seed, known, self.locate, not self.only_extra
+            law,
+            candidate,
+            first,
+            self.settings.seed,
+            known,
+            self.locate,
+            shrinks and not self.only_extra,
         )
         made = [(found.mistake, found.size)] if found and found.mistake else []
-        if not made and (reason := excuses.perhaps_misunderstood(function, first)):
-            return replace(untried, note=reason)
-        meant = (
-            found.conventions if found and made else excuses.with_an_unlisted_stop(function, first)
-        )
-        if meant and (revised := self._revised(function, meant)):
-            functions = {**candidate.functions, function.role: revised}
-            return self._run_on(law, replace(candidate, functions=functions))
-        self._faults.append(_Fault(law, function, made, raised))
-        if error and error.kind in ("hang", "crash") and law.level == MUST:
-            self.dead[function.role] = error
+        stopped = bool(first.claims) and first.claims[-1].subject == Topic.STEPS_TAKEN
+        if stopped and not (made or function.exact or function.foreign):
+            # A rule that stops as a listed one does on the probes may still have a second clause.
+            return replace(
+                untried, outcome=Outcome.NOT_APPLICABLE, note="its stop rule is not on the list"
+            )
+        self._faults.append(_Fault(law, function, made, error or None))
         return replace(result, outcome=Outcome.FAILED, failures=[failure], note="")
-
-    def _revised(self, function: Function, conventions: Conventions) -> Function | None:
-        """A mistake may show that another convention was meant. Its example must be in that one."""
-        role = function.role
-        if conventions == function.conventions or function.required or role in self._settled:
-            return None
-        self._settled.add(role)
-        self.functions[role] = replace(function, conventions=conventions, found=conventions)
-        return self.functions[role]
 
     def _blockers(self, law: Law, candidate: Candidate) -> list[_Fault]:
         """Failures that it rests on, in its own functions or in those that they call."""
         return [
             fault
             for fault in self._faults
-            if fault.law.id in foundations(law.id)
-            or (fault.function.role in self.dead and fault.law.level == MUST)
+            if fault.law.id in foundations(law.id) or fault.is_fatal
             if any(
-                f.role == fault.function.role or f.offer.calls(fault.function.offer)
+                f.same_as(fault.function)
+                or (f.calls(fault.function) and f.role != fault.function.role)
                 for f in candidate.functions.values()
             )
         ]
@@ -203,10 +233,16 @@ class Runner:
         self, law: Law, candidate: Candidate, blockers: list[_Fault]
     ) -> LawResult | None:
         """A function that builds on a known mistake may hold another of its own."""
-        own = any(fault.function.role == candidate.role for fault in blockers)
+        own = any(fault.function.same_as(candidate.subject) for fault in blockers)
         defining = law.id in (*formulas.IDS, "training.history-is-the-cost") and not law.with_one_of
         all_named = all(fault.made for fault in blockers)
-        if own or not defining or not all_named or self.only_extra or self.dead:
+        if (
+            own
+            or not defining
+            or not all_named
+            or self.only_extra
+            or not candidate.subject.repeatable
+        ):
             return None
         result = LawResult(law.id, law.level, Outcome.PASSED)
         if not (first := self._search(law, candidate, result)) or first.error:
@@ -216,6 +252,26 @@ class Runner:
         if not found or not found.mistake or any(found.mistake is mistake for mistake, _ in known):
             return None
         return self._failed(law, candidate, first, result)
+
+
+def _suit(subject: Function, partner: Function) -> bool:
+    """Whether one example can serve both."""
+    widths = {f.conventions.domain.columns for f in (subject, partner)} - {None}
+    itself = partner.role == subject.role and partner is not subject
+    alone = (
+        1 in widths
+        and any(f.conventions.domain.ones for f in (subject, partner))
+        and subject.role not in ("zscore", "minmax")
+    )
+    return partner.repeatable and len(widths) < 2 and not itself and not alone
+
+
+def _tallied(result: LawResult, one: Attempt) -> Attempt:
+    result.examples += bool(one.claims or one.error)
+    result.informative += one.informative
+    if one.claims:
+        result.ratio = max(result.ratio or 0.0, *(claim.ratio for claim in one.claims))
+    return one
 
 
 def _work(example: Example) -> int:

@@ -1,4 +1,4 @@
-"""One check from end to end: load, bind, identify, run the laws, and reach a verdict."""
+"""One check from end to end: run the program, bind it, run the laws, and reach a verdict."""
 
 import os
 import shlex
@@ -10,26 +10,30 @@ from typing import Any
 
 import numpy as np
 
-from linreg_spec.candidate.binding import bind
-from linreg_spec.candidate.channel import Broken, Channel, InProcess, Program, Worker
-from linreg_spec.candidate.describing import hold
-from linreg_spec.candidate.offer import declared_offers, python_offers
-from linreg_spec.candidate.scikit_learn import Solver, solve
-from linreg_spec.candidate.target import Target, locate
+from linreg_spec.binding.binder import Binder
+from linreg_spec.binding.channel import Broken, Channel, Driver, InProcess, Worker
+from linreg_spec.binding.declared import bind_declared
+from linreg_spec.binding.facts import Greeting
+from linreg_spec.binding.program import Program
+from linreg_spec.binding.target import Target, locate
 from linreg_spec.checking import verdict
 from linreg_spec.checking.adapter import adapter
 from linreg_spec.checking.curves import curves
-from linreg_spec.checking.examples import hypothesis_elsewhere
 from linreg_spec.checking.findings import Findings
 from linreg_spec.checking.own_data import OwnData
-from linreg_spec.checking.recognising import recognise
+from linreg_spec.checking.own_runs import OwnRuns
 from linreg_spec.checking.replay import Replay
-from linreg_spec.checking.results import Conversation, Report, Verdict
 from linreg_spec.checking.runner import Runner
 from linreg_spec.checking.settings import Settings
+from linreg_spec.diagnosis.explaining import Locate
 from linreg_spec.errors import UsageError
 from linreg_spec.laws import LAWS
+from linreg_spec.laws.examples import hypothesis_elsewhere
+from linreg_spec.laws.subject.describing import hold
+from linreg_spec.laws.subject.function import Place
 from linreg_spec.numerics.precision import PRECISIONS
+from linreg_spec.numerics.scikit_learn import Solver, solve
+from linreg_spec.results import Conversation, Report, Verdict
 from linreg_spec.worker.isolation import borrowed_generators
 from linreg_spec.worker.wire import Message
 
@@ -54,7 +58,9 @@ class Session:
         load = self._load() | target.request()
         if text == REFERENCE:
             load["roles"] = _REFERENCE_ESTIMATOR | load["roles"]
-        return self._check(text, Worker(load, self.settings.python, self.settings.timeout), target)
+        return self._check(
+            text, Worker(load, self.settings.python, self.settings.environment), target
+        )
 
     def check_program(self, command: str) -> Report:
         try:
@@ -63,7 +69,7 @@ class Session:
             raise UsageError(f"--exec: {error}") from None
         if not words:
             raise UsageError("--exec needs a command")
-        return self._check(command, Program(words, self.settings.timeout), None)
+        return self._check(command, Driver(words, self.settings.timeout), None)
 
     def check_objects(self, name: str, target: Any, roles: dict[str, Any]) -> Report:
         """A live module, class or functions, in this process."""
@@ -75,7 +81,12 @@ class Session:
         return replace(self, replay=replay, settings=replace(self.settings, **saved))
 
     def _load(self) -> Message:
-        return {"roles": self.settings.roles, "arguments": self.settings.arguments}
+        settings = self.settings
+        nothing = {"module": None, "path": None, "only": None, "sources": {}, "roots": []}
+        given = {
+            key: getattr(settings, key) for key in ("roles", "arguments", "timeout", "network")
+        }
+        return nothing | given | {"folder": os.getcwd()}
 
     def _report(self, name: str, summary: str = "") -> Report:
         options = {
@@ -95,39 +106,57 @@ class Session:
         return report
 
     def _fill(self, report: Report, channel: Channel, target: Target | None) -> None:
-        settings, greeting = self.settings, channel.greet()
-        foreign = type(channel) is Program
-        offers = declared_offers(greeting) if foreign else python_offers(greeting)
-        if settings.precision:
-            offers = [replace(offer, precision=PRECISIONS[settings.precision]) for offer in offers]
-        binding = bind(offers, channel, recognise)
-        functions = {role: hold(f, settings.required) for role, f in binding.functions.items()}
-        runner = Runner(functions, binding.dead, settings, _locator(target), self.scikit_learn)
+        settings, place = self.settings, _locator(target)
+        precision = PRECISIONS.get(settings.precision)
+        if type(channel) is Driver:
+            program, binding = None, bind_declared(channel, precision)
+        else:
+            program = Program(channel)
+            if program.facts.refusal:
+                raise Broken(program.facts.refusal)
+            binding = Binder(program, precision, alone=bool(target and target.only)).bind(
+                settings.arguments
+            )
+        functions = [hold(function, settings.required) for function in binding.functions]
+        runner = Runner(
+            functions,
+            OwnRuns(binding.runs, place, settings.required),
+            settings,
+            place,
+            self.scikit_learn,
+        )
         laws = [law for law in LAWS.values() if settings.selects(law.id)]
         if self.replay:
             runner.extra, runner.only_extra = self.replay.examples, True
             laws = [law for law in laws if law.id in self.replay.laws]
         elif self.data:
             runner.extra = self.data.examples
-        report.laws = runner.run(laws, self.progress or (lambda name: None)) if functions else []
-        found = Findings(binding, {} if foreign else greeting, target, runner)
+        if functions or binding.runs:
+            report.laws = runner.run(laws, self.progress or (lambda name: None))
+        found = Findings(binding, program.facts if program else Greeting(), target, runner)
         verdict.conclude(report, found, settings)
-        if not runner.dead:
+        if not runner.is_stuck:
             report.curves = curves(functions)
-        if self.data and functions:
-            report.advice = list(self.data.advice(functions, report.conforms and not settings.laws))
-        if target and report.verdict == Verdict.NOT_CHECKED:
-            report.adapter = adapter(target, found)
+        if self.data and report.laws:
+            report.advice = list(
+                self.data.advice(functions, found.descents, report.conforms and not settings.laws)
+            )
+        if program and target and report.verdict == Verdict.NOT_CHECKED:
+            report.adapter = adapter(target.module, program, binding)
 
 
-def _locator(target: Target | None) -> Callable[[str | None, int | None], str]:
-    def place(file: str | None, line: int | None) -> str:
-        if file is None or line is None:
+def _locator(target: Target | None) -> Locate:
+    def located(place: Place | None) -> str:
+        if place is None:
             return ""
-        source = target.sources.get(file) if target else None
-        where = source.place(line) if source else f"line {line}"
-        elsewhere = not target or file != str(target.path)
+        source = target.sources.get(place.file) if target else None
+        where = source.place(place.line) if source else f"line {place.line}"
+        elsewhere = not target or place.file != str(target.path)
         # A kernel keeps each cell under a made-up name.
-        return f"{Path(file).name}, {where}" if elsewhere and os.path.isfile(file) else where
+        return (
+            f"{Path(place.file).name}, {where}"
+            if elsewhere and os.path.isfile(place.file)
+            else where
+        )
 
-    return place
+    return located

@@ -7,16 +7,27 @@ import tomllib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_origin
 
-from linreg_spec.candidate.describing import CHOICES, STRICT
-from linreg_spec.candidate.target import split_name
+import msgspec
+
+from linreg_spec.binding.target import split_name
 from linreg_spec.errors import UsageError
 from linreg_spec.laws import LAWS
-from linreg_spec.worker.wire import ROLES
+from linreg_spec.laws.subject.describing import CHOICES, STRICT
+from linreg_spec.laws.subject.roles import ROLES
 
 SETTINGS_VERSION = 1
 MOST_EXAMPLES = 100_000
+Name = Annotated[str, msgspec.Meta(min_length=1)]
+_IN_WORDS = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    list: "a list of names",
+    dict: "a table of texts",
+}
 
 
 @dataclass(frozen=True)
@@ -26,21 +37,21 @@ class Settings:
     seed: int = 0
     examples: int = 0
     """For each law. 0 leaves each law its own number."""
-    laws: list[str] = field(default_factory=list)
+    laws: list[Name] = field(default_factory=list)
     timeout: float = 5.0
     python: str = ""
-    roles: dict[str, str] = field(default_factory=dict)
-    conventions: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, Name] = field(default_factory=dict)
+    conventions: dict[str, Name] = field(default_factory=dict)
     arguments: dict[str, Any] = field(default_factory=dict)
-    required_roles: list[str] = field(default_factory=list)
-    known_failures: dict[str, str] = field(default_factory=dict)
+    required_roles: list[Name] = field(default_factory=list)
+    known_failures: dict[str, Name] = field(default_factory=dict)
+    environment: list[Name] = field(default_factory=list)
+    """More variables for the checked code to see. `*` stands for any text."""
+    network: bool = False
 
     def __post_init__(self) -> None:
         for option in fields(self):
-            self._check_type(
-                option.name,
-                option.default_factory() if callable(option.default_factory) else option.default,
-            )
+            self._check_type(option.name, option.type)
         _among([*self.roles, *self.required_roles], ROLES, "role")
         _among(self.known_failures, LAWS, "law")
         _among(self.laws, [*LAWS, *{law.partition(".")[0] for law in LAWS}], "law or chapter")
@@ -54,25 +65,14 @@ class Settings:
         if self.seed < 0:
             raise UsageError("seed must not be negative")
 
-    def _check_type(self, name: str, default: object) -> None:
+    def _check_type(self, name: str, kind: Any) -> None:
         value = getattr(self, name)
-        kinds = (int, float) if isinstance(default, float) else (type(default),)
-        items = (
-            value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
-        )
-        if type(value) not in kinds or (
-            name != "arguments" and not all(isinstance(i, str) and i for i in items)
-        ):
-            wanted = {
-                bool: "true or false",
-                int: "a whole number",
-                str: "text",
-                list: "a list of names",
-                dict: "a table of texts",
-            }
-            kind = wanted.get(type(default), "a number")
-            kind += ", with each law's id in quotes" * (name == "known_failures")
-            raise UsageError(f"{name.replace('_', '-')} must be {kind}, not {value!r}")
+        try:
+            msgspec.convert(value, kind)
+        except msgspec.ValidationError:
+            wanted = _IN_WORDS[get_origin(kind) or kind]
+            wanted += ", with each law's id in quotes" * (name == "known_failures")
+            raise UsageError(f"{name.replace('_', '-')} must be {wanted}, not {value!r}") from None
 
     @property
     def required(self) -> dict[str, Sequence[str]]:

@@ -10,19 +10,19 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-from linreg_spec.candidate.scikit_learn import Solver
-from linreg_spec.candidate.target import split_name, submissions
+from linreg_spec.binding.target import split_name, submissions
 from linreg_spec.checking.batch import Job, checking_all, guarded
 from linreg_spec.checking.own_data import MOST_FEATURES, OwnData
-from linreg_spec.checking.results import Report, exit_status
 from linreg_spec.checking.session import REFERENCE, Session
 from linreg_spec.checking.settings import Settings, find_settings, read_settings
 from linreg_spec.cli.outputs import check_outputs
 from linreg_spec.errors import UsageError
 from linreg_spec.laws import LAWS
+from linreg_spec.numerics.scikit_learn import Solver
 from linreg_spec.reports import terminal
 from linreg_spec.reports.json_file import read_replays
 from linreg_spec.reports.text import plain_console
+from linreg_spec.results import Report, exit_status
 
 INTERRUPTED = 130
 _WRITERS = {"json": "json_file", "junit": "junit", "csv": "csv_file", "html": "html_page"}

@@ -23,8 +23,8 @@ def run(arguments: argparse.Namespace) -> int:
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"cannot write into {folder}: it is not a folder")
 
-    from linreg_spec.checking.vectors import is_vector_file, vector_files
     from linreg_spec.reports.text import printable
+    from linreg_spec.vectors import is_vector_file, vector_files
 
     files = {folder / name: text for name, text in vector_files().items()}
     folder.mkdir(parents=True, exist_ok=True)

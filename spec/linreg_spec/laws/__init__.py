@@ -10,6 +10,7 @@ from linreg_spec.laws import (
     hygiene,
     least_squares,
     model,
+    runs,
     scaling,
     step,
     stop,
@@ -30,6 +31,7 @@ CHAPTERS = {
         scaling,
         hygiene,
         conventions,
+        runs,
     )
 }
 LAWS = {law.id: law for laws in CHAPTERS.values() for law in laws}

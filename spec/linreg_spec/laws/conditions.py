@@ -1,6 +1,9 @@
 """When a law applies. Each condition's text is the report's reason where it does not."""
 
-from linreg_spec.candidate.conventions import (
+from linreg_spec.laws.law import Condition
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.roles import Role
+from linreg_spec.methods.conventions import (
     BOTH_ENDS,
     COST_RULES,
     NO_HISTORY,
@@ -9,12 +12,10 @@ from linreg_spec.candidate.conventions import (
     VARIES,
     ZEROS,
 )
-from linreg_spec.candidate.interface import Candidate
-from linreg_spec.laws.law import Condition
 
 
 def _takes(candidate: Candidate, name: str) -> bool:
-    return candidate.role != "fit" or candidate.subject.takes(name)
+    return candidate.role != Role.FIT or candidate.subject.takes(name)
 
 
 KNOWN_START = Condition(
@@ -43,12 +44,12 @@ REFERENCE_STOP = Condition(
 AS_THE_REFERENCE = Condition(
     "its signature, start or history is not the reference's",
     lambda c: (
-        c.subject.offer.exact and (c.conventions.start, c.conventions.history) == (ZEROS, BOTH_ENDS)
+        c.subject.exact and (c.conventions.start, c.conventions.history) == (ZEROS, BOTH_ENDS)
     ),
 )
 UNSCALED = Condition("it scales the features itself", lambda c: not c.conventions.domain.scaler)
 STATISTICS = Condition("it returns no offset and scale", lambda c: c.conventions.statistics)
-PYTHON = Condition("JSON does not show this", lambda c: not c.subject.offer.foreign)
+PYTHON = Condition("JSON does not show this", lambda c: not c.subject.foreign)
 
 STEERED = (RATE, COUNT)
 STEPPED = (KNOWN_START, SINGLE_STEP)

@@ -5,16 +5,16 @@ checker identifies each from a closed list and holds the code to it. These laws 
 conventions that are sound in themselves but likely to mislead.
 """
 
-from linreg_spec.candidate.conventions import NO_HISTORY
-from linreg_spec.candidate.describing import describe
-from linreg_spec.candidate.function import CallFailed
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws import formulas
 from linreg_spec.laws.conditions import KNOWN_START, PYTHON
 from linreg_spec.laws.law import MUST, ONCE, SHOULD, Claims, Condition, law
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.describing import describe
+from linreg_spec.laws.subject.function import CallFailed, Trouble
+from linreg_spec.laws.subject.roles import Role
+from linreg_spec.methods.conventions import NO_HISTORY
 from linreg_spec.numerics.ball import exactly
 from linreg_spec.numerics.problem import Problem
-from linreg_spec.worker.layouts import FLAT
 
 ALL_THAT_SHOW_THEM = [
     *formulas.IDS,
@@ -25,15 +25,15 @@ ALL_THAT_SHOW_THEM = [
 
 
 def _has_cost(candidate: Candidate) -> bool:
-    return "cost" in candidate.functions or candidate["fit"].conventions.history != NO_HISTORY
+    return Role.COST in candidate.functions or candidate[Role.FIT].conventions.history != NO_HISTORY
 
 
 @law(
     "conventions.cost-and-gradient-match",
     SHOULD,
-    ["derivative", "descent_step", "fit"],
+    [Role.DERIVATIVE, Role.DESCENT_STEP, Role.FIT],
     first_only=True,
-    with_one_of=["cost", "fit"],
+    with_one_of=[Role.COST, Role.FIT],
     rests_on=["derivative.matches-formula", "cost.matches-formula", "training.history-is-the-cost"],
     only_if=[
         Condition("it computes no cost", _has_cost),
@@ -50,7 +50,7 @@ def cost_and_gradient_match(candidate: Candidate, problem: Problem) -> Claims:
     A mean squared error goes with twice the mean gradient. Any other pair still descends to the
     same θ⋆, but fails a numerical gradient check, and its rate means something else than it seems.
     """
-    cost = candidate["cost" if "cost" in candidate.functions else "fit"].conventions.cost
+    cost = candidate[Role.COST if Role.COST in candidate.functions else Role.FIT].conventions.cost
     gradient = candidate.conventions.gradient
     belongs = "none on the list" if cost.rooted else _gradient_of(cost.times, cost.summed)
     yield exactly(f"the gradient that goes with its cost ({cost.name})", gradient.name, belongs)
@@ -103,9 +103,7 @@ def no_column_is_ignored(candidate: Candidate, problem: Problem) -> Claims:
     only_if=[
         PYTHON,
         KNOWN_START,
-        Condition(
-            "its name and signature are not the reference's", lambda c: c.subject.offer.exact
-        ),
+        Condition("its name and signature are not the reference's", lambda c: c.subject.exact),
     ],
     examples=ONCE,
     otherwise="flat arrays broadcast against its columns in silence",
@@ -116,12 +114,10 @@ def flat_arrays_do_not_broadcast(candidate: Candidate, problem: Problem) -> Clai
     Its callers will pass flat arrays. If it wants columns, an m×1 array less a flat one broadcasts
     to m×m, and the result is wrong without an error.
     """
-    via = candidate.subject.via
-    flat = candidate.changed(via={**via, "layout": {**via["layout"], "form": FLAT}})
     try:
-        yield from formulas.is_right(flat, problem)
+        yield from formulas.is_right(candidate.changed(flat=True), problem)
     except CallFailed as failure:
-        if failure.kind not in ("raised", "refused"):
+        if failure.kind not in (Trouble.RAISED, Trouble.REFUSED):
             raise
         yield exactly("whether it broadcast in silence", False, expected=False)
 
@@ -129,7 +125,7 @@ def flat_arrays_do_not_broadcast(candidate: Candidate, problem: Problem) -> Clai
 @law(
     "conventions.are-as-required",
     MUST,
-    [*formulas.ROLES, "should_stop"],
+    [*formulas.ROLES, Role.SHOULD_STOP],
     rests_on=ALL_THAT_SHOW_THEM,
     only_if=[Condition("no convention is required of it", lambda c: c.subject.required)],
     examples=ONCE,

@@ -9,8 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws.law import BRIEF, MUST, THOROUGH, Claims, law
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics import oracle, strategies
 from linreg_spec.numerics.ball import Ball, at_least, equal
 from linreg_spec.numerics.problem import Problem
@@ -18,7 +19,9 @@ from linreg_spec.numerics.problem import Problem
 FORMULA = ["cost.matches-formula"]
 
 
-@law("cost.matches-formula", MUST, ["cost"], rests_on=["model.matches-formula"], examples=THOROUGH)
+@law(
+    "cost.matches-formula", MUST, [Role.COST], rests_on=["model.matches-formula"], examples=THOROUGH
+)
 def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
     r"""The cost is half the mean squared residual.
 
@@ -36,7 +39,7 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
 @law(
     "cost.is-never-negative",
     MUST,
-    ["cost"],
+    [Role.COST],
     rests_on=FORMULA,
     examples={**BRIEF, strategies.near_the_optimum: 2},
 )
@@ -50,7 +53,7 @@ def is_never_negative(candidate: Candidate, problem: Problem) -> Claims:
     yield at_least("the cost", candidate.cost(problem), Ball(0), scale=oracle.cost(problem).high)
 
 
-@law("cost.is-zero-at-an-exact-fit", MUST, ["cost"], rests_on=FORMULA)
+@law("cost.is-zero-at-an-exact-fit", MUST, [Role.COST], rests_on=FORMULA)
 def is_zero_at_an_exact_fit(candidate: Candidate, problem: Problem) -> Claims:
     r"""Perfect predictions cost nothing.
 
@@ -65,7 +68,7 @@ def is_zero_at_an_exact_fit(candidate: Candidate, problem: Problem) -> Claims:
     yield equal("the cost", candidate.cost(fitted), zero, size, candidate.cost_units(fitted))
 
 
-@law("cost.ignores-row-order", MUST, ["cost"], rests_on=FORMULA)
+@law("cost.ignores-row-order", MUST, [Role.COST], rests_on=FORMULA)
 def ignores_row_order(candidate: Candidate, problem: Problem) -> Claims:
     r"""Reordering the rows does not change the cost.
 
@@ -84,7 +87,7 @@ def ignores_row_order(candidate: Candidate, problem: Problem) -> Claims:
     )
 
 
-@law("cost.ignores-repeated-rows", MUST, ["cost"], rests_on=FORMULA)
+@law("cost.ignores-repeated-rows", MUST, [Role.COST], rests_on=FORMULA)
 def ignores_repeated_rows(candidate: Candidate, problem: Problem) -> Claims:
     r"""Giving every row twice does not change the cost.
 

@@ -7,15 +7,16 @@ gradient. It is then recovered from the first step of the trainer, as (θ₀ −
 
 import numpy as np
 
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws.conditions import ANY_THETA, STEPPED, UNSCALED
 from linreg_spec.laws.law import MUST, THOROUGH, Claims, law
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.roles import GRADIENTS_ALONE, Role
 from linreg_spec.numerics import oracle
 from linreg_spec.numerics.ball import Ball, equal, require
 from linreg_spec.numerics.precision import norm
 from linreg_spec.numerics.problem import Problem
 
-SOURCES = ["derivative", "derivative_loop", "descent_step", "fit"]
+SOURCES = [Role.DERIVATIVE, Role.DERIVATIVE_LOOP, Role.DESCENT_STEP, Role.FIT]
 FORMULA = ["derivative.matches-formula"]
 
 
@@ -39,9 +40,7 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
     """
     at, gradient = candidate.gradient(problem)
     subject = (
-        "the gradient"
-        if candidate.role.startswith("derivative")
-        else "the gradient of its first step"
+        "the gradient" if candidate.role in GRADIENTS_ALONE else "the gradient of its first step"
     )
     yield equal(subject, gradient, oracle.derivative(at), units=candidate.gradient_units(at))
 
@@ -49,8 +48,8 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
 @law(
     "derivative.loop-and-matrix-agree",
     MUST,
-    ["derivative_loop"],
-    with_one_of=["derivative"],
+    [Role.DERIVATIVE_LOOP],
+    with_one_of=[Role.DERIVATIVE],
     rests_on=FORMULA,
     examples=THOROUGH,
 )
@@ -63,7 +62,10 @@ def loop_and_matrix_agree(candidate: Candidate, problem: Problem) -> Claims:
     the optimum the terms cancel, so they agree within twice the bound of the formula and not to
     any fixed number of digits.
     """
-    (_, loop), (_, matrix) = candidate.gradient(problem), candidate["derivative"].gradient(problem)
+    (_, loop), (_, matrix) = (
+        candidate.gradient(problem),
+        candidate[Role.DERIVATIVE].gradient(problem),
+    )
     yield equal("the loop's gradient", loop, matrix, units=candidate.gradient_units(problem))
 
 
@@ -72,7 +74,7 @@ def loop_and_matrix_agree(candidate: Candidate, problem: Problem) -> Claims:
     MUST,
     SOURCES,
     first_only=True,
-    with_one_of=["cost"],
+    with_one_of=[Role.COST],
     rests_on=[*FORMULA, "cost.matches-formula"],
     only_if=STEPPED,
 )
@@ -89,7 +91,7 @@ def is_the_slope_of_the_cost(candidate: Candidate, problem: Problem) -> Claims:
     for j in {0, problem.n - 1}:
         d = np.eye(problem.n)[j] * (abs(at.theta[j]) or 1.0)
         above, below = candidate.precision.cast([at.theta + d, at.theta - d])
-        rise = candidate["cost"].cost(at.at(above)) - candidate["cost"].cost(at.at(below))
+        rise = candidate[Role.COST].cost(at.at(above)) - candidate[Role.COST].cost(at.at(below))
         slope = rise / (above[j] - below[j])
         hair = candidate.precision.gamma(2) * (abs(above[j]) + abs(below[j]))
         yield equal(

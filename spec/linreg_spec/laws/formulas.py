@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator
 
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws import cost, derivative, least_squares, model, scaling, step, training
 from linreg_spec.laws.law import Law
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics.ball import Claim
 from linreg_spec.numerics.problem import Problem
 
-DEFINING: dict[str, Law] = {
-    "model": model.matches_formula,
-    "cost": cost.matches_formula,
-    "derivative": derivative.matches_formula,
-    "derivative_loop": derivative.matches_formula,
-    "gradient_step": step.matches_formula,
-    "descent_step": step.matches_formula,
-    "fit": training.first_steps,
-    "solve": least_squares.solves_the_normal_equations,
-    "zscore": scaling.zscore_matches_formula,
-    "minmax": scaling.minmax_matches_formula,
+DEFINING: dict[Role, Law] = {
+    Role.MODEL: model.matches_formula,
+    Role.COST: cost.matches_formula,
+    Role.DERIVATIVE: derivative.matches_formula,
+    Role.DERIVATIVE_LOOP: derivative.matches_formula,
+    Role.GRADIENT_STEP: step.matches_formula,
+    Role.DESCENT_STEP: step.matches_formula,
+    Role.FIT: training.first_steps,
+    Role.SOLVE: least_squares.solves_the_normal_equations,
+    Role.ZSCORE: scaling.zscore_matches_formula,
+    Role.MINMAX: scaling.minmax_matches_formula,
 }
 ROLES = list(DEFINING)
 IDS = list(

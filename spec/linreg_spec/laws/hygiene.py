@@ -8,11 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_spec.candidate.function import Exchange
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws import formulas
 from linreg_spec.laws.conditions import KNOWN_START, PYTHON, STEERED, UNSCALED
-from linreg_spec.laws.law import CONVERGENT, MUST, SHOULD, Claims, Plan, law
+from linreg_spec.laws.law import CONVERGENT, MUST, ONCE, SHOULD, Claims, Plan, Topic, law
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.function import Exchange
+from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics import strategies
 from linreg_spec.numerics.ball import equal, exactly, require
 from linreg_spec.numerics.problem import Problem
@@ -25,9 +26,10 @@ def _watched(candidate: Candidate, problem: Problem) -> Exchange:
     return candidate.log[-1]
 
 
-def _other(problem: Problem) -> Problem:
+def _other(candidate: Candidate, problem: Problem) -> Problem:
     """Other values of the same shapes, so that a kept buffer would be used again."""
-    return replace(problem, X=problem.X[::-1], y=0 - problem.y, theta=2 * problem.theta)
+    other = replace(problem, X=problem.X[::-1], y=0 - problem.y, theta=2 * problem.theta)
+    return candidate.domain.adapt(other) if candidate.domain.scales_targets else other
 
 
 @law(
@@ -47,11 +49,11 @@ def same_call_same_result(candidate: Candidate, problem: Problem) -> Claims:
     random generators are seeded before each call, so a random start is no breach.
     """
     starts = []
-    for data in (problem, problem, _other(problem), problem):
+    for data in (problem, problem, _other(candidate, problem), problem):
         yield from formulas.is_right(candidate, data)
         starts.append(candidate.log[-1].start)
     if starts[0] is not None and starts[-1] is not None:
-        yield equal("its start", candidate.reading(starts[-1]), candidate.reading(starts[0]))
+        yield equal(Topic.START, candidate.reading(starts[-1]), candidate.reading(starts[0]))
 
 
 @law(
@@ -70,14 +72,14 @@ def earlier_results_stay(candidate: Candidate, problem: Problem) -> Claims:
     latest one.
     """
     _watched(candidate, problem)
-    overwrote = _watched(candidate, _other(problem)).reply["overwrote"]
+    overwrote = _watched(candidate, _other(candidate, problem)).reply.effects.overwrote
     yield exactly("whether the earlier result changed", overwrote, False)
 
 
 @law(
     "hygiene.recorded-steps-stay",
     SHOULD,
-    ["fit"],
+    [Role.FIT],
     rests_on=["training.first-steps"],
     only_if=[PYTHON, KNOWN_START, *STEERED],
     examples=CONVERGENT,
@@ -89,7 +91,7 @@ def recorded_steps_stay(candidate: Candidate, problem: Problem) -> Claims:
     A trainer may keep each θ on its way. If it appends the array and then changes it in place, the
     list holds that one array many times.
     """
-    repeated = _watched(candidate, replace(problem, steps=5, pace=0.1)).reply["repeated"]
+    repeated = _watched(candidate, replace(problem, steps=5, pace=0.1)).reply.effects.repeated
     yield exactly("the lists that repeat one array", repeated, 0)
 
 
@@ -109,8 +111,24 @@ def arguments_stay(candidate: Candidate, problem: Problem) -> Claims:
     first one ended.
     """
     yield exactly(
-        "the arguments that it changed", _watched(candidate, problem).reply["changed"], []
+        "the arguments that it changed", [*_watched(candidate, problem).reply.effects.changed], []
     )
+
+
+@law(
+    "hygiene.reads-its-parameters",
+    SHOULD,
+    [Role.FIT],
+    only_if=[PYTHON],
+    examples=ONCE,
+    otherwise="it reads a global in place of its parameter",
+)
+def reads_its_parameters(candidate: Candidate, problem: Problem) -> Claims:
+    """A function reads its parameters, and not globals that happen to hold the same.
+
+    It is right for as long as its callers pass just those globals, and the other laws set both.
+    """
+    yield exactly("the globals that it reads", [*candidate.subject.aliases], [])
 
 
 @law(
@@ -139,5 +157,5 @@ def integer_input(candidate: Candidate, problem: Problem) -> Claims:
         (fractions, ("X",)),
         (problem.at(fractions.theta), ("y",)),
     ):
-        dtypes = candidate.subject.dtypes | dict.fromkeys(whole, "int64")
+        dtypes = {**candidate.subject.dtypes, **dict.fromkeys(whole, "int64")}
         yield from formulas.is_right(candidate.changed(dtypes=dtypes), data)

@@ -8,12 +8,15 @@ from typing import Any
 
 from hypothesis.strategies import SearchStrategy
 
-from linreg_spec.candidate.interface import Candidate
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.roles import Role
+from linreg_spec.laws.subject.trace import Trace
 from linreg_spec.numerics import strategies as kinds
 from linreg_spec.numerics.ball import Claim
 from linreg_spec.numerics.domain import Domain
 
 Claims = Iterator[Claim]
+RunProperty = Callable[[Trace], Claims]
 Property = Callable[[Candidate, Any], Claims]
 Kind = Callable[[Domain], SearchStrategy[Any]]
 # How many examples of each kind to try, in this order.
@@ -26,6 +29,20 @@ class Level(StrEnum):
 
 
 MUST, SHOULD = Level.MUST, Level.SHOULD
+
+
+class Topic(StrEnum):
+    """The subjects of the claims that a diagnosis must tell apart."""
+
+    HISTORY = "the history"
+    HISTORY_LENGTH = "the length of the history"
+    STEPS_TAKEN = "the number of steps taken"
+    CONVERGED = "whether it says that it converged"
+    DIVERGENCE = "whether divergence was reported"
+    START = "its start"
+    RESTORED = "scaled × scale + offset"
+    OFFSET = "its offset"
+
 
 BRIEF: Plan = {
     kinds.small_integers: 4,
@@ -64,17 +81,20 @@ class Condition:
 class Law:
     id: str
     level: Level
-    about: Sequence[str]
-    """The roles that it is about. It is checked on each that the candidate has."""
+    about: Sequence[Role]
+    """The roles that it is about. It is checked on each that the candidate has. A law with
+    none is about the runs that the program made."""
     first_only: bool
     """Check only the first of those roles: the others are just ways to see the same thing."""
-    with_one_of: Sequence[str]
+    with_one_of: Sequence[Role]
     rests_on: Sequence[str]
     only_if: Sequence[Condition]
     examples: Plan
     otherwise: str
     """What a failure means, where that is plain without a diagnosis."""
-    check: Property
+    check: Callable[..., Claims]
+    for_any: bool = False
+    """It is enough that one of a loop's runs obeys it."""
 
     @property
     def _paragraphs(self) -> list[str]:
@@ -97,10 +117,10 @@ class Law:
 def law(
     id: str,
     level: Level,
-    about: Sequence[str],
+    about: Sequence[Role],
     *,
     first_only: bool = False,
-    with_one_of: Sequence[str] = (),
+    with_one_of: Sequence[Role] = (),
     rests_on: Sequence[str] = (),
     only_if: Sequence[Condition] = (),
     examples: Plan = BRIEF,
@@ -110,3 +130,9 @@ def law(
     return lambda check: Law(
         id, level, about, first_only, with_one_of, rests_on, only_if, examples, otherwise, check
     )
+
+
+def run_law(
+    id: str, level: Level, *, rests_on: Sequence[str] = (), for_any: bool = False
+) -> Callable[[RunProperty], Law]:
+    return lambda check: Law(id, level, (), False, (), rests_on, (), {}, "", check, for_any)

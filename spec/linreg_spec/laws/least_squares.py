@@ -9,16 +9,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_spec.candidate.conventions import CALLERS, ZEROS
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws.conditions import STEERED, UNSCALED
 from linreg_spec.laws.law import CONVERGENT, MUST, SHOULD, Claims, Condition, law
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.roles import Role
+from linreg_spec.methods.conventions import CALLERS, ZEROS
 from linreg_spec.numerics import bounds, strategies
 from linreg_spec.numerics.ball import Ball, equal, require
 from linreg_spec.numerics.precision import norm
 from linreg_spec.numerics.problem import Problem
 
-SOLVERS = ["fit", "solve"]
+SOLVERS = [Role.FIT, Role.SOLVE]
 SOLUTION = ["least-squares.solves-the-normal-equations"]
 FROM_ZERO = Condition(
     "it does not start from zero", lambda c: c.conventions.start in (ZEROS, CALLERS)
@@ -47,7 +48,9 @@ def solves_the_normal_equations(candidate: Candidate, problem: Problem) -> Claim
     At full column rank H is invertible, and g = Hθ − b has this one zero. The oracle solves for it
     in rational numbers.
     """
-    require(problem.m > problem.n and problem.condition < (30 if candidate.role == "fit" else 1e8))
+    require(
+        problem.m > problem.n and problem.condition < (30 if candidate.role == Role.FIT else 1e8)
+    )
     yield equal("θ", candidate.solution(problem), Ball.of(problem.optimum))
 
 
@@ -104,7 +107,7 @@ def residuals_are_orthogonal(candidate: Candidate, problem: Problem) -> Claims:
 @law(
     "least-squares.descent-finds-the-shortest",
     MUST,
-    ["fit"],
+    [Role.FIT],
     rests_on=SOLUTION,
     only_if=[*STEERED, UNSCALED, FROM_ZERO],
     examples={strategies.rank_deficient: 4},
@@ -124,7 +127,7 @@ def descent_finds_the_shortest(candidate: Candidate, problem: Problem) -> Claims
 @law(
     "least-squares.fits-collinear-features",
     SHOULD,
-    ["solve"],
+    [Role.SOLVE],
     rests_on=SOLUTION,
     examples={strategies.rank_deficient: 4},
     otherwise="it goes wrong on collinear features",

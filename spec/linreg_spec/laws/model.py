@@ -5,14 +5,15 @@ predicts a target as a weighted sum of its row, and the weights θ are what is l
 is the weight of a column of ones, which X already holds.
 """
 
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws.law import MUST, THOROUGH, Claims, law
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics import oracle
 from linreg_spec.numerics.ball import equal
 from linreg_spec.numerics.problem import Problem
 
 
-@law("model.matches-formula", MUST, ["model"], examples=THOROUGH)
+@law("model.matches-formula", MUST, [Role.MODEL], examples=THOROUGH)
 def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
     r"""Each prediction is the sum of its row's features, weighted by θ.
 
@@ -25,7 +26,7 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
     yield equal("the predictions", candidate.model(problem), oracle.model(problem))
 
 
-@law("model.is-linear", MUST, ["model"], rests_on=["model.matches-formula"])
+@law("model.is-linear", MUST, [Role.MODEL], rests_on=["model.matches-formula"])
 def is_linear(candidate: Candidate, problem: Problem) -> Claims:
     r"""The predictions are linear in θ.
 
@@ -41,7 +42,7 @@ def is_linear(candidate: Candidate, problem: Problem) -> Claims:
     yield equal("the predictions at 2θ + φ", candidate.model(problem.at(both)), parts.widened(cast))
 
 
-@law("model.predicts-each-row-alone", MUST, ["model"], rests_on=["model.matches-formula"])
+@law("model.predicts-each-row-alone", MUST, [Role.MODEL], rests_on=["model.matches-formula"])
 def predicts_each_row_alone(candidate: Candidate, problem: Problem) -> Claims:
     r"""A row's prediction does not depend on the rows that come with it.
 

@@ -9,16 +9,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_spec.candidate.conventions import half_unit
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws.conditions import KNOWN_START, STATISTICS, STEERED
-from linreg_spec.laws.law import CONVERGENT, MUST, SHOULD, Claims, Condition, Plan, law
+from linreg_spec.laws.law import CONVERGENT, MUST, SHOULD, Claims, Condition, Plan, Topic, law
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics import oracle, strategies
 from linreg_spec.numerics.ball import Ball, at_most, equal, exactly, require
-from linreg_spec.numerics.precision import Array
+from linreg_spec.numerics.precision import Array, half_unit
 from linreg_spec.numerics.problem import Problem
 
-SCALERS = ["zscore", "minmax"]
+SCALERS = [Role.ZSCORE, Role.MINMAX]
 FORMULAS = ["scaling.zscore-matches-formula", "scaling.minmax-matches-formula"]
 MEASUREMENTS: Plan = {strategies.small_integers: 6, strategies.measurements: 6}
 ALL_SHAPES: Plan = {
@@ -39,7 +39,7 @@ def _is_scaled(candidate: Candidate, X: Array, power: int = 2, guard: bool = Tru
     yield equal("the scaled features", Ball(candidate.scale(X)["scaled"]), expected)
 
 
-@law("scaling.zscore-matches-formula", MUST, ["zscore"], examples=ALL_SHAPES)
+@law("scaling.zscore-matches-formula", MUST, [Role.ZSCORE], examples=ALL_SHAPES)
 def zscore_matches_formula(candidate: Candidate, problem: Problem) -> Claims:
     r"""A z-score is a value's distance from its column's mean, in deviations.
 
@@ -52,7 +52,7 @@ def zscore_matches_formula(candidate: Candidate, problem: Problem) -> Claims:
     return _is_scaled(candidate, problem.X)
 
 
-@law("scaling.minmax-matches-formula", MUST, ["minmax"], examples=ALL_SHAPES)
+@law("scaling.minmax-matches-formula", MUST, [Role.MINMAX], examples=ALL_SHAPES)
 def minmax_matches_formula(candidate: Candidate, problem: Problem) -> Claims:
     r"""Min-max scaling sends each column's least value to 0 and its greatest to 1.
 
@@ -85,7 +85,7 @@ def statistics_undo_it(candidate: Candidate, problem: Problem) -> Claims:
     result, rounded = candidate.scale(problem.X), half_unit(candidate.conventions.decimals)
     scale, offset = Ball(result["scale"], rounded), Ball(result["offset"], rounded)
     restored = Ball(result["scaled"], allowed) * scale + offset
-    yield equal("scaled × scale + offset", restored, Ball(problem.X))
+    yield equal(Topic.RESTORED, restored, Ball(problem.X))
 
 
 @law(
@@ -103,7 +103,7 @@ def constant_columns(candidate: Candidate, problem: Problem) -> Claims:
     its deviation comes out near 1e-17, and every z-score as ±1. The zeros may carry the mean's
     rounding, γ(m + 2) times the value. In a single row, every column is constant.
     """
-    exact = candidate.subject.offer.exact
+    exact = candidate.subject.exact
     require(problem.m > 1)
     for value, rows in zip(
         candidate.precision.cast([5, 0.1, 3]), [None, None, *[1] * exact], strict=False
@@ -115,7 +115,7 @@ def constant_columns(candidate: Candidate, problem: Problem) -> Claims:
         yield equal("the scaled constant column", Ball(result["scaled"][:, -1]), zeros, scale=1)
         if "scale" in result and exact:
             yield exactly("the constant column's scale", float(result["scale"][-1]), 1.0)
-            yield equal("its offset", Ball(result["offset"][-1]), Ball(value, zeros.radius[0]))
+            yield equal(Topic.OFFSET, Ball(result["offset"][-1]), Ball(value, zeros.radius[0]))
 
 
 @law(
@@ -155,7 +155,7 @@ def tiny_scales(candidate: Candidate, problem: Problem) -> Claims:
 @law(
     "scaling.new-rows-use-training-statistics",
     MUST,
-    ["predict"],
+    [Role.PREDICT],
     examples=CONVERGENT,
     otherwise="its predictions are not one linear function of each row",
 )
@@ -182,7 +182,7 @@ def new_rows_use_training_statistics(candidate: Candidate, problem: Problem) -> 
 @law(
     "scaling.predictions-do-not-depend-on-it",
     MUST,
-    ["fit", "solve"],
+    [Role.FIT, Role.SOLVE],
     rests_on=["least-squares.solves-the-normal-equations"],
     only_if=[
         *STEERED,
@@ -201,7 +201,7 @@ def predictions_do_not_depend_on_it(candidate: Candidate, problem: Problem) -> C
     out and allowed.
     """
     T, first = np.eye(problem.n), int(candidate.domain.ones)
-    T[-1, -1] = 0.5 if candidate.role == "fit" else 4
+    T[-1, -1] = 0.5 if candidate.role == Role.FIT else 4
     T[0, first:] -= 0.25 * first * (candidate.conventions.domain.scaler != "greatest magnitude")
     scaled = replace(problem, X=candidate.precision.cast(problem.X @ T))
     X_new = problem.X[::-1] + np.arange(problem.n)
@@ -260,13 +260,13 @@ def _exactly_scaled(candidate: Candidate, raw: Problem) -> Problem:
     "scaling.saves-steps",
     MUST,
     SCALERS,
-    with_one_of=["fit"],
+    with_one_of=[Role.FIT],
     rests_on=[*FORMULAS, "training.first-steps"],
     only_if=[
         Condition(
             "its trainer cannot be steered on features as they are",
             lambda c: (
-                all(when.holds(c["fit"]) for when in (*STEERED, KNOWN_START))
+                all(when.holds(c[Role.FIT]) for when in (*STEERED, KNOWN_START))
                 and not c.domain.scaler
             ),
         ),
@@ -292,7 +292,7 @@ def saves_steps(candidate: Candidate, problem: Problem) -> Claims:
     least, ideal = oracle.cost_near(raw, Ball.of(raw.optimum)).high, _exactly_scaled(candidate, raw)
     require(ideal.condition < 250)
     steps = int(4 * ideal.condition) + 1
-    slow, fast = (candidate["fit"].train(data, 1 / data.L, steps) for data in (raw, scaled))
+    slow, fast = (candidate[Role.FIT].train(data, 1 / data.L, steps) for data in (raw, scaled))
     pace = (1 - 1 / ideal.condition) ** (2 * fast.steps)
     promised = least + pace * (fast.path.cost(0).high - least)
     require(promised < slow.path.cost(slow.steps).low)

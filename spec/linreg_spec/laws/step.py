@@ -7,17 +7,18 @@ with eigenvalue λ, a step multiplies the distance to the optimum by 1 − αλ.
 
 from dataclasses import replace
 
-from linreg_spec.candidate import training
-from linreg_spec.candidate.function import CallFailed
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws.conditions import RATE, STEPPED, UNSCALED
 from linreg_spec.laws.law import CONVERGENT, MUST, THOROUGH, Claims, law
+from linreg_spec.laws.subject import training
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.function import CallFailed, Trouble
+from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics import oracle
 from linreg_spec.numerics.ball import Ball, Unsuitable, at_least, at_most, equal, require
 from linreg_spec.numerics.precision import norm
 from linreg_spec.numerics.problem import Problem
 
-STEPS = ["gradient_step", "descent_step", "fit"]
+STEPS = [Role.GRADIENT_STEP, Role.DESCENT_STEP, Role.FIT]
 FORMULA = ["step.matches-formula"]
 
 
@@ -105,7 +106,7 @@ def overshoots_above_the_limit(candidate: Candidate, problem: Problem) -> Claims
     """
     origin = (
         training.start(candidate.subject, problem).value
-        if candidate.role == "fit"
+        if candidate.role == Role.FIT
         else problem.theta
     )
     optimum = origin - norm(problem.y) * problem.spectrum[1][:, -1]
@@ -113,7 +114,7 @@ def overshoots_above_the_limit(candidate: Candidate, problem: Problem) -> Claims
     try:
         step = candidate.step(problem, 3 / problem.L)
     except CallFailed as failure:
-        raise Unsuitable if failure.kind == "refused" else failure from None
+        raise Unsuitable if failure.kind == Trouble.REFUSED else failure from None
     require(norm(step.before.theta - origin) == 0)
     yield at_least(
         "the cost J after one step",

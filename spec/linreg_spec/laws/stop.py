@@ -7,10 +7,11 @@ they need no tolerance.
 
 from math import inf, nan
 
-from linreg_spec.candidate.function import CallFailed
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws.conditions import REFERENCE_STOP
 from linreg_spec.laws.law import MUST, Claims, Plan, law
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.function import CallFailed, Trouble
+from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics.ball import Claim, exactly, require
 from linreg_spec.numerics.problem import Costs
 from linreg_spec.numerics.strategies import cost_pairs
@@ -24,7 +25,7 @@ def _answers(candidate: Candidate, before: float, after: float, threshold: float
     return exactly("whether to stop", candidate.should_stop(before, after, threshold), expected)
 
 
-@law("stop.on-a-small-fall", MUST, ["should_stop"], examples=PAIRS)
+@law("stop.on-a-small-fall", MUST, [Role.SHOULD_STOP], examples=PAIRS)
 def on_a_small_fall(candidate: Candidate, costs: Costs) -> Claims:
     r"""Stop when the cost fell by less than the threshold, and go on when it fell by more.
 
@@ -37,7 +38,7 @@ def on_a_small_fall(candidate: Candidate, costs: Costs) -> Claims:
     yield _answers(candidate, costs.before, costs.after, costs.threshold)
 
 
-@law("stop.not-on-a-rise", MUST, ["should_stop"], rests_on=RULE, examples=PAIRS)
+@law("stop.not-on-a-rise", MUST, [Role.SHOULD_STOP], rests_on=RULE, examples=PAIRS)
 def not_on_a_rise(candidate: Candidate, costs: Costs) -> Claims:
     """A cost that rose is no reason to stop, however little it rose.
 
@@ -48,7 +49,7 @@ def not_on_a_rise(candidate: Candidate, costs: Costs) -> Claims:
     yield _answers(candidate, costs.after, costs.before, costs.threshold)
 
 
-@law("stop.on-a-tie", MUST, ["should_stop"], rests_on=RULE, examples=PAIRS)
+@law("stop.on-a-tie", MUST, [Role.SHOULD_STOP], rests_on=RULE, examples=PAIRS)
 def on_a_tie(candidate: Candidate, costs: Costs) -> Claims:
     """Stop when the cost did not change at all.
 
@@ -61,7 +62,7 @@ def on_a_tie(candidate: Candidate, costs: Costs) -> Claims:
 @law(
     "stop.not-at-the-threshold",
     MUST,
-    ["should_stop"],
+    [Role.SHOULD_STOP],
     rests_on=RULE,
     only_if=[REFERENCE_STOP],
     examples=PAIRS,
@@ -75,7 +76,7 @@ def not_at_the_threshold(candidate: Candidate, costs: Costs) -> Claims:
     yield _answers(candidate, costs.after, costs.after, 0.0)
 
 
-@law("stop.not-on-nan", MUST, ["should_stop"], rests_on=RULE, examples={cost_pairs: 4})
+@law("stop.not-on-nan", MUST, [Role.SHOULD_STOP], rests_on=RULE, examples={cost_pairs: 4})
 def not_on_nan(candidate: Candidate, costs: Costs) -> Claims:
     """A cost that is not a number is no reason to stop.
 
@@ -86,6 +87,6 @@ def not_on_nan(candidate: Candidate, costs: Costs) -> Claims:
         try:
             yield _answers(candidate, before, after, costs.threshold)
         except CallFailed as failure:
-            if failure.kind != "refused":
+            if failure.kind != Trouble.REFUSED:
                 raise
             yield exactly("whether it stopped in silence", False, expected=False)

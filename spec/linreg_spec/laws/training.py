@@ -12,19 +12,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_spec.candidate import conventions as listed
-from linreg_spec.candidate import history, training
-from linreg_spec.candidate.function import CallFailed
-from linreg_spec.candidate.interface import Candidate
 from linreg_spec.laws import conditions as when
-from linreg_spec.laws.law import BRIEF, CONVERGENT, MUST, SHOULD, THOROUGH, Claims, law
+from linreg_spec.laws.law import BRIEF, CONVERGENT, MUST, SHOULD, THOROUGH, Claims, Topic, law
+from linreg_spec.laws.subject import history, training
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.function import CallFailed, Trouble
+from linreg_spec.laws.subject.roles import Role
+from linreg_spec.methods import conventions as listed
 from linreg_spec.numerics import bounds, strategies
 from linreg_spec.numerics.ball import Ball, Unsuitable, at_most, equal, exactly, require
 from linreg_spec.numerics.precision import norm
 from linreg_spec.numerics.problem import Problem
 
-FIT = ["fit"]
-STEPS_TAKEN = "the number of steps taken"
+FIT = [Role.FIT]
 FIRST_STEPS = ["training.first-steps"]
 STOP_LAWS = [
     "stop.on-a-small-fall",
@@ -75,8 +75,8 @@ def history_is_the_cost(candidate: Candidate, problem: Problem) -> Claims:
     run = candidate.train(problem, problem.alpha, problem.steps)
     require(not (candidate.subject.takes("max_iterations") and run.may_stop_by(run.steps)))
     costs, steps = history.compared(candidate.subject, run)
-    yield exactly("the length of the history", len(costs), len(steps))
-    yield equal("the history", Ball(costs), history.expected(candidate.subject, run, steps))
+    yield exactly(Topic.HISTORY_LENGTH, len(costs), len(steps))
+    yield equal(Topic.HISTORY, Ball(costs), history.expected(candidate.subject, run, steps))
 
 
 @law(
@@ -93,11 +93,11 @@ def cap_holds(candidate: Candidate, problem: Problem) -> Claims:
     It does not call that convergence. The long runs are slow enough for step 1,000 to show, so
     they also find a rate that decays or a second, hidden cap.
     """
-    for steps in [problem.steps, *[0] * candidate.subject.offer.exact]:
+    for steps in [problem.steps, *[0] * candidate.subject.exact]:
         run = candidate.train(problem, problem.alpha, steps)
         yield equal(f"θ after {_steps(run.steps)}", run.theta, run.path.theta(run.steps))
         if run.converged is not None and not run.may_stop_by(run.steps):
-            yield exactly("whether it says that it converged", run.converged, False)
+            yield exactly(Topic.CONVERGED, run.converged, False)
 
 
 @law(
@@ -132,16 +132,12 @@ def stops_at_the_right_step(candidate: Candidate, problem: Problem) -> Claims:
         )
         run, due = candidate.train(problem, alpha, k + 5, threshold), step + rule.lag
         require(not run.may_stop_by(due))
-        yield exactly(STEPS_TAKEN, run.steps, due)
+        yield exactly(Topic.STEPS_TAKEN, run.steps, due)
         yield equal(f"θ after {_steps(due)}", run.theta, path.theta(due))
         if run.converged is not None:
-            yield exactly("whether it says that it converged", run.converged, True)
-        if (
-            run.costs is not None
-            and conventions.history == listed.BOTH_ENDS
-            and trainer.offer.exact
-        ):
-            yield exactly("the length of the history", len(run.costs), due + 1)
+            yield exactly(Topic.CONVERGED, run.converged, True)
+        if run.costs is not None and conventions.history == listed.BOTH_ENDS and trainer.exact:
+            yield exactly(Topic.HISTORY_LENGTH, len(run.costs), due + 1)
 
 
 @law(
@@ -162,11 +158,11 @@ def stops_on_a_tie(candidate: Candidate, problem: Problem) -> Claims:
     trainer, zeros = candidate.subject, 0 * problem.theta
     tied = replace(problem.rows([0, 0]), y=np.array([1.0, -1.0]), theta=zeros)
     costs = training.call(trainer, tied, 0.25, 5, threshold=1.0)["costs"]
-    yield at_most("the length of the history", Ball(len(costs)), Ball(2))
+    yield at_most(Topic.HISTORY_LENGTH, Ball(len(costs)), Ball(2))
     halving = Problem(np.eye(1, problem.n), np.array([4.0]), zeros)
     first, second = candidate.conventions.stop.cost.own([8, 2], m=1)
     costs = candidate.train(halving, 0.5, 5, threshold=float(first - second)).costs
-    yield exactly("the length of the history", 0 if costs is None else len(costs), 3)
+    yield exactly(Topic.HISTORY_LENGTH, 0 if costs is None else len(costs), 3)
 
 
 @law(
@@ -187,9 +183,9 @@ def a_rise_is_not_convergence(candidate: Candidate, problem: Problem) -> Claims:
     try:
         run = candidate.train(problem, 2.5 / problem.mu, 3, threshold=1e30)
     except CallFailed as failure:
-        raise Unsuitable if failure.kind == "refused" else failure from None
-    yield exactly(STEPS_TAKEN, run.steps, max(3, candidate.conventions.fewest_steps))
-    yield exactly("whether it says that it converged", bool(run.converged), False)
+        raise Unsuitable if failure.kind == Trouble.REFUSED else failure from None
+    yield exactly(Topic.STEPS_TAKEN, run.steps, max(3, candidate.conventions.fewest_steps))
+    yield exactly(Topic.CONVERGED, bool(run.converged), False)
 
 
 @law(
@@ -297,17 +293,18 @@ def reports_divergence(candidate: Candidate, problem: Problem) -> Claims:
     one all count, and so does stopping at a finite θ marked as not converged. Returning NaN
     without a word does not.
     """
+    require(candidate.conventions.most_steps >= 200)
     candidate = candidate.changed(observe=True)
     rate, _ = training.own_rate(candidate.subject, problem, 1024 * problem.alpha / problem.pace)
     try:
         result = training.call(candidate.subject, problem, rate, 200)
         gave_up = np.isfinite(result["theta"]).all() and result.get("converged") is False
-        reported = bool(gave_up or candidate.log[-1].reply.get("warned"))
+        reported = bool(gave_up or candidate.log[-1].reply.effects.warned)
     except CallFailed as failure:
-        if failure.kind in ("hang", "crash"):
+        if failure.kind in (Trouble.HANG, Trouble.CRASH):
             raise
         reported = True
-    yield exactly("whether divergence was reported", reported, True)
+    yield exactly(Topic.DIVERGENCE, reported, True)
 
 
 def _steps(count: int) -> str:

@@ -40,3 +40,8 @@ GUARDED_ROUNDING = 2.0**-20
 
 def norm(values: ArrayLike) -> float:
     return float(np.linalg.norm(values))
+
+
+def half_unit(decimals: int | None) -> float:
+    """The most that rounding to so many decimals changes a value."""
+    return 0.0 if decimals is None else 0.5 * 10.0**-decimals

@@ -56,6 +56,17 @@ class Problem:
         H, b = self.moments
         return solve(H, b) if self.condition < 1e8 else H @ solve(H @ H, b)
 
+    def plain_cost(self, theta: Array) -> float:
+        """In plain floats: for finding and explaining, not for judging."""
+        with np.errstate(all="ignore"):
+            return float(np.mean((self.X @ theta - self.y) ** 2) / 2)
+
+    def nearest_optimum(self, theta: Array) -> Array:
+        """In plain floats, the least-squares solution that descent from θ is heading for."""
+        sizes = np.linalg.norm(self.X, axis=0) + 1e-300
+        move = np.linalg.lstsq(self.X / sizes, self.y - self.X @ theta, rcond=1e-10)[0]
+        return np.asarray(theta + move / sizes)
+
     @cached_property
     def spectrum(self) -> tuple[Array, Array]:
         """The eigenvalues of H, ascending, and its eigenvectors as columns."""

@@ -5,9 +5,9 @@ import io
 import re
 from collections.abc import Sequence
 
-from linreg_spec.checking.results import Outcome, Report
 from linreg_spec.reports import wording
 from linreg_spec.reports.text import printable, spreadsheet_cell
+from linreg_spec.results import Outcome, Report
 
 
 def render(reports: Sequence[Report]) -> str:

@@ -10,11 +10,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from latex2mathml.converter import convert
 from markupsafe import Markup, escape
 
-from linreg_spec.checking.results import Diagnosis, LawResult, Outcome, Report, Verdict
 from linreg_spec.laws import CHAPTERS
 from linreg_spec.laws.law import Law
 from linreg_spec.reports import html_plots, wording
 from linreg_spec.reports.text import printable
+from linreg_spec.results import Diagnosis, LawResult, Outcome, Report, Verdict
 
 MOST_MISTAKES = 10
 # As latex2mathml writes them, a norm's bars differ in height and ⟹ has no room around it.

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from linreg_spec.checking.results import Curves
+from linreg_spec.results import Curves
 
 Point = tuple[float, float]
 

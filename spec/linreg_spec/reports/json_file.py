@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from linreg_spec.checking.replay import Replay
-from linreg_spec.checking.results import Report
 from linreg_spec.errors import UsageError
-from linreg_spec.worker.wire import plain
+from linreg_spec.numerics.json_numbers import plain
+from linreg_spec.results import Report
 
 FORMAT, VERSION = "linreg-spec-report", 1
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from linreg_spec.checking.results import LawResult, Outcome, Report, Verdict
 from linreg_spec.reports import wording
 from linreg_spec.reports.text import printable
+from linreg_spec.results import LawResult, Outcome, Report, Verdict
 
 
 def render(reports: Sequence[Report]) -> str:

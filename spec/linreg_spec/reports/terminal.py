@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from linreg_spec.checking.results import Outcome, Report, Verdict
 from linreg_spec.reports import wording
 from linreg_spec.reports.text import printable
+from linreg_spec.results import Outcome, Report, Verdict
 
 STYLES = {
     Verdict.CONFORMS: "bold green",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from linreg_spec.checking.results import Failure, LawResult, Outcome, Report
+from linreg_spec.results import Failure, LawResult, Outcome, Report
 
 _SHOWN_ITEMS = 8
 LONGEST_CALL = 600

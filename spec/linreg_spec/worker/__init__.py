@@ -1,5 +1,5 @@
-"""The implementation's side: load it, offer its definitions for roles, and answer calls.
+"""Python's side of a check: confine the code, run it, record what it does, and call it again.
 
-It may run in another environment, so it needs only NumPy and Python 3.9, and its imports are
-relative. It passes no judgement: the checker picks among its offers and computes the verdict.
+It reports facts and never a judgement. It needs only NumPy and Python 3.9, and imports nothing else
+of ours, because `--python` may run it in another environment.
 """

@@ -1,147 +1,118 @@
-"""Make one call of the candidate, with a request's arguments laid out as it wants them."""
+"""Make a recorded call again, with other values at some of its paths."""
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from inspect import Parameter
 from typing import Any
 
-import numpy as np
-
-from . import names
-from .definitions import Definition
-from .layouts import Layout, keys_of_theta
-from .offers import Offer
-from .slots import PARAMETERS, Slot
-from .standins import Inert
-from .watching import last_variables, shortened_range
-from .wire import Message
+from . import standins
+from .leaves import leaves, literal, made, rebuilt
+from .recording import Record, leaves_of, result_leaves
+from .signatures import parameters
+from .wire import ATTRIBUTE, CONSTRUCTOR, FOLLOW_UP, GLOBAL, SELF, Message
 
 
 class Call:
-    def __init__(self, offer: Offer, layout: Layout, args: Message, given: dict[str, Any]) -> None:
-        self.offer, self.layout, self.args, self._given = offer, layout, args, given
-        self.values = {slot: self._value(slot) for slot in offer.slots}
-        self.instance: Any = None
-        self.result: Any = None
-        self.variables: dict[str, Any] = {}
-
-    @contextmanager
-    def made(self) -> Iterator[None]:
-        """Make the call. Module-level variables stay supplied until its result has been read."""
-        definition, function = self.offer.definition, self.offer.definition.function
-        with ExitStack() as stack:
-            for name, value in self._at("global").items():
-                for space in definition.globals[name]:
-                    stack.enter_context(_supplied(space, name, value))
-            for name, space in definition.plotting:
-                stack.enter_context(_supplied(space, name, Inert()))
-            for line, count in self._at("range").items():
-                assert function
-                shortened = shortened_range(function.__code__, int(line), count)
-                stack.enter_context(_supplied(function.__globals__, "range", shortened))
-            if function and self.offer.is_read_from_inside:
-                with last_variables(function.__code__) as self.variables:
-                    self._make(definition)
-            else:
-                self._make(definition)
-            yield
-
-    def _make(self, definition: Definition) -> None:
-        target = definition.target
-        if definition.method == "__init__":
-            self.instance = _invoke(target, definition.constructor, self._at("constructor"))
-            return
-        if definition.method:
-            self.instance = _invoke(target, definition.constructor, self._at("constructor"))
-            for name, value in self._at("attribute").items():
-                setattr(self.instance, name, value)
-            target = getattr(self.instance if definition.takes_self else target, definition.method)
-        for _ in range(self._at("loop").get("steps", 1)):
-            self.result = _invoke(target, definition.parameters, self._at("call"))
-        if partner := self.offer.partner:
-            intercept = Call(partner, self.layout, self.args, self._given)
-            with intercept.made():
-                self.result = {"b": intercept.result, "w": self.result}
-
-    def left_in_place(self) -> dict[str, Any]:
-        """θ as the call left it in its arguments or in module-level variables."""
-        spaces = self.offer.definition.globals
-        return {
-            slot.name: spaces[slot.name][0][slot.name] if slot.place == "global" else value
-            for slot, value in self.values.items()
-            if slot.meaning in PARAMETERS
+    def __init__(self, record: Record, new: dict[str, Any], omitted: list[str]) -> None:
+        self.record, self._new = record, new
+        memo: dict[int, Any] = {}
+        self.given = {
+            path: rebuilt(value, path, new, memo)
+            for path, value in record.given.items()
+            if path not in omitted
         }
+        self.instance: Any = self.given.get(SELF)
+        self.result: Any = None
+        self._followed: list[Any] = []
+
+    def make(self, then: Message | None, standing: dict[str, tuple[dict[str, Any], Any]]) -> None:
+        """`then` is a method to call afterwards, and `standing` are other globals to set."""
+        record = self.record
+        with ExitStack() as stack:
+            for name, (space, value) in standing.items():
+                stack.enter_context(_supplied(space, name, value))
+            for name, value in self._at(GLOBAL).items():
+                stack.enter_context(_supplied(record.spaces[name], name, value))
+            try:
+                self._invoke()
+                if then:
+                    method = getattr(self.instance, then["method"])
+                    for rows in map(made, then["batches"]):
+                        self._followed.append(
+                            [*map(method, rows)] if then["each"] else method(rows)
+                        )
+            finally:
+                for name in self._at(GLOBAL):
+                    self.given[GLOBAL + name] = record.spaces[name].get(name)
+
+    def _invoke(self) -> None:
+        record, arguments = self.record, self._at("")
+        if record.owner:
+            self.instance = _with(record.owner, self._at(CONSTRUCTOR))
+            for name, value in self._at(ATTRIBUTE).items():
+                setattr(self.instance, name, value)
+        if record.definition.short_name == "__init__":
+            return
+        function = record.function
+        if record.definition.takes_self:
+            function = function.__get__(self.instance)
+        self.result = _with(function, arguments)
+
+    def outputs(self, wanted: list[str] | None) -> dict[str, Message]:
+        kept = {**self.given, SELF: self.instance}
+        if wanted is not None:
+            kept = {
+                path: value
+                for path, value in kept.items()
+                if any(w.startswith(path) for w in wanted)
+            }
+        result = None if self.result is self.instance else self.result
+        found = {**leaves_of(kept), **result_leaves(result, self.record.definition)}
+        for index, followed in enumerate(self._followed):
+            found.update(leaves(followed, f"{FOLLOW_UP}{index}", ""))
+        return found if wanted is None else {path: found[path] for path in wanted if path in found}
 
     def text(self) -> str:
-        """The call as one could paste it. Take it before the call changes the arguments."""
-        definition = self.offer.definition
+        """The call as one could paste it."""
+        record = self.record
 
-        def listed(place: str) -> str:
-            return ", ".join(f"{name}={_literal(value)}" for name, value in self._at(place).items())
+        def listed(prefix: str) -> str:
+            return ", ".join(f"{name}={literal(value)}" for name, value in self._at(prefix).items())
 
-        lines = [f"{name} = {_literal(value)}" for name, value in self._at("global").items()]
-        lines += [f"# with its loop ended after {k} steps" for k in self._at("range").values()]
-        if not definition.method:
-            return "\n".join([*lines, f"{definition.name}({listed('call')})"])
-        lines.append(f"model = {definition.name}({listed('constructor')})")
-        lines += [
-            f"model.{name} = {_literal(value)}" for name, value in self._at("attribute").items()
+        lines = [
+            f"{p[len(GLOBAL) :]} = {literal(v)}"
+            for p, v in self._new.items()
+            if p.startswith(GLOBAL)
         ]
-        if definition.method != "__init__":
-            loop = "".join(f"for _ in range({steps}): " for steps in self._at("loop").values())
-            lines.append(f"{loop}model.{definition.method}({listed('call')})")
+        if record.owner:
+            lines.append(f"model = {record.owner.__name__}({listed(CONSTRUCTOR)})")
+        lines += [f"model.{name} = {literal(value)}" for name, value in self._at(ATTRIBUTE).items()]
+        lines += [
+            f"model{p[len(SELF) :]} = {literal(v)}"
+            for p, v in self._new.items()
+            if p.startswith(f"{SELF}.")
+        ]
+        name = record.definition.name
+        if record.definition.takes_self:
+            name = f"model.{record.definition.short_name}"
+        if record.definition.short_name != "__init__":
+            lines.append(f"{name}({listed('')})")
         return "\n".join(lines)
 
-    def _at(self, place: str) -> dict[str, Any]:
-        return {slot.name: value for slot, value in self.values.items() if slot.place == place}
+    def _at(self, prefix: str) -> dict[str, Any]:
+        split = (
+            (*path.rpartition(":"), value) for path, value in self.given.items() if path != SELF
+        )
+        return {name: value for head, colon, name, value in split if head + colon == prefix}
 
-    def _value(self, slot: Slot) -> Any:
-        args, layout, meaning = self.args, self.layout, str(slot.meaning)
-        if meaning == "given":
-            return self._given[slot.name]
-        if slot.name in self.offer.callbacks:
-            return self.offer.callbacks[slot.name].target
-        if meaning in ("rows", "columns", "size", "batch"):
-            return self._size(meaning)
-        if meaning == "X":
-            return layout.matrix(args["X"])
-        if meaning == "feature":
-            return layout.targets(args["X"][:, 1 + _position(self.offer, slot)])
-        if meaning == "y":
-            return layout.targets(args["y"])
-        if meaning == "points":
-            return layout.table(args["X"], args["y"])
-        if meaning == "predictions":
-            return layout.targets(args["X"].astype(np.result_type(args["X"], 1.0)) @ args["theta"])
-        if meaning in ("theta", "w", "b", "grad", "grad_b"):
-            return self._coefficients(slot)
-        if meaning == "ignored":
-            return 100 if names.says(slot.name, "every|interval|freq|patience|change") else False
-        return {"penalty": 0, "seed": 0, "unused": 1, **args}[meaning]
 
-    def _coefficients(self, slot: Slot) -> Any:
-        layout, meaning = self.layout, slot.meaning
-        vector = self.args["grad" if meaning in ("grad", "grad_b") else "theta"]
-        if meaning == "theta" and (keys := keys_of_theta(self.offer)):
-            parts = {"b": layout.scalar(vector[0]), "w": layout.slopes(vector[1:])}
-            return {key: parts[kind] for key, kind in keys.items()}
-        if layout.intercept != "apart":
-            return layout.parameters(vector)
-        if meaning == "w" and len(self.offer.names("w")) > 1:
-            return layout.scalar(vector[1 + _position(self.offer, slot)])
-        open_pair = any(names.says(name, names.word("a")) for name in self.offer.names("w"))
-        is_intercept = (meaning in ("b", "grad_b")) != (layout.swapped and open_pair)
-        return layout.scalar(vector[0]) if is_intercept else layout.slopes(vector[1:])
-
-    def _size(self, meaning: str) -> int:
-        counts = "rows" if meaning in ("rows", "batch") else self.layout.size
-        if "X" not in self.args:
-            # A step that divides its gradient by the row count is given one row's worth.
-            return 1 if counts == "rows" else len(self.args["theta"])
-        m, n = self.args["X"].shape
-        return int({"rows": m, "columns": n, "features": n - 1}[counts])
+def plotting_in(function: Any) -> dict[str, tuple[dict[str, Any], Any]]:
+    """A live function's plotting libraries, with what is to stand in for them."""
+    space = getattr(inspect.unwrap(function), "__globals__", {})
+    plotting = [name for name, value in space.items() if standins.is_for_plotting(value)]
+    return {name: (space, standins.Inert()) for name in plotting}
 
 
 @contextmanager
@@ -155,33 +126,14 @@ def _supplied(space: dict[str, Any], name: str, value: Any) -> Iterator[None]:
         space.update(before)
 
 
-def _position(offer: Offer, slot: Slot) -> int:
-    return sorted(offer.names(str(slot.meaning)), key=names.number).index(slot.name)
-
-
-def _invoke(target: Any, parameters: list[Parameter], values: dict[str, Any]) -> Any:
+def _with(function: Any, values: dict[str, Any]) -> Any:
     """By position as far as possible, since a decorator or a built-in may take no keywords."""
-    values, leading = dict(values), []
-    for parameter in parameters:
-        if parameter.name not in values or parameter.kind is parameter.KEYWORD_ONLY:
-            break
-        leading.append(values.pop(parameter.name))
-    return target(*leading, **values)
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        kind = "matrix" if isinstance(value, np.matrix) else "array"
-        dtype = ", dtype=np.float32" if value.dtype == np.float32 else ""
-        return f"np.{kind}({value.tolist()}{dtype})"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {_literal(item)}" for key, item in value.items()) + "}"
-    package = type(value).__module__.split(".")[0]
-    if package == "pandas":
-        columns = f", columns={list(value.columns)}" if value.ndim == 2 else ""
-        return f"pd.{type(value).__name__}({value.to_numpy().tolist()}{columns})"
-    if package == "torch":
-        return f"torch.tensor({value.tolist()}{', requires_grad=True' * value.requires_grad})"
-    if isinstance(value, float) and not np.isfinite(value):
-        return f"float('{value}')"
-    return getattr(value, "__name__", None) or repr(value)
+    values, leading = dict(values), list[Any]()
+    for position, parameter in enumerate(parameters(function)):
+        if parameter.kind is parameter.VAR_KEYWORD:
+            values.update(values.pop(parameter.name, {}))
+        elif parameter.kind is parameter.VAR_POSITIONAL:
+            leading += values.pop(parameter.name, ())
+        elif parameter.kind is not parameter.KEYWORD_ONLY and position == len(leading):
+            leading += [values.pop(parameter.name)] if parameter.name in values else []
+    return function(*leading, **values)

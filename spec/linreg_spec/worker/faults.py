@@ -1,78 +1,81 @@
-"""Tell whose fault an exception is: the author's, this environment's, or perhaps our call's."""
+"""Tell what an exception says: that the code is at fault, that this environment is, or neither."""
 
 from __future__ import annotations
 
+import difflib
 import re
+import sys
 import traceback
-from typing import TYPE_CHECKING
+from collections.abc import Container
 
-from .standins import Unavailable
+from .standins import Inert, Unavailable
 from .wire import Message
 
-if TYPE_CHECKING:
-    from .definitions import Definition
-    from .loading import Loaded
-
-_ONE_ELEMENT = re.compile("only 0-dimensional arrays|setting an array element with a sequence.$")
-
-
-class Misfit(Exception):
-    """The call went through, but its result cannot be read as the role's."""
-
-    def __init__(self, message: str, kind: str = "unreadable") -> None:
-        super().__init__(message)
-        self.kind = kind
+# What libraries say of a use that they once allowed, or of a write that the kernel refused.
+_NOT_THE_AUTHORS = re.compile(
+    "only 0-dimensional arrays|was removed|has been removed|read-only|Inert|Missing"
+    "|Permission denied|cannot be opened|CUDA|does not exist\\.$|unable to open database"
+)
 
 
-def nothing_in(result: object) -> Misfit:
-    if result is None:
-        return Misfit("it returned nothing", "nothing")
-    return Misfit(f"its result, a {type(result).__name__}, holds no numbers that can be read")
+class OutOfTime(BaseException):
+    pass
 
 
-def wants_old_arrays(error: BaseException) -> bool:
-    return isinstance(error, (TypeError, ValueError)) and bool(_ONE_ELEMENT.search(str(error)))
+def is_environmental(error: BaseException) -> bool:
+    if isinstance(error, (Unavailable, OutOfTime, ImportError, EOFError, OSError)):
+        return True
+    return bool(_NOT_THE_AUTHORS.search(str(error)))
 
 
-def explain_load_error(error: BaseException, line: int) -> str:
-    if isinstance(error, Unavailable):
-        return str(error)
-    if isinstance(error, ModuleNotFoundError):
-        return f"it needs {error.name}, which is not installed (--python picks an environment)"
-    return f"line {line} could not be loaded: {type(error).__name__}: {error}"
-
-
-def describe(error: BaseException, definition: Definition, loaded: Loaded) -> Message:
-    if isinstance(error, Misfit):
-        return {"error": str(error), "kind": error.kind}
+def describe(error: BaseException, files: Container[str], elsewhere: dict[str, str]) -> Message:
+    """`elsewhere` gives the names that the author may have had, with the reason why we do not."""
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if frame.filename in definition.files]
-    kind = _kind(error, definition, loaded)
-    if kind == "raised" and (frames[-1].line or "").lstrip().startswith(("raise", "assert")):
-        in_numpy = frames[-1] not in own and "numpy" in frames[-1].filename
-        kind = "raised" if in_numpy else "refused"
-    text = str(error) if isinstance(error, Unavailable) else f"{type(error).__name__}: {error}"
-    if isinstance(error, EOFError):
-        text = "it waits for input(), and nobody is there to type"
-    if isinstance(error, NameError) and kind == "unavailable":
-        text += f"; {loaded.missing_stars[0]}"
-    where = {"file": own[-1].filename, "line": own[-1].lineno} if own else {}
-    return {"error": text.strip(": ")[:500], "kind": kind, **where}
+    own = [frame for frame in frames if frame.filename in files]
+    kind, text = _kind(error), _text(error)
+    if isinstance(error, NameError) and not isinstance(error, UnboundLocalError):
+        name = "".join(re.findall(r"name '(\w+)'", str(error))[:1])
+        if reason := elsewhere.get(name) or elsewhere.get("*"):
+            kind, text = "unavailable", f"{text}; {reason}"
+    innermost = frames[-1] if frames else None
+    foreign = bool(innermost and innermost not in own and innermost.filename.endswith(".py"))
+    if kind == "raised" and innermost and re.match(r"raise|assert", innermost.line or ""):
+        kind = "raised" if foreign and "numpy" in innermost.filename else "refused"
+    passed = frames[frames.index(own[-1]) + 1 :] if own else []
+    return {
+        "message": text.strip(": ")[:500],
+        "kind": kind,
+        "exception": type(error).__name__,
+        "in_library": any(re.search(r"pandas|sklearn|scipy", frame.filename) for frame in passed),
+        "stack": [[frame.filename, frame.lineno] for frame in own[-20:]],
+    }
 
 
-def _kind(error: BaseException, definition: Definition, loaded: Loaded) -> str:
-    if isinstance(error, (Unavailable, ImportError, EOFError, OSError)):
+def _text(error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return f"it needs {error.name}, which is not installed (--python picks an environment)"
+    if isinstance(error, FileNotFoundError):
+        # NumPy names the file only in its message.
+        path = str(error.filename or re.sub(r" not found\.$", "", str(error)))
+        return f"it needs {re.split(r'[/]', path.replace(chr(92), '/'))[-1]}, which is missing"
+    cause = getattr(error, "reason", error)
+    if isinstance(cause, (Unavailable, OutOfTime)) or type(cause).__name__ == "Forbidden":
+        return str(cause)
+    return f"{type(error).__name__}: {error}"
+
+
+def _kind(error: BaseException) -> str:
+    """A `fault` is one that no argument could cause."""
+    if is_environmental(error):
         return "unavailable"
     if isinstance(error, (MemoryError, SystemExit, RecursionError)):
         return "fault"
-    if isinstance(error, UnboundLocalError):
-        return "raised"
     if isinstance(error, NameError):
-        return "unavailable" if loaded.missing_stars else "fault"
-    if isinstance(error, AttributeError):
-        if re.search(r"^module |was removed|'(as_matrix|ix|itemset|get_value)'$", str(error)):
-            return "unavailable"
-        absent = re.fullmatch(r"'(\w+)' object has no attribute '(\w+)'", str(error))
-        if absent and absent[1] == definition.name and not definition.ever_sets(absent[2]):
-            return "fault"
+        return "raised" if isinstance(error, UnboundLocalError) else "fault"
+    absent = re.match(r"module '([\w.]+)' has no attribute '(\w+)'", str(error))
+    if isinstance(error, AttributeError) and absent:
+        module = sys.modules.get(absent[1])
+        known = [] if isinstance(module, Inert) else dir(module)
+        # A name that is nearly one of the library's is misspelt. Any other may have been removed.
+        return "fault" if difflib.get_close_matches(absent[2], known, 1, 0.85) else "unavailable"
     return "raised"

@@ -23,7 +23,7 @@ def serve() -> None:
         limit = MEMORY_LIMIT if hard == resource.RLIM_INFINITY else min(hard, MEMORY_LIMIT)
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    handler = Handler()
+    handler = Handler(os.getcwd())
     with borrowed_generators():
         for line in requests:
             replies.write(wire.pack(handler.answer(wire.unpack(line))))

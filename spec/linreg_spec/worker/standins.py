@@ -1,4 +1,4 @@
-"""What takes the place of plotting, printing, missing packages and renamed features."""
+"""What takes the place of plotting, printing, missing things and removed features."""
 
 from __future__ import annotations
 
@@ -13,6 +13,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 PLOTTING = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "bokeh", "IPython", "tqdm"}
+PLOTTING |= {"ipywidgets", "pandas.plotting._matplotlib"}
+GRAPHS = {"tensorflow", "keras"}
+GRAPHS_REASON = "it uses TensorFlow, whose graphs cannot be watched"
 
 # Removed names that have an exact successor. Any other removed feature means "could not run".
 RENAMED: dict[str, tuple[str, Any]] = {
@@ -20,6 +23,7 @@ RENAMED: dict[str, tuple[str, Any]] = {
     "np.mat": ("np.asmatrix", np.asmatrix),
     "np.float": ("float", float),
     "np.int": ("int", int),
+    "np.object": ("object", object),
     "np.float_": ("np.float64", np.float64),
     "np.product": ("np.prod", np.prod),
     "np.NINF": ("-np.inf", -np.inf),
@@ -30,7 +34,7 @@ RENAMED: dict[str, tuple[str, Any]] = {
     **dict.fromkeys(["np.Inf", "np.Infinity", "np.infty", "np.PINF"], ("np.inf", np.inf)),
     **dict.fromkeys(["np.NaN", "np.NAN"], ("np.nan", np.nan)),
 }
-PYTHON_2_BUILTINS = {"xrange": ("range", range), "reduce": ("functools.reduce", functools.reduce)}
+PYTHON_2_BUILTINS = {"xrange": range, "reduce": functools.reduce, "unicode": str}
 
 
 class Unavailable(BaseException):
@@ -38,7 +42,7 @@ class Unavailable(BaseException):
 
 
 class Missing:
-    """Stands for something that could not be loaded, and matters only if it is used."""
+    """Stands for something that could not be had, and matters only if it is used."""
 
     def __init__(self, reason: str) -> None:
         self._reason = reason
@@ -51,9 +55,11 @@ class Missing:
             raise AttributeError(name)
         return self._refuse()
 
-    __call__ = __getitem__ = __iter__ = __len__ = __float__ = __index__ = __bool__ = _refuse
+    __call__ = __getitem__ = __setitem__ = __delitem__ = __iter__ = __len__ = __array__ = _refuse
+    __float__ = __int__ = __index__ = __bool__ = __round__ = __abs__ = __fspath__ = _refuse
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __pow__ = __neg__ = _refuse
-    __truediv__ = __rtruediv__ = __matmul__ = __rmatmul__ = __lt__ = __gt__ = __array__ = _refuse
+    __truediv__ = __rtruediv__ = __matmul__ = __rmatmul__ = __floordiv__ = __mod__ = _refuse
+    __lt__ = __gt__ = __le__ = __ge__ = __format__ = __enter__ = __exit__ = _refuse
 
 
 class Inert(types.ModuleType):
@@ -71,7 +77,7 @@ class Inert(types.ModuleType):
             return lambda iterable=None, *args, **kwargs: Inert(items=iterable)
         if name in ("trange", "tnrange"):
             return lambda *args, **kwargs: Inert(items=range(*args))
-        return self._nothing()
+        return Inert()
 
     def _nothing(self, *args: Any, **kwargs: Any) -> Any:
         return Inert()
@@ -90,18 +96,17 @@ class Inert(types.ModuleType):
     def __exit__(self, *args: Any) -> None:
         pass
 
-    __call__ = __getitem__ = __setitem__ = _nothing
+    def __mro_entries__(self, bases: Any) -> tuple[type, ...]:
+        return ()
 
-
-class OldArray(np.ndarray):  # type: ignore[type-arg,unused-ignore]
-    """Until NumPy 2.4, an array of one element could stand for that element."""
+    def __deepcopy__(self, memo: Any) -> Inert:
+        return self
 
     def __float__(self) -> float:
-        return float(self.item())
+        return 1.0
 
-
-class OldMatrix(OldArray, np.matrix):  # type: ignore[type-arg,misc,unused-ignore]
-    pass
+    __call__ = __getitem__ = __setitem__ = __neg__ = __or__ = __ror__ = _nothing
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = _nothing
 
 
 def is_for_plotting(value: Any) -> bool:
@@ -113,13 +118,35 @@ def is_for_plotting(value: Any) -> bool:
 
 def muted_print(*values: Any, **options: Any) -> None:
     """Pass on the words alone. Formatting an array at every step would take most of the time."""
-    sys.stdout.write(" ".join(value for value in values if isinstance(value, str)) + "\n")
+    if options.get("file") not in (None, sys.stdout, sys.stderr):
+        print(*values, **options)
+    else:
+        sys.stdout.write(" ".join(value for value in values if isinstance(value, str)) + "\n")
+
+
+def no_input(prompt: Any = "") -> NoReturn:
+    raise Unavailable("it waits for input(), and nobody is there to type")
 
 
 def skip_pause(seconds: Any, /, sleep: Any = time.sleep) -> None:
-    """A short pause in code that plots is part of an animation."""
+    """A short pause is for whoever watches the output."""
     if seconds > 5:
         sleep(seconds)
+
+
+def one_number(value: Any) -> Any:
+    """Until NumPy 2.4, an array of one element could stand for that element."""
+    return value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
+
+
+def old_division(above: Any, below: Any) -> Any:
+    """Python 2's `/`, which rounds down between whole numbers."""
+
+    def whole(value: Any) -> bool:
+        numpy = isinstance(value, (np.ndarray, np.generic))
+        return value.dtype.kind in "iu" if numpy else isinstance(value, int)
+
+    return above // below if whole(above) and whole(below) else above / below
 
 
 def supply_renamed(mentioned: set[str]) -> list[str]:
@@ -130,7 +157,7 @@ def supply_renamed(mentioned: set[str]) -> list[str]:
         module = {"np": np, "time": time}[owner]
         if name in mentioned and name not in vars(module):
             setattr(module, name, successor)
-            if module is np:
+            if module is np and not hasattr(__import__("builtins"), name):
                 np.__all__.append(name)
             supplied.append(f"{old} no longer exists; {new} was supplied in its place")
     return supplied

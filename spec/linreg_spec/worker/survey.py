@@ -1,208 +1,304 @@
-"""Find a target's definitions, and tell the checker what they offer."""
+"""List a program's definitions, and its loops that may descend, with what their source says."""
 
 from __future__ import annotations
 
 import ast
-import importlib
-import inspect
-from dataclasses import asdict
-from functools import partial
-from types import FunctionType, ModuleType
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from . import names
-from .definitions import Definition
-from .faults import Misfit
-from .layouts import columns_looked_up, layouts
-from .loading import Loaded
-from .offers import Offer, offers
-from .slots import PARAMETERS, held
-from .syntax import plain_function
-from .wire import SCALERS, TRAINERS, Message
+from . import flow
+from .flow import Callee, Flow
+from .wire import Message
 
 
-def survey(
-    target: Any, pins: Message, given: dict[str, Any], loaded: Loaded, only: str | None
-) -> list[Offer]:
-    """`target` is a module, or classes and functions. `pins` maps roles to objects or names."""
-    own = frozenset(loaded.scripts)
-    pinned = {role: _named(target, pin, own) for role, pin in pins.items()}
-    if not isinstance(target, ModuleType):
-        objects = target if isinstance(target, (list, tuple)) else [target] * (target is not None)
-        return offers([_named(None, one, own) for one in objects], pinned, given, loaded)
-    defined = [Definition(name, value, own) for name, value in _own(target, loaded)]
-    if only is None:
-        return offers(defined, pinned, given, loaded)
-    chosen = _named(target, only, own)
-    if chosen.is_class or not any(other.target is chosen.target for other in defined):
-        return offers([chosen], pinned, given, loaded)
-    # Its neighbours are looked at too, since it may take them as callbacks.
-    found = offers(defined, pinned, given, loaded)
-    return [offer for offer in found if offer.definition.name == only or offer.role in pins]
+@dataclass(eq=False)
+class Definition:
+    id: int
+    name: str
+    file: str
+    node: Any
+    """None if its source cannot be had."""
+    line: int
+    owner: str | None = None
+    """The class whose method it is."""
+    enclosing: Any = None
+    """The function in which it is defined."""
+    function: Any = None
+    """None until the program has defined it."""
+    replaced: bool = False
+    classes: list[type] = field(default_factory=list)
+    """Those that have it as a method, once they exist."""
 
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
 
-def _own(module: ModuleType, loaded: Loaded) -> list[tuple[str, Any]]:
-    """What the module defines or renames, and what a package gathers. Not what it imports."""
-    file = getattr(module, "__file__", None)
-    script = loaded.scripts.get(file or "")
-    assigned = script.assigned if script else set()
-    found = []
-    for name, value in [*loaded.replaced, *vars(module).items()]:
-        function = plain_function(value)
-        if not (function or inspect.isclass(value)) or name == "print":
-            continue
-        home = (function or value).__module__ or ""
-        inside = home == module.__name__ or home.startswith(f"{module.__name__}.")
-        wrapped = isinstance(value, (FunctionType, partial)) or not inspect.isclass(value)
-        if inside or (name in assigned and wrapped):
-            found.append((name, value))
-    return found
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        if isinstance(self.node, ast.Lambda):
+            return list(ast.walk(ast.Return(self.node.body)))
+        return list(flow.within(ast.Module(self.node.body, []))) if self.node else []
 
+    @cached_property
+    def parameters(self) -> list[str]:
+        listed = ast.walk(self.node.args) if self.node else ()
+        return [node.arg for node in listed if isinstance(node, ast.arg)]
 
-def _named(module: Any, pin: Any, own: frozenset[str]) -> Definition:
-    if not isinstance(pin, str):
-        return Definition(getattr(pin, "__name__", type(pin).__name__), _as_class(pin), own)
-    where, _, path = pin.rpartition(":")
-    home = importlib.import_module(where) if where else module
-    name, _, method = path.partition(".")
-    if not callable(vars(home).get(name)) or not hasattr(
-        getattr(home, name), method or "__class__"
-    ):
-        defined = [
-            key
-            for key, value in vars(home).items()
-            if plain_function(value) or inspect.isclass(value)
+    @cached_property
+    def takes_self(self) -> bool:
+        decorators = flow.mentioned(getattr(self.node, "decorator_list", []))
+        return self.owner is not None and "staticmethod" not in decorators
+
+    @cached_property
+    def returned(self) -> list[str]:
+        """The variable that each part of its result comes from, where it is one."""
+        values = [node.value for node in self.nodes if isinstance(node, ast.Return) and node.value]
+        parts = getattr(values[-1], "elts", values[-1:]) if values else []
+        inner = [
+            getattr(part.func, "value", part) if isinstance(part, ast.Call) else part
+            for part in parts
         ]
-        listed = ", ".join([key for key in defined if key != "print"][:12]) or "nothing"
-        raise Misfit(f"there is no function or class named {path}; it has {listed}")
-    return Definition(name, getattr(home, name), own, method or None)
+        return [(flow.variable(part) or "").rpartition(".")[2] for part in inner]
 
 
-def _as_class(target: Any) -> Any:
-    """An estimator that is already built stands for its class; its options travel apart."""
-    return type(target) if hasattr(target, "fit") and not inspect.isclass(target) else target
+@dataclass(eq=False)
+class Loop:
+    id: int
+    file: str
+    node: flow.Loop
+    definition: Definition | None
+    flow: Flow
+    steps: list[flow.Change]
+    sites: list[Message] = field(default_factory=list)
+    """The places in it whose values are noted, as they may be costs."""
 
 
-def summary(offer: Offer) -> Message:
-    definition, has = offer.definition, held(offer.slots)
-    declared = definition.constructor + definition.parameters
-    switches = [
-        p.name
-        for p in declared
-        if isinstance(p.default, (str, bool, type(None))) and names.says(p.name, names.SWITCH)
-    ]
-    slopes = offer.names("w")
-    width = max(len(slopes), len(offer.names("feature")))
-    helpers = [*offer.callbacks.values(), *([offer.partner.definition] if offer.partner else [])]
-    used = [function for part in (definition, *helpers) for function in part.reach]
-    other = definition.mentions(f"{names.OTHER_METHOD}|{names.SAMPLING}")
-    inside = (
-        offer.is_read_from_inside
-        and f"{definition.label} returns nothing, so θ was read from its variables"
-    )
-    return {
-        "role": offer.role,
-        "name": " and ".join(part.definition.label for part in (offer, offer.partner) if part),
-        **definition.place,
-        "signature": _signature(offer),
-        "sure": offer.sure,
-        "guessed": offer.guessed,
-        "pinned": offer.pinned,
-        "lesser": definition.lesser,
-        "exact": offer.exact,
-        "obstacle": offer.obstacle,
-        "takes": sorted({"theta" if m == "w" else str(m) for m in has}),
-        "layouts": [] if offer.obstacle else [asdict(layout) for layout in layouts(offer)],
-        "columns": width + 1 if width > 1 else None,
-        "one_feature": _is_for_one_feature(offer),
-        "predicts": offer.role in TRAINERS and definition.predictor is not None,
-        "one_weight": offer.is_for_one_weight,
-        "scales": bool(
-            definition.mentions(names.SCALER)
-            or any(names.says(name, names.SCALER) for name in definition.methods)
-        ),
-        "measures": _measures(offer),
-        "for_matrices": definition.for_matrices,
-        "repeats": definition.repeats,
-        "rates": definition.fractions,
-        "switch": switches[0] if switches else None,
-        "other_method": definition.label
-        if names.says(definition.label, names.OTHER_METHOD)
-        else other,
-        "uses": [[f.__code__.co_filename, f.__code__.co_firstlineno] for f in used],
-        "assumptions": list(
-            filter(None, [*(_assumption(offer, slot) for slot in offer.slots), inside])
-        ),
-        "parameters": [[slot.place, slot.name, slot.meaning] for slot in offer.slots],
-    }
+class Survey:
+    def __init__(self) -> None:
+        self.definitions: list[Definition] = []
+        self.loops: list[Loop] = []
+        self.trees: dict[str, ast.Module] = {}
+        self._by_name: dict[str, list[Definition]] = {}
+        self._callees: dict[Definition, Callee] = {}
 
+    def add_file(self, file: str, tree: ast.Module) -> None:
+        self.trees[file] = tree
+        self._add_scope(file, tree, None, None)
 
-def _measures(offer: Offer) -> str | None:
-    """For a function of θ that is named as an error: whether it takes "squares" or "something"."""
-    definition = offer.definition
-    named = offer.role == "cost" and names.says(definition.short_name, names.ERROR)
-    if not named or not held(offer.slots) & PARAMETERS or definition.mentions(names.METRIC):
-        return None
-    powers = any(isinstance(node, ast.Pow) for node in definition.nodes)
-    return "squares" if powers or definition.mentions("^(square|power|pow)$") else "something"
+    def add(self, name: str, file: str, node: Any, line: int, **more: Any) -> Definition:
+        definition = Definition(len(self.definitions), name, file, node, line, **more)
+        self.definitions.append(definition)
+        called_as = definition.owner if name.endswith(".__init__") else definition.short_name
+        self._by_name.setdefault(str(called_as), []).append(definition)
+        return definition
 
+    def _add_scope(self, file: str, scope: ast.AST, owner: str | None, enclosing: Any) -> None:
+        latest: dict[str, list[Definition]] = {}
+        for node in (scope, *flow.within(scope)):
+            for child in ast.iter_child_nodes(node):
+                name, function = _defined(child)
+                if name is None:
+                    continue
+                first = len(self.definitions)
+                if function is None:
+                    self._add_scope(file, child, name, enclosing)
+                else:
+                    full = f"{owner}.{name}" if owner else name
+                    self.add(full, file, function, child.lineno, owner=owner, enclosing=enclosing)  # type: ignore[attr-defined]
+                    self._add_scope(file, function, None, function)
+                # Two in the branches of an `if` are alternatives, and neither is history.
+                for earlier in latest.get(name, []) if node is scope else []:
+                    earlier.replaced = True
+                latest[name] = self.definitions[first:]
 
-def _is_for_one_feature(offer: Offer) -> bool:
-    if offer.role in SCALERS:
-        vector = names.word("col|column|feature|values|vals|v|vec|vector|series|lst|list|y")
-        return offer.definition.callers.give_columns or any(
-            names.says(n, vector) and not names.says(n, "mat") for n in offer.names("X")
+    def find_loops(self) -> None:
+        scopes: list[tuple[str, Definition | None, Iterable[ast.AST]]] = [
+            *((file, None, flow.within(tree)) for file, tree in self.trees.items()),
+            *((one.file, one, one.nodes) for one in self.definitions),
+        ]
+        for file, definition, nodes in scopes:
+            for node in nodes:
+                if isinstance(node, flow.LOOPS):
+                    within = self.flow_of(node, definition)
+                    if steps := within.steps():
+                        self.loops.append(
+                            Loop(len(self.loops), file, node, definition, within, steps)
+                        )
+
+    def flow_of(self, node: ast.AST, definition: Definition | None) -> Flow:
+        given = set(definition.parameters if definition else ())
+
+        def callees(expression: ast.AST) -> Callee:
+            calls = [call.func for call in ast.walk(expression) if isinstance(call, ast.Call)]
+            found = [self._callee(one) for one in self.named(calls)]
+            # A function that is passed in may do anything.
+            passed = any(isinstance(call, ast.Name) and call.id in given for call in calls)
+            return Callee(
+                set().union(*(one.reads for one in found)),
+                passed or any(one.shifts for one in found),
+                any(one.moves for one in found),
+            )
+
+        return Flow(node, callees)
+
+    def named(self, nodes: Iterable[ast.AST]) -> list[Definition]:
+        """The definitions that some code may refer to. `np.mean` is not the author's `mean`."""
+        theirs = (
+            n for n in nodes if getattr(getattr(n, "value", None), "id", "") not in _LIBRARIES
         )
-    return (
-        bool(columns_looked_up(offer))
-        or "points" in held(offer.slots)
-        or any(map(names.names_one_slope, offer.names("w")))
-    )
+        names = sorted(flow.mentioned(theirs))
+        return [one for name in names for one in self._by_name.get(name, [])]
 
+    def _callee(self, definition: Definition) -> Callee:
+        if definition in self._callees:
+            return self._callees[definition]
+        callee = self._callees[definition] = Callee()
+        changes = list(flow.changes(definition.nodes))
+        shared = {
+            n for node in definition.nodes if isinstance(node, ast.Global) for n in node.names
+        }
+        bound = {c.name for c in changes if isinstance(c.target, ast.Name)} - shared
+        for node in definition.nodes:
+            callee.reads |= {flow.variable(node) or ""} - {
+                "",
+                "self",
+                *bound,
+                *definition.parameters,
+            }
+        for change in filter(flow.shifts, changes):
+            in_place = isinstance(change.statement, ast.AugAssign)
+            callee.shifts = True
+            callee.moves |= change.name not in bound or (
+                in_place and change.name in definition.parameters
+            )
+        calls = [node.func for node in definition.nodes if isinstance(node, ast.Call)]
+        callee.moves |= bool(flow.mentioned(calls) & flow.LIBRARY_STEPS)
+        for other in map(self._callee, self.named(calls)):
+            callee.reads |= other.reads
+            callee.shifts |= other.shifts
+            callee.moves |= other.moves
+        return callee
 
-_WORDS = {
-    "rows": "the row count",
-    "size": "a size of the data",
-    "columns": "the column count",
-    "alpha": "the rate",
-    "max_iterations": "the iteration count",
-    "points": "the data",
-    "w": "the slope",
-    "b": "the intercept",
-}
-
-
-def _assumption(offer: Offer, slot: Any) -> str | None:
-    meaning, label = _WORDS.get(slot.meaning, slot.meaning), offer.definition.label
-    if slot.place in ("global", "attribute"):
-        return f"the {slot.place} `{slot.name}` was set to {meaning} for each call of {label}"
-    if slot.place == "range":
-        return f"the count of {label} is hard-coded, so its loop was ended early to see each step"
-    if slot.place == "loop":
-        return f"{label} takes one step, so it was called once for each"
-    if slot.meaning == "penalty":
-        return f"{label} was called with {slot.name}=0"
-    if slot.meaning == "batch":
-        return f"{label} was called with {slot.name} set to the row count"
-    return None
-
-
-def _signature(offer: Offer) -> str:
-    def listed(place: str) -> str:
-        return ", ".join(
-            slot.name
-            if slot.meaning in (slot.name, None, "given", "ignored", "unused")
-            else f"{slot.name}={slot.meaning}"
-            for slot in offer.slots
-            if slot.place == place
+    def of_definition(self, definition: Definition) -> Message:
+        nodes = definition.nodes
+        body = ast.Return(definition.node.body) if isinstance(definition.node, ast.Lambda) else None
+        within = self.flow_of(
+            ast.Module([body] if body else getattr(definition.node, "body", []), []), definition
         )
+        statements = [node for node in nodes if isinstance(node, ast.stmt) and not _is_idle(node)]
+        return {
+            "id": definition.id,
+            "name": definition.name,
+            "file": definition.file,
+            "line": definition.line,
+            "last_line": getattr(definition.node, "end_lineno", None) or definition.line,
+            "replaced": definition.replaced,
+            "readable": definition.node is not None,
+            "empty": definition.node is not None and not statements,
+            "uses": [one.id for one in self.named(nodes) if one is not definition],
+            "operations": sorted(flow.operations(nodes)),
+            "constants": flow.constants(nodes),
+            "attributes": sorted(flow.mentioned(n for n in nodes if isinstance(n, ast.Attribute))),
+            "steps": any(flow.is_scaled_step(c) and within.feeds_back(c) for c in within.changes),
+            "returns": any(change.name == "return" for change in within.changes),
+            "acts": any(isinstance(node, ast.Expr) for node in statements),
+            "options": self._options(nodes),
+        }
 
-    definition = offer.definition
-    if not definition.method:
-        return f"{definition.name}({listed('call')})"
-    built = f"{definition.name}({listed('constructor')})"
-    return (
-        built
-        if definition.method == "__init__"
-        else f"{built}.{definition.method}({listed('call')})"
+    def of_loop(self, loop: Loop) -> Message:
+        within = loop.flow
+        traced = [within.sources(step.value) for step in loop.steps]
+        feeding = [n for _, parts in traced for part in parts for n in ast.walk(part)]
+        stepped = {step.name for step in loop.steps}
+        cycle = [
+            node
+            for part in {part for _, parts in traced for part in parts}
+            if stepped & within.sources(part)[0] or "" in stepped
+            for node in ast.walk(part)
+        ]
+        feeds = set().union(*(names for names, _ in traced))
+        own = [s for s in loop.steps if flow.shifts(s) and within.feeds_back(s)]
+        return {
+            "id": loop.id,
+            "file": loop.file,
+            "line": loop.node.lineno,
+            "last_line": loop.node.end_lineno,
+            "step_line": min(
+                step.statement.lineno
+                for step in own or loop.steps
+                if hasattr(step.statement, "lineno")
+            ),
+            "definition": loop.definition.id if loop.definition else None,
+            "feedback": any(within.feeds_back(s) or not s.name for s in loop.steps),
+            "shifts": bool(own),
+            "counted": isinstance(loop.node, ast.For),
+            "stepped": sorted({step.name for step in own or loop.steps} - {""}),
+            "fresh": sorted(within.fresh() | within.counters()),
+            "feeds": sorted(feeds),
+            "added": sorted(
+                flow.added([*feeding, *(n for one in self.named(feeding) for n in one.nodes)])
+            ),
+            "indexed": bool(feeds & within.counters()),
+            "operations": sorted(flow.operations(feeding)),
+            "cycle": sorted(flow.operations(cycle)),
+            "constants": flow.constants(feeding),
+            "fed_by": [one.id for one in self.named(feeding)],
+            "cycle_through": [one.id for one in self.named(cycle)],
+            "uses": [one.id for one in self.named(within.nodes)],
+        }
+
+    def _options(self, nodes: list[ast.AST]) -> dict[str, list[Any]]:
+        """The variables that choose between ways to train, with the values that they may have."""
+        options: dict[str, list[Any]] = {}
+        for branch in (node for node in nodes if isinstance(node, ast.If)):
+            inside = [n for part in (*branch.body, *branch.orelse) for n in ast.walk(part)]
+            trains = any(isinstance(node, flow.LOOPS) for node in inside)
+            trains |= bool(flow.operations(inside) & flow.SOLVING)
+            trains |= any(self._callee(one).moves for one in self.named(inside))
+            computes = any(isinstance(node, (ast.BinOp, ast.AugAssign)) for node in inside)
+            for name, values in _tested(branch.test):
+                if trains or (computes and isinstance(values[0], str)):
+                    options.setdefault(name, []).extend(values)
+        return options
+
+
+_LIBRARIES = ("np", "numpy", "torch", "pd", "math", "plt", "random")
+
+
+def _defined(node: ast.AST) -> tuple[str | None, Any]:
+    """The name that a statement defines, and its function unless it is a class."""
+    if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+        return node.name, node if isinstance(node, ast.FunctionDef) else None
+    if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
+        return getattr(node.targets[0], "id", None), node.value
+    return None, None
+
+
+def _is_idle(statement: ast.AST) -> bool:
+    if isinstance(statement, ast.Raise):
+        return "NotImplementedError" in flow.mentioned(ast.walk(statement))
+    constant = isinstance(getattr(statement, "value", None), (ast.Constant, type(None)))
+    bare = isinstance(statement, ast.Return) and getattr(statement.value, "value", None) is None
+    return isinstance(statement, ast.Pass) or (
+        constant and (bare or isinstance(statement, ast.Expr))
     )
+
+
+def _tested(test: ast.AST) -> Iterator[tuple[str, list[Any]]]:
+    if isinstance(test, (ast.BoolOp, ast.UnaryOp)):
+        for part in getattr(test, "values", None) or [test.operand]:  # type: ignore[union-attr]
+            yield from _tested(part)
+        return
+    subject, values = test, [True, False]
+    if isinstance(test, ast.Compare):
+        given = [n.value for n in ast.walk(test.comparators[0]) if isinstance(n, ast.Constant)]
+        words: list[Any] = [value for value in given if isinstance(value, str)]
+        flag = any(isinstance(value, bool) for value in given)
+        # The empty text stands for whatever else it may be given.
+        subject, values = test.left, [*words, ""] if words else values * flag
+    while isinstance(subject, ast.Call) and isinstance(subject.func, ast.Attribute):
+        subject = subject.func.value
+    if values and isinstance(subject, (ast.Name, ast.Attribute)):
+        yield "".join(flow.mentioned([subject])), values

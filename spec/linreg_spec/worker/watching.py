@@ -1,56 +1,172 @@
-"""See into a trainer whose count is hard-coded, or that only prints its result. Neither way
-changes what it computes: its loop is ended early, and its variables are read as it returns."""
+"""Take snapshots of a loop's variables as it runs. What they mean is for the checker to say."""
 
 from __future__ import annotations
 
 import ast
-import re
+import dis
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from types import CodeType, FrameType
+import time
+from collections.abc import Callable
+from functools import cache
+from types import FrameType, FunctionType
 from typing import Any
 
-from .usage import assignments
+import numpy as np
+
+from . import flow
+from .leaves import leaves
+from .survey import Loop
+from .wire import Message
+
+FIRST_STEPS, MOST_STEPS = 8, 100_000
+# The data is looked for in the first snapshots alone.
+_WITH_DATA, _SMALL, _MOST_NUMBERS = 3, 512, 2_000_000
+_MOST_NOTES = 6
 
 
-def fixed_loop(nodes: list[ast.AST]) -> int | None:
-    """The line of a function's one loop `for … in range(1000)`, over a constant of its own."""
-    body = nodes[0].body if nodes and isinstance(nodes[0], ast.FunctionDef) else []
-    body = [*body, *(inner for node in body if isinstance(node, ast.With) for inner in node.body)]
-    lines = []
-    for loop in (node for node in body if isinstance(node, ast.For)):
-        if limit := re.fullmatch(r"range\((?:0, )?(\w+)\)", ast.unparse(loop.iter)):
-            values = [ast.unparse(value) for name, value in assignments(nodes) if name == limit[1]]
-            count = "+".join(values) or limit[1]
-            lines += [loop.iter.lineno] * (count.isdecimal() and int(count) >= 20)
-    return lines[0] if len(lines) == 1 else None
+def surroundings(values: list[Any], files: set[str]) -> dict[str, tuple[dict[str, Any], Any]]:
+    """The globals that the author's functions among some values may read, and where each lives."""
+    found: dict[str, tuple[dict[str, Any], Any]] = {}
+    waiting, seen = list(values), set()
+    while waiting:
+        value = waiting.pop()
+        value = getattr(value, "__func__", value) if type(value).__name__ == "method" else value
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, FunctionType):
+            waiting += [vars(value)["__wrapped__"]] if "__wrapped__" in vars(value) else []
+            for name in (
+                _global_names(value.__code__) if value.__code__.co_filename in files else ()
+            ):
+                if name in value.__globals__ and not name.startswith(("@", "__")):
+                    found[name] = value.__globals__, value.__globals__[name]
+                    waiting.append(value.__globals__[name])
+        elif isinstance(value, (staticmethod, classmethod)):
+            waiting.append(value.__func__)
+        else:
+            kind = value if isinstance(value, type) else type(value)
+            own = [base for base in kind.__mro__ if is_own(base, files)]
+            waiting += [member for base in own for member in vars(base).values()]
+    return found
 
 
-def shortened_range(code: CodeType, line: int, count: int) -> Callable[..., range]:
-    def shortened(*limits: int) -> range:
-        caller = sys._getframe(1)
-        return range(count) if (caller.f_code, caller.f_lineno) == (code, line) else range(*limits)
-
-    return shortened
+def is_own(kind: type, files: set[str]) -> bool:
+    return getattr(sys.modules.get(kind.__module__), "__dict__", {}).get("__file__") in files
 
 
-@contextmanager
-def last_variables(code: CodeType) -> Iterator[dict[str, Any]]:
-    """Filled in afterwards with the local variables of the call that is made meanwhile."""
-    frames: list[FrameType] = []
-    variables: dict[str, Any] = {}
-    before = sys.getprofile()
+@cache
+def _global_names(code: Any) -> list[str]:
+    listed = [one.argval for one in dis.get_instructions(code) if "_GLOBAL" in one.opname]
+    inner = [_global_names(one) for one in code.co_consts if hasattr(one, "co_code")]
+    return list(dict.fromkeys(listed + [name for names in inner for name in names]))
 
-    def keep(frame: FrameType, event: str, argument: Any) -> None:
-        if frame.f_code is code:
-            frames.append(frame)
-            sys.setprofile(before)
 
-    sys.setprofile(keep)
+class Run:
+    """One execution of a loop. It is cut short after `most` steps, or at the `deadline`."""
+
+    def __init__(
+        self,
+        loop: Loop,
+        frame: FrameType,
+        files: set[str],
+        *,
+        most: int,
+        deadline: float,
+        recorded: bool,
+        on_exit: Callable[[Run, BaseException | None], None],
+    ) -> None:
+        self.loop, self.recorded = loop, recorded
+        self.count, self.cut = 0, False
+        self.snapshots: list[Message] = []
+        self.notes: dict[int, list[tuple[int, float]]] = {}
+        self._frame: Any = frame
+        self._files, self._most, self._deadline, self._on_exit = files, most, deadline, on_exit
+        self._due = set(range(FIRST_STEPS + 1)) if recorded else set()
+        self._wanted = [recorded] * len(loop.sites)
+        self._latest: dict[str, Message] = {}
+        self._budget = _MOST_NUMBERS
+
+    def __enter__(self) -> Run:
+        return self
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        if self.recorded:
+            self._snapshot(last=True)
+        self._on_exit(self, error)
+        self._frame = None
+
+    def is_cut(self) -> bool:
+        count = self.count
+        if count in self._due:
+            self._snapshot()
+            if count & (count - 1) == 0 and count >= FIRST_STEPS:
+                self._due |= {2 * count, 2 * count + 1}
+        if count >= self._most or (count > FIRST_STEPS and time.monotonic() > self._deadline):
+            self.cut = True
+            return True
+        self.count = count + 1
+        return False
+
+    def note(self, site: int, value: Any) -> Any:
+        if self._wanted[site]:
+            found = [*leaves(value, "", "", most=1).values()] if not isinstance(value, dict) else []
+            single = len(found) == 1 and np.size(found[0].get("values", ())) == 1
+            notes = self.notes.setdefault(site, [])
+            if single:
+                # One that is noted only now and then will be again, as many steps on.
+                step = self.count - 1
+                again = 2 * step - (notes[-1][0] if notes else -1)
+                self._due |= {again, again + 1}
+                notes.append((step, float(np.ravel(found[0]["values"])[0])))
+            self._wanted[site] = single and len(notes) < _MOST_NOTES
+        return value
+
+    def variables(self, most: int = _SMALL) -> dict[str, Message]:
+        names = {flow.variable(node) or "" for node in self.loop.flow.nodes} - {""}
+        local, spaces = self._frame.f_locals, self._frame.f_globals
+        own = {
+            name: (local if name in local else spaces)[name]
+            for name in sorted({name.partition(".")[0] for name in names})
+            if name in local or name in spaces
+        }
+        values = {name: (name, value) for name, value in own.items()}
+        for name, (_, value) in surroundings(list(own.values()), self._files).items():
+            if own.get(name, self) is not value:
+                values[name + "'" * (name in own)] = name, value
+        for name, value in own.items():
+            cells = (
+                zip(value.__code__.co_freevars, value.__closure__ or ()) if _encloses(value) else ()
+            )
+            values.update({f"{name}.{free}": (free, _content(cell)) for free, cell in cells})
+        found: dict[str, Message] = {}
+        grown = {c.name for c in self.loop.steps if isinstance(c.statement, ast.Expr)}
+        for path, (name, value) in values.items():
+            found.update(leaves(value, path, name, most))
+            if name in grown and isinstance(value, list) and value:
+                found.update(leaves(value[-1], f"{path}[-1]", name, most))
+        return {path: leaf for path, leaf in found.items() if "values" in leaf}
+
+    def _snapshot(self, last: bool = False) -> None:
+        """Only what changed since the one before."""
+        early = len(self.snapshots) < _WITH_DATA
+        now = self.variables(_MOST_NUMBERS // 2 if early else _SMALL)
+        changed = {}
+        for path, leaf in now.items():
+            before = self._latest.get(path)
+            same = before and np.array_equal(before["values"], leaf["values"], equal_nan=True)
+            if not same and (leaf["values"].size <= max(self._budget, _SMALL)):
+                self._budget -= leaf["values"].size
+                changed[path] = self._latest[path] = leaf
+        self.snapshots.append({"step": self.count, "last": last, "leaves": changed})
+
+
+def _encloses(value: Any) -> bool:
+    return isinstance(value, FunctionType) and "__wrapped__" not in vars(value)
+
+
+def _content(cell: Any) -> Any:
     try:
-        yield variables
-    finally:
-        sys.setprofile(before)
-    for frame in frames:
-        variables.update(frame.f_locals)
+        return cell.cell_contents
+    except ValueError:
+        return None

@@ -1,0 +1,84 @@
+"""Every loop and definition of a program: checked, unrelated, or unexplained."""
+
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+
+from linreg_spec.laws.subject.function import Function, Place
+from linreg_spec.laws.subject.trace import Trace
+from linreg_spec.mistakes.evidence import Explanation
+
+
+class Status(Enum):
+    CHECKED = auto()
+    UNRELATED = auto()
+    UNEXPLAINED = auto()
+    """It may be a descent, a cost, a scaler, a solver or a prediction, and was not understood."""
+
+
+class Why(StrEnum):
+    """Each is completed by an entry's detail."""
+
+    NONE = ""
+    COMPUTES = "it computes {}"
+    SCALES = "it scales by {}, which changes no prediction"
+    ANOTHER_MODEL = "it is another kind of model"
+    THROUGH_ITS_CALLER = "it was checked through its caller"
+    NOT_IMPLEMENTED = "it is not implemented"
+    UNAVAILABLE = "{}"
+    RAISES = "it raises {}"
+    NOT_RUN = "nothing runs it{}"
+    DOES_NOT_PARSE = "it is not valid Python{}"
+    OTHER_METHOD = "it is not plain batch descent{}, and only that is specified"
+    NO_DESCENT = (
+        "its numbers do not move as plain batch descent does, and no known mistake explains them"
+    )
+    CLOSED_FORM = "it does not descend as it is called{}"
+    ODD_LAYOUT = "it is right only for {}, of which the file shows no sign"
+    NOT_UNDERSTOOD = "it may be {}, but its results were not understood"
+    HAS_A_CONTROL = (
+        "`{}` makes it something else than plain batch descent, and only that is specified"
+    )
+    OTHER_RESULT = "its steps are right, but what it returns is not the θ that they reach"
+    NEVER_CALLED = "no way to call it was found{}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    place: Place | None
+    status: Status
+    why: Why = Why.NONE
+    detail: str = ""
+
+    @property
+    def reason(self) -> str:
+        return self.why.format(self.detail)
+
+
+@dataclass
+class Coverage:
+    entries: list[Entry] = field(default_factory=list)
+
+    def having(self, status: Status) -> list[Entry]:
+        return [entry for entry in self.entries if entry.status == status]
+
+
+@dataclass(frozen=True)
+class Observed:
+    """A run to judge, with the catalogued mistakes that account for its steps and its costs."""
+
+    trace: Trace
+    in_steps: Explanation | None = None
+    in_costs: Explanation | None = None
+    one_of_many: bool = False
+    """The program also made runs that were not judged."""
+
+
+@dataclass
+class Binding:
+    """It is final before the first law runs."""
+
+    functions: list[Function] = field(default_factory=list)
+    runs: list[Observed] = field(default_factory=list)
+    coverage: Coverage = field(default_factory=Coverage)
+    unused_arguments: list[str] = field(default_factory=list)

@@ -1,0 +1,165 @@
+"""Bind a program that speaks the protocol. It declares its roles, so nothing is guessed."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from linreg_spec.binding import settling
+from linreg_spec.binding.channel import Channel
+from linreg_spec.binding.coverage import Binding
+from linreg_spec.laws.subject.function import CallFailed, Error, Exchange, Function, Reply, Trouble
+from linreg_spec.laws.subject.roles import SCALERS, SIGNATURES, TRAINERS, Arguments, Role
+from linreg_spec.methods.conventions import Conventions
+from linreg_spec.numerics.domain import Domain
+from linreg_spec.numerics.precision import FLOAT32, FLOAT64, PRECISIONS, Array, Precision
+
+_Input = Literal["theta", "alpha", "threshold", "max_iterations"]
+_CHOICES = {
+    "roles": [*Role],
+    "fit_takes": ["theta", "alpha", "threshold", "max_iterations"],
+    "domain": ["any", "ones-first", "one-feature"],
+    "precision": [*PRECISIONS],
+}
+# A lost exponent or too few digits changes one of these. The last two need all 17, and all 9.
+_ECHO = [0.1, 1 / 3, -2.0, 1.2345678901234567e-20, 9.876543210987654e20, 0.1 + 0.2, 1000.00006]
+_FORMS = {
+    "flag": "true or false",
+    "numbers": "a number or a list of numbers",
+    "theta": 'an object with "theta", a list of numbers',
+    "scaled": 'an object with "scaled", a list of rows',
+}
+_SOME, _ONE = msgspec.Meta(min_length=1), msgspec.Meta(min_length=1, max_length=1)
+
+
+class Declaration(msgspec.Struct):
+    """Each is a list, since some JSON libraries cannot tell a list of one from its element."""
+
+    roles: Annotated[list[Role], _SOME]
+    fit_takes: Annotated[list[_Input], _SOME] = msgspec.field(
+        default_factory=lambda: ["alpha", "threshold", "max_iterations"]
+    )
+    domain: Annotated[list[Literal["any", "ones-first", "one-feature"]], _ONE] = msgspec.field(
+        default_factory=lambda: ["any"]
+    )
+    precision: Annotated[list[Literal["float64", "float32"]], _ONE] = msgspec.field(
+        default_factory=lambda: ["float64"]
+    )
+
+
+def bind_declared(channel: Channel, precision: Precision | None) -> Binding:
+    declared = _declaration(channel)
+    _check_echo(channel, PRECISIONS[declared.precision[0]])
+    precision = precision or PRECISIONS[declared.precision[0]]
+    functions = []
+    for role in sorted(set(declared.roles), key=list(Role).index):
+        takes = ["X", "y", *declared.fit_takes] if role == Role.FIT else list(SIGNATURES[role])
+        columns = 2 if declared.domain == ["one-feature"] else None
+        domain = (
+            Domain(precision=precision) if role in SCALERS else Domain(True, columns, precision)
+        )
+        function = Function(
+            role,
+            role,
+            frozenset(takes),
+            _Protocol(channel),
+            signature=f"{role}({', '.join(takes)})",
+            exact=takes == list(SIGNATURES[role]),
+            foreign=True,
+            declared=precision,
+            conventions=Conventions(domain),
+        )
+        functions.append(_settled(function, any_x=declared.domain == ["any"]))
+    return Binding(functions)
+
+
+def _settled(function: Function, any_x: bool) -> Function:
+    try:
+        match = settling.matched(function)
+        function = replace(match.function, resembles=match.close)
+    except CallFailed:
+        pass
+    if not function.resembles:
+        function = settling.as_wrong(function)
+    if any_x:
+        function = settling.for_any_first_column(function)
+    return (
+        settling.with_ending(function, [(function, True)])
+        if function.role == Role.FIT
+        else function
+    )
+
+
+def _declaration(channel: Channel) -> Declaration:
+    greeting = channel.greet()
+    given = {key: greeting[key] for key in _CHOICES if greeting.get(key) is not None}
+    listed = {key: value if isinstance(value, list) else [value] for key, value in given.items()}
+    for key, choices in _CHOICES.items():
+        try:
+            msgspec.convert(
+                {"roles": [Role.FIT], key: listed.get(key, choices[: key != "roles"])}, Declaration
+            )
+        except msgspec.ValidationError:
+            how_many = "just one of" if key in ("domain", "precision") else "among"
+            raise channel.broken(
+                f'"{key}" in its greeting must be {how_many}: {", ".join(choices)}'
+            ) from None
+    declared = msgspec.convert(listed, Declaration)
+    if not {"alpha", "max_iterations"} <= set(declared.fit_takes):
+        raise channel.broken('"fit_takes" must include "alpha" and "max_iterations"')
+    return declared
+
+
+def _check_echo(channel: Channel, precision: Precision) -> None:
+    """Digits lost on the way would otherwise be blamed on the mathematics."""
+    echoed = channel.ask({"call": "echo", "args": {"value": _ECHO}}).get("result")
+    try:
+        values = np.array(echoed, dtype=float).reshape(len(_ECHO))
+    except (TypeError, ValueError, OverflowError):
+        raise channel.broken("`echo` must return its argument `value` as it is") from None
+    if np.array_equal(precision.cast(values), precision.cast(_ECHO)):
+        return
+    if np.array_equal(values, FLOAT32.cast(_ECHO)):
+        raise channel.broken('numbers came back as float32: declare "precision": "float32"')
+    raise channel.broken(
+        "numbers changed on the way back: read them exactly, and print them with 17 "
+        'significant digits (9 if the greeting declares "precision": "float32")'
+    )
+
+
+@dataclass(frozen=True)
+class _Protocol:
+    channel: Channel
+
+    def call(self, function: Function, args: Arguments) -> Reply:
+        reply = self.channel.ask({"call": function.role, "args": args})
+        if reply.get("error") is not None:
+            return Reply(error=Error(str(reply["error"])[:500], Trouble.RAISED))
+        role = function.role
+        form = "theta" if role in TRAINERS else "scaled" if role in SCALERS else "numbers"
+        form = "flag" if role == Role.SHOULD_STOP else form
+        try:
+            return Reply(_decoded(reply["result"], form, function.declared or FLOAT64))
+        except (TypeError, ValueError, OverflowError, KeyError, RecursionError):
+            raise self.channel.broken(f"the result of `{role}` is not {_FORMS[form]}") from None
+
+    def text(self, function: Function, exchange: Exchange) -> str:
+        return ""
+
+
+def _decoded(result: Any, form: str, precision: Precision) -> Any:
+    def numbers(values: Any) -> Array:
+        # Nine digits name a float32 exactly, but only once they are rounded back to one.
+        return precision.cast(np.array(values, dtype=float))
+
+    if form == "flag":
+        return {True: True, False: False}[result]
+    if form == "numbers":
+        return numbers(result)
+    parts = dict(result) if isinstance(result, dict) else {form: result}
+    keys = ("costs", "predictions", "offset", "scale")
+    decoded: Arguments = {k: numbers(parts[k]).ravel() for k in keys if parts.get(k) is not None}
+    if parts.get("converged") is not None:
+        decoded["converged"] = {True: True, False: False}[parts["converged"]]
+    return {form: numbers(parts[form]), **decoded}

@@ -1,0 +1,366 @@
+"""Recognise a descent by its numbers: a loop is one when they move as descent does."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from linreg_spec.binding.facts import Run
+from linreg_spec.binding.hints import Hint, hint
+from linreg_spec.binding.program import CURVES, PLAIN, Program
+from linreg_spec.binding.snapshots import Guess, Watched, variable
+from linreg_spec.laws import runs
+from linreg_spec.laws.attempt import holds
+from linreg_spec.laws.subject.function import Place
+from linreg_spec.laws.subject.trace import Descent, Trace
+from linreg_spec.methods.conventions import GRADIENTS, Scale
+from linreg_spec.mistakes.evidence import Explanation
+from linreg_spec.mistakes.gradient_terms import intercept_frozen
+from linreg_spec.mistakes.recognising import in_descent, is_held
+from linreg_spec.numerics.precision import Array
+from linreg_spec.numerics.problem import Problem
+
+# For finding. Only the laws judge.
+_NEAR = 1e-2
+_MOST_POOLS, _MOST_WORK, _MOST_NEAR, _MOST_GUESSES, _LOOKED_INTO = 5, 400_000, 40, 250, 3
+
+
+class Kind(Enum):
+    RIGHT = auto()
+    WRONG = auto()
+    """Its roles are certain, and its steps are not those of descent."""
+    GAPS = auto()
+    """Its data has missing values, so its steps show nothing."""
+    UNRELATED = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    kind: Kind
+    watched: Watched
+    trace: Trace
+    guess: Guess | None = None
+    explanation: Explanation | None = None
+    """The mistake that accounts for it, or the other method that it is."""
+    witnessed: bool = False
+    """The run itself shows its roles: a variable holds the residuals, or part of θ moves rightly."""
+
+
+class Recogniser:
+    def __init__(self, program: Program, run: Run) -> None:
+        self._program, self._run, self._loop = program, run, program.loops[run.loop]
+        self.watched = Watched(run, self._loop)
+        self._callees = program.family({*self._loop.fed_by})
+        inside = self._loop.definition
+        holder = [] if inside is None else [program.definitions[inside]]
+        self._bare = Trace(
+            holder[0].name if holder else "the loop",
+            Place(self._loop.file, self._loop.step_line),
+            self._loop.place,
+            None,
+            run.count,
+            cut=run.cut,
+            error=run.error.error if run.error and run.error.is_the_authors else None,
+            own=run.own,
+            reaches=program.places([*holder, *program.family({*self._loop.uses, *run.called})]),
+        )
+
+    @cached_property
+    def exact(self) -> Reading | None:
+        """Every step that was seen is one of descent, at a rate that the program holds."""
+        for guess, pace in self._near_guesses():
+            for rate, gradient in self._rates_for(pace, len(guess.pool.columns)):
+                reading = self._reading(Kind.RIGHT, guess, rate)
+                assert reading.trace.descent
+                trace = replace(
+                    reading.trace, descent=replace(reading.trace.descent, gradient=gradient)
+                )
+                if not self._leaves_state_out(guess) and holds(runs.takes_true_steps.check(trace)):
+                    return replace(reading, trace=trace)
+        return None
+
+    @cached_property
+    def reading(self) -> Reading:
+        if self.is_unrelated and not self.exact:
+            return replace(self.unknown, kind=Kind.UNRELATED)
+        return self.exact or self._wrong() or self.likeliest
+
+    @cached_property
+    def _likely(self) -> list[Reading]:
+        """Where its steps are not right, the roles that the run and the names bear out best."""
+        if not self.watched.states or not self.rates:
+            return []
+        ranked = sorted(self._all_guesses(), key=lambda pair: pair[0], reverse=True)
+        return [
+            replace(self._reading(Kind.UNKNOWN, guess, self.rates[0]), witnessed=witness > 1)
+            for (witness, _), guess in ranked[:_LOOKED_INTO]
+        ]
+
+    @property
+    def likeliest(self) -> Reading:
+        return self._likely[0] if self._likely else self.unknown
+
+    @property
+    def is_unrelated(self) -> bool:
+        """It reads no data, or it trains another kind of model."""
+        no_data = self._run.count > 0 and not self.watched.pools and not self._run.error
+        return no_data or is_another_model(self._program, self._run.loop) or self._has_layers
+
+    @property
+    def unknown(self) -> Reading:
+        return Reading(Kind.UNKNOWN, self.watched, self._bare)
+
+    @property
+    def _has_layers(self) -> bool:
+        trained = [self.watched.first[path] for path in self.watched.movers]
+        return (
+            sum(leaf.trainable and leaf.numbers.ndim > 1 and leaf.size > 1 for leaf in trained) > 1
+        )
+
+    @cached_property
+    def rates(self) -> list[float]:
+        """The numbers that feed its steps, the likeliest rate first."""
+        loop, watched = self._loop, self.watched
+        feeding = {p: leaf for p, leaf in watched.held.items() if self._feeds(p)}
+        variables = sorted(
+            feeding.values(), key=lambda leaf: (hint(leaf.name) != Hint.RATE, leaf.whole)
+        )
+        literals = [*loop.constants, *(c for one in self._callees for c in one.constants)]
+        values = [*(leaf.number for leaf in variables), *literals]
+        fractions = [
+            value for value in values if 0 < abs(value) < np.inf and value % 1 and value != 0.5
+        ]
+        named = [
+            leaf.number for leaf in variables if hint(leaf.name) == Hint.RATE or not leaf.whole
+        ]
+        # One of several that it was given in turn.
+        listed = [
+            float(value)
+            for path, leaf in watched.first.items()
+            if 1 < leaf.size <= 12 and hint(leaf.name) == Hint.RATE
+            for value in leaf.numbers.flat
+        ]
+        found = [*named[:1], *fractions, *named] + ([] if fractions else [*listed, *values])
+        return [value for value in dict.fromkeys(found) if 0 < abs(value) < np.inf]
+
+    def _feeds(self, path: str) -> bool:
+        """What is inside an object may be read in ways that the source does not show."""
+        name = variable(path)
+        return name in self._loop.feeds or (name != path and self._loop.stepped == frozenset())
+
+    def _rates_for(self, pace: float, rows: int) -> Iterator[tuple[float, Scale]]:
+        for held in self.rates:
+            for rate in dict.fromkeys([held, abs(held)]):
+                for gradient in GRADIENTS:
+                    if abs(rate * float(gradient.factor(rows)) - pace) <= 5 * _NEAR * abs(pace):
+                        yield rate, gradient
+
+    def _early(self, paths: tuple[str, ...]) -> tuple[Array, Array] | None:
+        """θ before each of the first steps, and the moves."""
+        thetas, _ = self.watched.thetas(paths)
+        early = [thetas[k] for k in range(4) if k in thetas]
+        early = [
+            theta for theta in early if theta.shape == early[0].shape and np.all(abs(theta) < 1e100)
+        ]
+        return (np.array(early[:-1]), np.diff(early, axis=0)) if len(early) > 1 else None
+
+    def _near_guesses(self) -> Iterator[tuple[Guess, float]]:
+        """Those whose gradients point along the first moves, each with the rate that fits."""
+        watched = self.watched
+        for paths in watched.theta_sets:
+            if not (early := self._early(paths)) or not early[1].any():
+                continue
+            thetas, moves = early
+            noise = (
+                1e-6
+                * np.linalg.norm(thetas)
+                * any(watched.last[p].dtype == "float32" for p in paths)
+            )
+            allowed = _NEAR * np.linalg.norm(moves) + noise
+            for pool in watched.pools[:_MOST_POOLS]:
+                choices = pool.choices([watched.size(path) for path in paths])
+                choices = choices[: _MOST_WORK // (moves.size * pool.given)]
+                # For every choice of columns, and every column as the target, at once.
+                index = np.array(choices, dtype=int).reshape(len(choices), thetas.shape[1])
+                pulls = thetas @ pool.gram[index[:, :, None], index[:, None, :]]
+                slopes = pulls[..., None] - pool.gram[index, : pool.given][:, None]
+                slopes = slopes.reshape(len(choices), moves.size, pool.given)
+                paces = -(moves.ravel() @ slopes) / np.sum(slopes**2, axis=1)
+                misses = np.linalg.norm(moves.reshape(-1, 1) + slopes * paces[:, None], axis=1)
+                near = np.argwhere(misses <= allowed)
+                for row, target in sorted(
+                    near.tolist(), key=lambda at: misses[at[0], at[1]] > allowed / 100
+                )[:_MOST_NEAR]:
+                    if target and target not in choices[row]:
+                        yield Guess(paths, pool, choices[row], target), float(paces[row, target])
+
+    def _leaves_state_out(self, guess: Guess) -> bool:
+        """All that is stepped, or added to the predictions, must be part of θ or a copy of one."""
+        watched = self.watched
+        thetas, last = watched.thetas(guess.paths)
+        latest = np.concatenate([last, *thetas.values()])
+        for path in (path for path in watched.movers if path not in guess.paths):
+            stepped, ended = watched.is_stepped(path), watched.last[path].numbers
+            if not watched.moves(path):
+                # One that is stepped only if an option says so is left out on purpose.
+                if not stepped:
+                    return True
+            elif stepped and ended.size == watched.size(path) and not watched.last[path].whole:
+                if not np.isin(np.nan_to_num(ended), np.nan_to_num(latest)).all():
+                    return True
+        return False
+
+    def _reading(self, kind: Kind, guess: Guess, rate: float) -> Reading:
+        thetas, last = self.watched.thetas(guess.paths)
+
+        def ordered(theta: Array) -> Array:
+            return theta[guess.order] if theta.size == len(guess.columns) else theta
+
+        descent = Descent(
+            self.watched.problem(guess, ordered(thetas[0])),
+            rate,
+            {step: ordered(theta) for step, theta in thetas.items()},
+            precision=self.watched.precision(guess),
+            whole=any(
+                self.watched.last[path].whole and self.watched.last[path].size > 1
+                for path in guess.paths
+            ),
+        )
+        return Reading(
+            kind, self.watched, replace(self._bare, descent=descent, last=ordered(last)), guess
+        )
+
+    def _wrong(self) -> Reading | None:
+        for reading in self._likely:
+            descent, guess = reading.trace.descent, reading.guess
+            assert descent and guess
+            if descent.has_gaps:
+                after = descent.thetas.get(1, descent.problem.theta)
+                return None if np.isfinite(after).all() else replace(reading, kind=Kind.GAPS)
+            if found := in_descent(descent, self.rates, reading is self.likeliest):
+                return self._explained(replace(reading, kind=Kind.WRONG), found)
+            if reading.witnessed:
+                plain = self.has_plain_means(guess.paths, descent.problem, descent.rate)
+                if (
+                    reading is self._likely[-1]
+                    or not self._likely[self._likely.index(reading) + 1].witnessed
+                ):
+                    return replace(self.likeliest, kind=Kind.WRONG) if plain else None
+        return None
+
+    def _explained(self, reading: Reading, found: Explanation) -> Reading:
+        assert reading.trace.descent and found.mistake
+        rate = found.conventions.rate or reading.trace.descent.rate
+        descent = replace(reading.trace.descent, rate=rate, gradient=found.conventions.gradient)
+        reading = replace(reading, trace=replace(reading.trace, descent=descent), explanation=found)
+        held = [leaf.number for path, leaf in self.watched.held.items() if self._feeds(path)]
+        others = [value for value in held if value % 1 and value != rate]
+        fitted = found.mistake.typical is not None and not found.mistake.sizes
+        doubtful = found.mistake.other_method or is_held(found, held, descent.problem.m)
+        # With a second rate, the parameters may well move at different paces on purpose.
+        doubtful |= any(abs(value / rate) in (0.5, 2) for value in others)
+        doubtful |= fitted and not found.mistake.unless_held and not self._is_a_stale_count(found)
+        # A script may hold a parameter still in order to show the other alone.
+        doubtful |= (
+            found.mistake is intercept_frozen
+            and self._loop.definition is None
+            and not all(map(self.watched.is_stepped, reading.guess.paths if reading.guess else ()))
+        )
+        return replace(reading, kind=Kind.UNKNOWN) if doubtful else reading
+
+    def _is_a_stale_count(self, found: Explanation) -> bool:
+        counts = [leaf.number for leaf in self.watched.held.values()] + self._loop.constants
+        counts += [constant for one in self._callees for constant in one.constants]
+        size = found.size or 0
+        return self._run.own and any(
+            count > 2 and count % 1 == 0 and abs(size * count - times) < 1e-3
+            for count in counts
+            for times in (1, 2)
+        )
+
+    def _all_guesses(self) -> Iterator[tuple[tuple[float, ...], Guess]]:
+        """Each with how far the run itself bears it out, and then how far the names do."""
+        watched = self.watched
+        for paths in watched.theta_sets[:6]:
+            sizes, (thetas, _) = [watched.size(path) for path in paths], watched.thetas(paths)
+            guesses = (
+                Guess(paths, pool, columns, target)
+                for pool in watched.pools
+                for columns in pool.choices(sizes)
+                for target in range(1, pool.given)
+                if target not in columns and max(columns) < pool.given
+            )
+            for guess in islice(guesses, _MOST_GUESSES):
+                yield (self._witness(guess, thetas), self._named(guess)), guess
+
+    def _witness(self, guess: Guess, thetas: dict[int, Array]) -> float:
+        """3 if a variable holds its residuals, 2 if part of θ moves rightly, 1 for predictions."""
+        seen = [thetas[k] for k in range(4) if k in thetas and thetas[k].size == len(guess.columns)]
+        columns, found = guess.pool.columns, 0
+        arrays = [array[:40] for array in self.watched.computed if array.size == len(columns)]
+        for theta in (theta for theta in seen[1:3] if theta.any()):
+            predictions = columns[:40, guess.columns] @ theta
+            residuals = predictions - columns[:40, guess.target]
+            for level, expected in ((3, residuals), (3, -residuals), (1, predictions)):
+                close = (
+                    np.abs(array - expected).max() <= 1e-5 * np.abs(predictions).max()
+                    for array in arrays
+                )
+                found = max(found, level * any(close))
+        if len(seen) > 2 and found < 2:
+            rows = guess.pool.gram[guess.columns]
+            slopes = np.array(seen[:-1]) @ rows[:, guess.columns] - rows[:, guess.target]
+            paces = -np.diff(seen, axis=0) / slopes
+            steady = np.ptp(paces, axis=0) < 1e-7 * abs(paces[0])
+            rated = any(any(self._rates_for(abs(pace), len(columns))) for pace in paces[0][steady])
+            found = max(found, 2 * rated)
+        return found
+
+    def _named(self, guess: Guess) -> float:
+        watched, hints = self.watched, guess.pool.hints
+        score = 2.0 * (hints[guess.target] == Hint.TARGETS) - (hints[guess.target] == Hint.FEATURES)
+        score += all(hints[j] != Hint.TARGETS for j in guess.columns) + (0 in guess.columns)
+        score += sum(
+            1 if watched.is_stepped(path) else -0.5 * watched.moves(path) for path in guess.paths
+        )
+        score += 0.25 * (guess.columns[0] == 0 and len(guess.paths) == 1) + 0.01 * guess.target
+        entries = [hint(watched.first[p].name) for p in guess.paths for _ in range(watched.size(p))]
+        intercepts = {said for said, j in zip(entries, guess.columns, strict=True) if j == 0}
+        score += (Hint.INTERCEPT in intercepts) - (
+            Hint.SLOPE in intercepts and len(guess.paths) > 1
+        )
+        return score + 3 * (guess.pool is watched.pools[0])
+
+    def has_plain_means(self, theta: Sequence[str], problem: Problem, rate: float) -> bool:
+        """Nothing feeds its steps but what plain descent needs, so it is no other method."""
+        loop, program = self._loop, self._program
+        called = {name for one in self._callees for name in (one.short_name, one.owner)}
+        operations = (loop.operations | program.operations(self._callees)) - called
+        m, n = problem.m, problem.n
+        numbers = [
+            leaf.number
+            for p, leaf in self.watched.held.items()
+            if self._feeds(p) and p not in theta
+        ]
+        numbers += [*loop.constants, *(c for one in self._callees for c in one.constants)]
+        usual = {0, 0.5, 1, 2, m, m - 1, n, n - 1, rate}
+        carried = [p for p in self.watched.movers if p not in theta and self._feeds(p)]
+        inner = any(
+            other.file == loop.file and loop.line < other.line <= loop.last_line
+            for other in program.loops
+        )
+        inner |= any(map(program.loops_in, self._callees))
+        return (
+            operations <= PLAIN
+            and set(map(abs, numbers)) <= usual
+            and not (loop.indexed or inner or carried)
+        )
+
+
+def is_another_model(program: Program, number: int) -> bool:
+    loop = program.loops[number]
+    return bool(CURVES & (loop.cycle | program.operations(program.family(loop.cycle_through))))

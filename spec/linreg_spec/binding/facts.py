@@ -1,0 +1,285 @@
+"""What the worker reports, as types. Every reply is checked against these."""
+
+from enum import StrEnum
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Struct, field
+
+from linreg_spec.laws.subject.function import Error, Place, Trouble
+from linreg_spec.numerics.precision import Array
+
+T = TypeVar("T")
+Option = str | bool | None
+_NO_NUMBERS = np.zeros(0)
+
+
+class Container(StrEnum):
+    NUMBER = "number"
+    ARRAY = "array"
+    MATRIX = "matrix"
+    LIST = "list"
+    TUPLE = "tuple"
+    ARRAYS = "arrays"
+    FRAME = "frame"
+    SERIES = "series"
+    TENSOR = "tensor"
+    OPTION = "option"
+
+
+class Leaf(Struct, frozen=True, eq=False):
+    """A number or an array, and what holds it. Or an option, which has no numbers."""
+
+    kind: Container
+    name: str = ""
+    values: Any = field(default_factory=lambda: _NO_NUMBERS)
+    dtype: str = "float64"
+    labels: list[str | int] = []
+    trainable: bool = False
+    option: Option = None
+
+    @property
+    def numbers(self) -> Array:
+        return self.values  # type: ignore[no-any-return]
+
+    @property
+    def size(self) -> int:
+        return int(self.values.size)
+
+    @property
+    def number(self) -> float:
+        return float(self.values.flat[0])
+
+    @property
+    def whole(self) -> bool:
+        return "int" in self.dtype
+
+
+Leaves = dict[str, Leaf]
+
+
+class Fault(Struct, frozen=True):
+    message: str
+    kind: Trouble
+    exception: str = ""
+    in_library: bool = False
+    """It came from a library whose behaviour has changed between versions."""
+    stack: list[tuple[str, int]] = []
+
+    @property
+    def error(self) -> Error:
+        place = Place(*self.stack[-1]) if self.stack else None
+        return Error(self.message, self.kind, self.exception, place)
+
+    @property
+    def is_the_authors(self) -> bool:
+        return self.kind != Trouble.UNAVAILABLE and not self.in_library
+
+
+class Definition(Struct, frozen=True, eq=False):
+    id: int
+    name: str
+    file: str
+    line: int
+    last_line: int
+    replaced: bool
+    readable: bool
+    empty: bool
+    uses: list[int]
+    operations: frozenset[str]
+    constants: list[float]
+    attributes: frozenset[str]
+    steps: bool
+    """It adds to a variable something that depends on that variable."""
+    returns: bool
+    acts: bool
+    """It makes a call and drops the result, as in printing."""
+    options: dict[str, list[Option]]
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line)
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def owner(self) -> str:
+        return self.name.rpartition(".")[0]
+
+
+class Site(Struct, frozen=True):
+    """A place in a loop whose value was noted."""
+
+    name: str
+    line: int
+    operations: frozenset[str]
+    calls: list[str]
+    notes: list[tuple[int, float]]
+    """Each with its step."""
+
+
+class Loop(Struct, frozen=True, eq=False):
+    """One that may descend. All but its place is about what feeds its steps."""
+
+    id: int
+    file: str
+    line: int
+    last_line: int
+    step_line: int
+    definition: int | None
+    counted: bool
+    feedback: bool
+    shifts: bool
+    """It steps in its own body, and not only through a call."""
+    indexed: bool
+    stepped: frozenset[str]
+    fresh: frozenset[str]
+    feeds: frozenset[str]
+    added: frozenset[str]
+    operations: frozenset[str]
+    constants: list[float]
+    fed_by: list[int]
+    cycle: frozenset[str]
+    """The operations between one θ and the next."""
+    cycle_through: list[int]
+    uses: list[int]
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line)
+
+
+class Stumble(Struct, frozen=True):
+    """A statement of the script that raised."""
+
+    file: str
+    line: int
+    fault: Fault
+    imports: bool
+    follows: bool
+    """It only used what an earlier one failed to give."""
+    last_line: int
+    uses: list[int]
+
+
+class BrokenCell(Struct, frozen=True):
+    file: str
+    line: int
+    message: str
+    names: list[str]
+
+
+class Greeting(Struct, frozen=True):
+    refusal: str = ""
+    definitions: list[Definition] = []
+    loops: list[Loop] = []
+    roots: list[int] = []
+    pins: dict[str, list[int]] = {}
+    watched: bool = False
+    stumbles: list[Stumble] = []
+    broken: list[BrokenCell] = []
+    python_2: list[str] = []
+    assumptions: list[str] = []
+    found: dict[str, str] = {}
+    mentions: frozenset[str] = frozenset()
+    script_mentions: frozenset[str] = frozenset()
+    graphs: str = ""
+    """The reason that is given wherever a graph library is used."""
+    runs: int = 0
+    dropped: list[int] = []
+
+
+class Snapshot(Struct, frozen=True):
+    step: int
+    last: bool
+    leaves: Leaves
+
+
+class Run(Struct, frozen=True, eq=False):
+    id: int
+    loop: int
+    parent: int | None
+    own: bool
+    count: int
+    cut: bool
+    snapshots: list[Snapshot]
+    sites: list[Site]
+    called: frozenset[int]
+    error: Fault | None = None
+
+
+class Record(Struct, frozen=True, eq=False):
+    id: int
+    definition: int
+    own: bool
+    owner: str | None
+    anew: bool
+    """Its object is built afresh for the call."""
+    inputs: Leaves
+    outputs: Leaves
+    error: Fault | None
+    runs: list[int]
+    called: frozenset[int]
+
+
+class Numbers(Struct, frozen=True):
+    numbers: list[int]
+
+
+class Usage(StrEnum):
+    CALLED = "called"
+    COUNTED = "counted"
+    ARRAY = "array"
+
+
+class Parameter(Struct, frozen=True):
+    path: str
+    name: str
+    usage: frozenset[Usage]
+    keys: list[str]
+    alias: str = ""
+    """The name of what the file passes for it."""
+    fixed: bool = False
+    """The settings give it."""
+    optional: bool = False
+    given: bool = False
+    value: Leaf | None = None
+
+
+class Way(Struct, frozen=True):
+    """To call a definition: for a method, on an object of one class."""
+
+    owner: str | None
+    parameters: list[Parameter]
+    globals: list[float]
+    """The numbers among the globals that it may read."""
+
+
+class Signature(Struct, frozen=True):
+    ways: list[Way]
+
+
+class Effects(Struct, frozen=True):
+    changed: list[str] = []
+    overwrote: bool = False
+    repeated: int = 0
+    warned: bool = False
+
+
+class Outcome(Struct, frozen=True):
+    record: int | None = None
+    error: Fault | None = None
+    outputs: Leaves = {}
+    nothing: bool = False
+    counts: list[tuple[int, int]] = []
+    """Each loop that ran, and for how many steps."""
+    effects: Effects = Effects()
+    text: str = ""
+
+
+def checked(reply: object, kind: type[T]) -> T:
+    """Raises `msgspec.ValidationError`."""
+    return msgspec.convert(reply, kind)

@@ -1,0 +1,331 @@
+"""What is common to working out any definition: its calls, its trials, and who is to blame."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+
+from linreg_spec.binding import settling
+from linreg_spec.binding.coverage import Entry, Status, Why
+from linreg_spec.binding.descents import Recogniser
+from linreg_spec.binding.facts import Container, Definition, Fault, Record
+from linreg_spec.binding.hints import Hint, Purpose, hint, purpose
+from linreg_spec.binding.inventing import Scheme, inventions
+from linreg_spec.binding.plan import Plan
+from linreg_spec.binding.program import PLAIN, Program
+from linreg_spec.binding.slots import ONES, Quantity, paths
+from linreg_spec.binding.views import Known, is_argument, is_plain
+from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
+from linreg_spec.laws.subject.roles import SCALERS, SIGNATURES, Role
+from linreg_spec.methods.conventions import Conventions
+from linreg_spec.mistakes import Mistake
+from linreg_spec.mistakes.gradients import two_parameters
+from linreg_spec.mistakes.recognising import in_function, is_held
+from linreg_spec.numerics.ball import Unsuitable
+from linreg_spec.numerics.domain import Domain
+from linreg_spec.numerics.precision import Precision
+from linreg_spec.worker.wire import GLOBAL
+
+_MOST_INVENTIONS, _MOST_SUSPECTS = 400, 8
+_FOR_MATRICES = {"MatMult", "dot", "matmul", "axis", "shape[1]"}
+_PURPOSES = {
+    Purpose.TRAINER: (Role.FIT, Role.DESCENT_STEP, Role.SOLVE),
+    Purpose.STEP: (Role.DESCENT_STEP, Role.GRADIENT_STEP),
+    Purpose.GRADIENT: (Role.DERIVATIVE, Role.DESCENT_STEP),
+    Purpose.COST: (Role.COST,),
+    Purpose.MODEL: (Role.MODEL,),
+    Purpose.SOLVER: (Role.SOLVE,),
+    Purpose.SCALER: SCALERS,
+    Purpose.STOP: (Role.SHOULD_STOP,),
+}
+
+
+class Context:
+    """What has been learnt of a program so far."""
+
+    def __init__(
+        self, program: Program, pins: Mapping[int, Role], precision: Precision | None
+    ) -> None:
+        self.program, self.pins, self.precision = program, pins, precision
+        self.known = Known()
+        self.recogniser = cache(lambda number: Recogniser(program, program.run(number)))
+        self.trusted: list[int] = []
+        """Our calls that turned out to be meant. What they called in turn is as good as seen."""
+        self.trained: dict[str, tuple[int, int | None]] = {}
+        """For a class: a call that trained an object of it, and the number of features."""
+        self.vouched: set[int] = set()
+        """The definitions that right results were computed through."""
+        self.right_costs: set[str] = set()
+        """The names of the functions that gave a loop its right costs."""
+        self.unjudged: set[int] = set()
+        """Those that a descent calls which could not be judged."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """A recorded call, with how it was made up if it was."""
+
+    record: Record
+    scheme: Scheme | None = None
+
+    @property
+    def is_fair(self) -> bool:
+        """Its layout is one that the code can be blamed in."""
+        return self.scheme is None or not (self.scheme.is_mixed or self.scheme.unusual)
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A function that did not give its role's results."""
+
+    function: Function
+    plan: Plan
+    call: Call
+
+
+@dataclass
+class Finding:
+    entry: Entry
+    functions: list[Function] = field(default_factory=list)
+
+
+class Inquiry:
+    def __init__(self, context: Context, definition: Definition) -> None:
+        self.context, self.program, self.definition = context, context.program, definition
+        self.family = self.program.reach(definition)
+        self.operations = self.program.operations(self.family)
+        self.purpose = purpose(definition.short_name)
+        self.suspects: list[Suspect] = []
+        self.errors: list[tuple[Call, Fault]] = []
+
+    @cached_property
+    def exact(self) -> Role | None:
+        """The role whose name and signature in the reference it has."""
+        definition = self.definition
+        role = next((role for role in Role if role == definition.name), None)
+        ways = self.program.ways(definition) if role else []
+        names = tuple(parameter.name for way in ways[:1] for parameter in way.parameters)
+        return role if role and role != Role.PREDICT and names == SIGNATURES[role] else None
+
+    @property
+    def declared(self) -> Role | None:
+        return self.context.pins.get(self.definition.id) or self.exact
+
+    def claims(self, role: Role) -> bool:
+        """Its name says that it plays the role."""
+        return role == self.declared or (
+            self.purpose is not None and role in _PURPOSES.get(self.purpose, ())
+        )
+
+    def seen_calls(self) -> list[Record]:
+        """Those that ended for a reason of the environment show nothing."""
+        records = self.program.records(self.definition, self.context.trusted)
+        return [one for one in records if one.error is None or one.error.is_the_authors]
+
+    def invented_calls(
+        self, most: int = _MOST_INVENTIONS, on_trained: bool = False
+    ) -> Iterator[Call]:
+        for way in self.program.ways(self.definition):
+            trained, features = self.context.trained.get(way.owner or "", (None, None))
+            trained = trained if on_trained else None
+            for one in inventions(
+                self.program, self.definition, way, most=most, features=features, trained=trained
+            ):
+                error, number = one.outcome.error, one.outcome.record
+                if number is None:
+                    # The worker is gone, and the record with it.
+                    assert error
+                    number = self.program.call(**{**one.request, "dry": True}).record
+                call = Call(self.program.record(number or 0), one.scheme)
+                if error:
+                    self.errors.append((call, error))
+                else:
+                    yield call
+
+    def function(self, role: Role, plan: Plan, narrow: bool = False) -> Function:
+        """With `narrow`, it is given only as many features as the plan's call had."""
+        view, definition = plan.view, self.definition
+        ones = view.ones and role not in SCALERS
+        framed = any(
+            plan.record.inputs[s.path].labels
+            and isinstance(plan.record.inputs[s.path].labels[0], str)
+            for s in view.slots
+        )
+        columns = view.features + ones if narrow or view.is_narrow or framed else None
+        name = (
+            f"{plan.record.owner}.{definition.short_name}" if plan.record.owner else definition.name
+        )
+        unseen = not self.program.facts.watched and not self.operations <= PLAIN | {
+            "square",
+            "Pow",
+            "If",
+        }
+        return Function(
+            role,
+            name,
+            plan.inputs,
+            plan,
+            definition.place if definition.file else None,
+            None
+            if unseen and not plan.record.called
+            else self.program.places(self.program.family({definition.id, *plan.record.called})),
+            f"{name}({plan.signature})",
+            plan.layout,
+            exact=self.exact == role,
+            declared=self.context.precision,
+            given_ones=view.holds(ONES)
+            and view.of(Quantity.DATA)[0].columns[0] == ONES
+            or not view.has_features,
+            rates=[c for one in self.family for c in one.constants if 0 < c < 2 and c % 1],
+            conventions=Conventions(Domain(ones, columns)),
+        )
+
+    def finding(self, status: Status, why: Why = Why.NONE, detail: str = "") -> Finding:
+        return Finding(Entry(self.definition.name, self.definition.place, status, why, detail))
+
+    def checked(self, *functions: Function) -> Finding:
+        return replace(self.finding(Status.CHECKED), functions=list(functions))
+
+    def spare(self, plan: Plan) -> list[float]:
+        """The numbers that it is given and that have no part in its role, such as a penalty."""
+        used = paths(plan.view.slots)
+        return [
+            float(value)
+            for path, leaf in plan.record.inputs.items()
+            if path not in used and leaf.kind != Container.OPTION
+            if hint(leaf.name) not in (Hint.ROWS, Hint.COUNT, Hint.RATE)
+            and not (leaf.whole and hint(leaf.name) == Hint.SLOPE)
+            if is_argument(path) or path.startswith(GLOBAL) or leaf.name in self.mentioned
+            for value in leaf.numbers.flat[:1]
+        ]
+
+    @cached_property
+    def mentioned(self) -> frozenset[str]:
+        return frozenset().union(*(one.attributes for one in self.family))
+
+    def is_plain(self, suspect: Suspect) -> bool:
+        """Plain names and a signature say what it is, and it has the means for nothing else."""
+        role, plan = suspect.function.role, suspect.plan
+        means = PLAIN | {
+            Role.COST: {"square", "Pow", "power", "pow", "sqrt", "norm"},
+            Role.SOLVE: {"inv", "pinv", "solve", "square"},
+        }.get(role, set())
+        numbers = {c for one in self.family for c in one.constants}
+        usual = role == Role.COST or numbers <= {0, 0.5, 1, 2}
+        named = self.claims(role) and is_plain(plan.view, plan.record.inputs, self.context.known)
+        return named and usual and self.operations <= means and not self.spare(plan)
+
+    def by_mistake(self, suspects: list[Suspect], of_layout: bool = True) -> Finding | None:
+        """A catalogued mistake that accounts exactly for its results settles what it is."""
+        by_layout = []
+        for suspect in [one for one in suspects if one.call.is_fair][:_MOST_SUSPECTS]:
+            with suppress(CallFailed, Unsuitable):
+                found = in_function(_identified(suspect.function))
+                if not found or not found.mistake:
+                    continue
+                mistake, function = (
+                    found.mistake,
+                    replace(suspect.function, conventions=found.conventions),
+                )
+                held = [
+                    leaf.number for leaf in suspect.plan.record.inputs.values() if leaf.size == 1
+                ]
+                if not self.exact and (mistake.other_method or is_held(found, held)):
+                    return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
+                if mistake.of_layout and suspect.call.scheme:
+                    by_layout.append(function)
+                elif self._is_fair(mistake, suspect):
+                    self.trust(suspect.call)
+                    return self.checked(function)
+        # Another layout might cure it, so it counts only if its name leaves no doubt.
+        plain = [
+            f
+            for f in by_layout
+            if self.claims(f.role) and (self.declared or (of_layout and not self._has_more(f)))
+        ]
+        return self.checked(plain[0]) if plain else None
+
+    def _has_more(self, function: Function) -> bool:
+        assert isinstance(function.caller, Plan)
+        return bool(self.spare(function.caller))
+
+    def _is_fair(self, mistake: Mistake, suspect: Suspect) -> bool:
+        role, plan, context = suspect.function.role, suspect.plan, self.context
+        if self.declared:
+            return True
+        plain = self.claims(role) and is_plain(plan.view, plan.record.inputs, context.known)
+        fitted = mistake.typical is not None and not mistake.sizes
+        if mistake is two_parameters or (fitted and role != Role.FIT and self.spare(plan)):
+            return False
+        if mistake.of_caller and role != Role.FIT:
+            return plain and self.definition.id not in context.unjudged
+        if mistake.another_measure:
+            return self.claims(role) and not context.unjudged
+        return plain or not (mistake.of_binding or fitted)
+
+    def by_name(self) -> Finding | None:
+        """Where no mistake is known, only a declared role or plain names and means are enough."""
+        for suspect in self.suspects:
+            if self.declared or (suspect.call.is_fair and self.is_plain(suspect)):
+                self.trust(suspect.call)
+                return self.checked(_identified(suspect.function))
+        return None
+
+    def by_error(self, raising: list[Suspect]) -> Finding | None:
+        """It raised under every reading. That is its fault if no reading could have helped."""
+        if not self.errors or not raising:
+            return None
+        first, error = raising[0], self.errors[-1][1]
+        if error.kind == Trouble.UNAVAILABLE:
+            return None
+        if error.kind in (*FATAL, Trouble.FAULT):
+            return (
+                self.checked(raising[-1].function)
+                if self.claims(raising[-1].function.role) or self.definition.steps
+                else None
+            )
+        return self.checked(settling.as_wrong(first.function)) if self.declared else None
+
+    def oddity(self, call: Call, function: Function) -> str:
+        """The layout in which it is right, if that is one that the file shows no sign of."""
+        assert call.scheme and isinstance(plan := function.caller, Plan)
+        # Much that is wrong for a vector of weights is right for a single one.
+        lone = function.conventions.domain.columns == 1 and function.role not in SCALERS
+        optional = {
+            one.path
+            for way in self.program.ways(self.definition)
+            for one in way.parameters
+            if one.given
+        }
+        vector = any(
+            hint(call.record.inputs[s.path].name) == Hint.THETA and s.path not in optional
+            for s in plan.view.of(Quantity.THETA)
+        )
+        return call.scheme.unusual or "a single weight" * (lone and vector)
+
+    def takes_any_width(self) -> bool:
+        """It is right for one feature and wrong for more. Was it written for more?"""
+        return bool(self.declared or self.operations & _FOR_MATRICES)
+
+    def trust(self, call: Call) -> None:
+        if call.scheme:
+            self.context.trusted.append(call.record.id)
+
+    def uncallable(self) -> Finding:
+        if self.definition.empty:
+            return self.finding(Status.UNEXPLAINED, Why.NOT_IMPLEMENTED)
+        if not self.errors:
+            return self.finding(Status.UNEXPLAINED, Why.NEVER_CALLED)
+        if (last := self.errors[-1][1]).kind == Trouble.UNAVAILABLE:
+            return self.finding(Status.UNEXPLAINED, Why.UNAVAILABLE, last.message)
+        # The reading that got furthest into the code has the most telling error.
+        furthest = max((error for _, error in self.errors), key=lambda error: error.stack[:1])
+        return self.finding(Status.UNEXPLAINED, Why.NEVER_CALLED, f" ({furthest.message})")
+
+
+def _identified(function: Function) -> Function:
+    try:
+        match = settling.matched(function)
+    except CallFailed:
+        return function
+    return replace(match.function, resembles=match.close)

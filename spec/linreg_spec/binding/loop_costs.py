@@ -1,0 +1,126 @@
+"""Which of the numbers that a loop computes, keeps or prints are its cost."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+
+from linreg_spec.binding.descents import Reading
+from linreg_spec.binding.facts import Site
+from linreg_spec.binding.hints import names_a_cost
+from linreg_spec.binding.measures import other_measure
+from linreg_spec.binding.program import Program
+from linreg_spec.binding.snapshots import Guess
+from linreg_spec.laws import runs
+from linreg_spec.laws.attempt import holds
+from linreg_spec.laws.subject.function import Place
+from linreg_spec.laws.subject.trace import Costs
+from linreg_spec.methods.conventions import COSTS
+from linreg_spec.mistakes.evidence import Explanation
+from linreg_spec.mistakes.recognising import in_costs
+from linreg_spec.numerics.probes import decimals_of, mismatch
+from linreg_spec.numerics.problem import Problem
+
+
+@dataclass
+class LoopCosts:
+    right: list[Costs] = field(default_factory=list)
+    wrong: list[tuple[Costs, Explanation]] = field(default_factory=list)
+    unknown: list[Site] = field(default_factory=list)
+    through: set[str] = field(default_factory=set)
+    """The names of the functions whose values were the right costs."""
+
+
+def loop_costs(program: Program, reading: Reading) -> LoopCosts:
+    """For a run whose steps are right."""
+    watched, found, descent = reading.watched, LoopCosts(), reading.trace.descent
+    assert descent
+    family = program.family(watched.loop.uses)
+    squaring = {
+        one.short_name for one in family if "square" in program.operations(program.reach(one))
+    }
+    doubtful = []
+    for site in watched.run.sites:
+        options = list(_as_costs(reading, site))
+        squares = "square" in site.operations or bool(squaring & {*site.calls})
+        if not options:
+            continue
+        if right := _right(reading, options, squares or names_a_cost(site.name)):
+            found.right.append(right)
+            found.through |= {*site.calls}
+        elif site.name in watched.loop.feeds or any(map(_is_another_measure, options)):
+            continue
+        elif squares and (wrong := _wrong(options, reading)):
+            found.wrong.append(wrong)
+        elif squares or names_a_cost(site.name):
+            doubtful.append(site)
+    # Beside a right cost, something else that squares is more likely a norm or a difference.
+    found.unknown = [site for site in doubtful if names_a_cost(site.name) or not found.right]
+    return found
+
+
+def _as_costs(reading: Reading, site: Site) -> Iterator[Costs]:
+    """Before the step, after it, or kept from the pass before."""
+    descent = reading.trace.descent
+    assert descent
+    usable = {k: theta for k, theta, _ in descent.pairs} | {
+        k + 1: after for k, _, after in descent.pairs
+    }
+    for lag in (0, 1, -1):
+        seen = [
+            (value, usable[k + lag])
+            for k, value in site.notes
+            if k + lag in usable and np.all(abs(usable[k + lag]) < 1e15)
+        ]
+        if seen:
+            values, thetas = zip(*seen, strict=True)
+            yield Costs(
+                Place(reading.watched.loop.file, site.line),
+                np.array(values),
+                thetas,
+                descent.problem,
+            )
+
+
+def _right(reading: Reading, options: list[Costs], held_out_too: bool) -> Costs | None:
+    descent = reading.trace.descent
+    assert descent
+    problems = [descent.problem, *(islice(_held_out(reading), 200) if held_out_too else ())]
+    for problem in problems:
+        for costs in options:
+            plain = [problem.plain_cost(theta) for theta in costs.thetas]
+            decimals = decimals_of([costs.values])
+            for scale in COSTS:
+                if mismatch(costs.values, scale.own(plain, problem.m), decimals) < 1e-2:
+                    option = replace(costs, problem=problem, scale=scale, decimals=decimals)
+                    if holds(runs.costs_are_right(option, descent.precision)):
+                        return option
+    return None
+
+
+def _held_out(reading: Reading) -> Iterator[Problem]:
+    watched, guess = reading.watched, reading.guess
+    assert guess and reading.trace.descent
+    ones = [j == 0 for j in guess.columns]
+    for pool in watched.pools:
+        for columns in islice(pool.choices([watched.size(path) for path in guess.paths]), 30):
+            for target in range(1, pool.given) if [j == 0 for j in columns] == ones else ():
+                if target not in columns:
+                    other = Guess(guess.paths, pool, columns, target)
+                    yield watched.problem(other, reading.trace.descent.problem.theta)
+
+
+def _is_another_measure(costs: Costs) -> bool:
+    pairs = zip(costs.values, costs.thetas, strict=True)
+    return all(other_measure(costs.problem.at(theta), np.array([value])) for value, theta in pairs)
+
+
+def _wrong(options: list[Costs], reading: Reading) -> tuple[Costs, Explanation] | None:
+    assert reading.trace.descent
+    for costs in options[:2]:
+        found = in_costs(costs, reading.trace.descent.precision)
+        mistake = found and found.mistake
+        if found and mistake and not mistake.another_measure and mistake.typical is None:
+            return replace(costs, scale=found.conventions.cost), found
+    return None

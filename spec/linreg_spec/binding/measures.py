@@ -1,0 +1,77 @@
+"""Things that a regression computes, rightly, and that have no role of their own."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linreg_spec.numerics.domain import INNER_SCALERS
+from linreg_spec.numerics.precision import Array
+from linreg_spec.numerics.probes import mismatch
+from linreg_spec.numerics.problem import Problem
+
+_SAME = 1e-5
+PART = "a part of the gradient"
+
+
+def _measures(problem: Problem) -> Iterator[tuple[str, Array]]:
+    X, y, m = problem.X, problem.y, problem.m
+    predictions = X @ problem.theta
+    r, spread = predictions - y, np.sum((y - y.mean()) ** 2)
+    factors = np.array([1, 2, 1 / m, 2 / m])
+    for sign in (1, -1):
+        yield "the residuals", sign * r
+        yield from (("the mean error", sign * total) for total in (r.mean(), r.sum()))
+        for factor in sign * factors:
+            yield from ((PART, factor * g) for g in (*(X.T @ r), X[:, 1:].T @ r, r, X.T * r))
+            yield PART, (X.T * r).T * factor
+    yield from (("the squared residuals", r**2 * f) for f in (1, 1 / 2, 1 / m, 1 / (2 * m)))
+    yield from (
+        ("the absolute error", one) for one in (abs(r), abs(r).mean(), abs(r).sum(), abs(r).max())
+    )
+    yield from (("the gradient's length", np.linalg.norm(X.T @ r) * f) for f in factors)
+    for times in (1, 100):
+        yield "R²", times * (1 - r @ r / spread)
+        yield "R²", times * (r @ r / spread)
+        yield "R²", times * np.sum((predictions - y.mean()) ** 2) / spread
+        yield "the relative error", times * np.mean(abs(r / y))
+        yield "the relative error", times * (1 - np.mean(abs(r / y)))
+    yield from (
+        ("adjusted R²", 1 - r @ r / spread * (m - 1) / (m - k - 1))
+        for k in (problem.n, problem.n - 1)
+        if m > k + 1
+    )
+    yield from (("the targets' spread", spread / count) for count in (1, m, max(m - 1, 1)))
+    yield "the least-squares predictions", X @ problem.nearest_optimum(0 * problem.theta)
+
+
+def other_measure(problem: Problem, values: Array) -> str | None:
+    """What the values are, in words."""
+    with np.errstate(all="ignore"):
+        for name, expected in _measures(problem):
+            if (
+                np.size(expected) == values.size
+                and mismatch(values.ravel(), np.ravel(expected)) < _SAME
+            ):
+                return name
+    return None
+
+
+def other_scaling(X: Array, scaled: Array) -> str | None:
+    """A sound way to scale that is neither z-scores nor min-max."""
+    scalers = INNER_SCALERS | {
+        "the deviation": lambda F: F / F.std(axis=0),
+        "the sample deviation": lambda F: F / F.std(axis=0, ddof=1),
+        "the greatest value": lambda F: F / F.max(axis=0),
+        "the length": lambda F: F / np.linalg.norm(F, axis=0),
+        "−1 to 1": lambda F: 2 * INNER_SCALERS["min-max"](F) - 1,
+    }
+    return next(
+        (name for name, scale in scalers.items() if mismatch(scaled, scale(X)) < 1e-3), None
+    )
+
+
+def is_affine(X: Array, scaled: Array) -> bool:
+    """Each column is shifted and stretched, which changes no prediction."""
+    with np.errstate(all="ignore"):
+        standard = INNER_SCALERS["z-scores"]
+        return mismatch(standard(scaled), standard(X)) < _SAME

@@ -1,0 +1,163 @@
+"""A child process that answers a line with a line, and that never outlives the checker."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, cast
+
+REPLY_LIMIT = 32 * 2**20
+KEPT_STDERR = 2000
+IMPORT_ALLOWANCE = 30
+
+# Waits for the checker's end of a pipe to close, as it does even when the checker is killed.
+_SENTINEL = 'read line; kill -s KILL -- "-$1"; rm -rf -- "$2"'
+
+
+class Silence(Exception):
+    """No whole line came within the time limit."""
+
+
+class Ended(Exception):
+    """The process ended. The message says how."""
+
+
+@dataclass(frozen=True)
+class Confined:
+    """It runs in a scratch folder, and where the kernel can see to it, writes nowhere else."""
+
+    network: bool
+    importing: bytes
+    """What it writes to stderr as it imports something."""
+
+
+def _restrict_this_thread(scratch: str, network: bool) -> None:
+    if sys.platform != "linux":
+        return
+    from py_landlock import AccessFs, Landlock, LandlockError
+
+    # An older kernel has no Landlock, and leaves the worker's own guard as the only one.
+    with suppress(LandlockError):
+        rules = Landlock(strict=False).allow_read("/").allow_execute("/")
+        rules.add_path_rule(scratch, access=~AccessFs(0))
+        rules.add_path_rule(os.devnull, access=AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
+        (rules.allow_all_network() if network else rules).apply()
+
+
+class Process:
+    def __init__(
+        self,
+        command: list[str],
+        environment: dict[str, str] | None = None,
+        confined: Confined | None = None,
+    ) -> None:
+        self._importing = confined.importing if confined else b""
+        self._scratch = tempfile.TemporaryDirectory(prefix="linreg-", ignore_cleanup_errors=True)
+        scratch = self._scratch.name
+        temporary = dict.fromkeys(["TMPDIR", "TEMP", "TMP"], scratch)
+
+        def start() -> subprocess.Popen[bytes]:
+            if confined:
+                _restrict_this_thread(scratch, confined.network)
+            return subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=scratch if confined else None,
+                env=environment and environment | temporary,
+                start_new_session=True,
+            )
+
+        try:
+            # The kernel's limits hold for a thread and all that it starts, so this one is spent.
+            with ThreadPoolExecutor(1) as thread:
+                self._child = thread.submit(start).result()
+        except OSError:
+            self._scratch.cleanup()
+            raise
+        self._sentinel = self._post_sentinel() if os.name == "posix" else None
+        self._stdin, self._stdout = (
+            cast(IO[bytes], self._child.stdin),
+            cast(IO[bytes], self._child.stdout),
+        )
+        self._stderr = b""
+        self._deadline: float | None = None
+        self._began = self._imported = 0.0
+        self._timed_out = False
+        self._closed = threading.Event()
+        self._drain = threading.Thread(target=self._keep_stderr, daemon=True)
+        self._drain.start()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    @property
+    def stderr(self) -> str:
+        return self._stderr.decode(errors="replace")
+
+    def exchange(self, line: bytes, timeout: float) -> bytes:
+        """The time limit covers the write too: a child that stops reading would block it."""
+        self._began = time.monotonic()
+        self._deadline = self._began + timeout
+        with suppress(OSError):
+            self._stdin.write(line)
+            self._stdin.flush()
+        reply = self._stdout.readline(REPLY_LIMIT)
+        if reply.endswith(b"\n") or len(reply) == REPLY_LIMIT:
+            self._deadline = None
+            return reply
+        status = self._child.wait()
+        self.close()
+        if self._timed_out:
+            raise Silence(reply[:200].decode(errors="replace"))
+        raise Ended(signal.strsignal(-status) if status < 0 else f"exit status {status}")
+
+    def close(self) -> None:
+        if self._closed.is_set():
+            return
+        self._closed.set()
+        self._kill()
+        if self._sentinel:
+            self._sentinel.kill()
+            self._sentinel.communicate()
+        self._child.wait()
+        self._drain.join(1)
+        for pipe in (self._stdin, self._stdout):
+            with suppress(OSError):
+                pipe.close()
+        self._scratch.cleanup()
+
+    def _post_sentinel(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            ["/bin/sh", "-c", _SENTINEL, "sentinel", str(self._child.pid), self._scratch.name],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    def _kill(self) -> None:
+        with suppress(OSError):
+            if os.name == "posix":
+                os.killpg(self._child.pid, signal.SIGKILL)
+            self._child.kill()
+
+    def _watch(self) -> None:
+        while not self._closed.wait(0.05):
+            # A library may take seconds to import itself, inside the first call that uses it.
+            excused = min(max(self._imported - self._began, 0), IMPORT_ALLOWANCE)
+            if (deadline := self._deadline) and time.monotonic() > deadline + excused:
+                self._timed_out = True
+                self._kill()
+
+    def _keep_stderr(self) -> None:
+        with cast(IO[bytes], self._child.stderr) as stream:
+            while chunk := os.read(stream.fileno(), 65536):
+                if self._importing and self._importing in chunk:
+                    self._imported = time.monotonic()
+                self._stderr = (self._stderr + chunk.replace(self._importing, b""))[-KEPT_STDERR:]

@@ -1,0 +1,96 @@
+"""Settle what a function follows, once it can be called: its domain and its conventions."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from linreg_spec.binding import identify, identify_descent
+from linreg_spec.binding.identify import Match
+from linreg_spec.binding.identify_ending import identify_history, identify_stop
+from linreg_spec.laws import formulas
+from linreg_spec.laws.attempt import attempt
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.function import CallFailed, Function
+from linreg_spec.laws.subject.roles import Role
+from linreg_spec.methods import conventions as listed
+from linreg_spec.mistakes.recognising import in_function
+from linreg_spec.numerics.ball import Unsuitable
+from linreg_spec.numerics.probes import probes
+
+
+def matched(function: Function) -> Match:
+    """Under the conventions that describe it best. Raises `CallFailed`."""
+    try:
+        if function.role != Role.FIT:
+            return identify.identify(function)
+        return identify_descent.identify(identify_descent.find_limits(function))
+    except Unsuitable:
+        return Match(function, np.inf)
+
+
+def obeys(function: Function) -> bool:
+    """Its defining law, on the probes. To be near is not enough: another method may be that."""
+    if function.role not in formulas.DEFINING:
+        return True
+    if function.role == Role.FIT and function.conventions.start == listed.VARIES:
+        return True
+    candidate = Candidate({function.role: replace(function, log=[])})
+    tried = [attempt(formulas.is_right, candidate, p) for p in probes(function.conventions.domain)]
+    return not any(one.failed for one in tried)
+
+
+def for_any_first_column(function: Function) -> Function:
+    """It is right where that is ones. Is it meant for any other too?"""
+    domain = function.conventions.domain
+    free = function.following(domain=replace(domain, ones=False))
+    if not domain.ones or not function.given_ones or domain.scaler or domain.columns:
+        return function
+    with suppress(CallFailed):
+        if function.foreign or matched(free).close:
+            return free
+    return function
+
+
+def with_ending(trainer: Function, histories: Sequence[tuple[Function, bool]]) -> Function:
+    """`histories` reads each of its series as the costs, and says if it claims to be them."""
+    rule = listed.UNLISTED if trainer.takes("threshold") else listed.COUNT_ONLY
+    stop = listed.StopRule(listed.REFERENCE if trainer.exact else rule)
+    bare = trainer.following(history=listed.NO_HISTORY, stop=stop)
+    if not trainer.takes("max_iterations"):
+        bare = bare.following(built_in_threshold=1.0)
+    with suppress(CallFailed, Unsuitable):
+        bare = _with_history(bare, histories)
+        return identify_stop(bare) if bare.resembles else bare
+    return bare
+
+
+def _with_history(trainer: Function, histories: Sequence[tuple[Function, bool]]) -> Function:
+    tried = []
+    for other, claimed in histories:
+        match = identify_history(replace(trainer, caller=other.caller))
+        if match.function.conventions.history == listed.NO_HISTORY:
+            continue
+        if match.close or (claimed and not trainer.resembles):
+            return match.function
+        tried.append((match.function, claimed))
+    for function, claimed in tried:
+        found = in_function(function, history=True) if trainer.resembles else None
+        if found and found.mistake and (claimed or not found.mistake.another_measure):
+            return replace(function, conventions=found.conventions)
+    return next((function for function, claimed in tried if claimed), trainer)
+
+
+def history_is_right(trainer: Function) -> bool:
+    with suppress(CallFailed, Unsuitable):
+        return identify_history(trainer).close
+    return False
+
+
+def as_wrong(function: Function) -> Function:
+    """One whose role is certain and whose results are not: a mistake may show its conventions."""
+    with suppress(CallFailed, Unsuitable):
+        if found := in_function(function):
+            return replace(function, conventions=found.conventions)
+    return function

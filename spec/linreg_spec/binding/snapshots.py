@@ -1,0 +1,229 @@
+"""Sort a run's variables by how they move: the data, what may be θ, and the numbers it holds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, combinations, islice, permutations, product
+
+import numpy as np
+
+from linreg_spec.binding.facts import Leaf, Leaves, Loop, Run
+from linreg_spec.binding.hints import Hint, hint
+from linreg_spec.numerics.precision import FLOAT32, FLOAT64, Array, Precision
+from linreg_spec.numerics.problem import Problem
+
+_MOST_ENTRIES, _MOST_MOVERS, _MOST_CHOICES, _MOST_SETS = 512, 7, 2000, 14
+
+
+def variable(path: str) -> str:
+    """The variable that a path starts from, as the source names it."""
+    found = re.match(r"self\.\w+|\w+", path)
+    return found[0] if found else path
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The distinct columns of one length. The first is ones."""
+
+    columns: Array
+    tables: list[list[int]]
+    """Which of them stand side by side in each variable."""
+    hints: list[Hint | None]
+    narrow: frozenset[int]
+    given: int
+    """The columns after so many are powers, which the loop may work out as it goes."""
+    _choices: dict[tuple[int, ...], list[list[int]]] = field(default_factory=dict)
+
+    @cached_property
+    def gram(self) -> Array:
+        known = np.nan_to_num(self.columns, posinf=0, neginf=0)
+        return known.T @ known / len(known)
+
+    def choices(self, sizes: Sequence[int]) -> list[list[int]]:
+        """A column for each entry of θ, whose variables have these sizes. The plainest first."""
+        key, n = tuple(sizes), sum(sizes)
+        if key not in self._choices:
+            parts = islice(product(*map(self._runs, sizes)), 2 * _MOST_CHOICES)
+            apart = (tuple(chain(*one)) for one in parts)
+            listed = dict.fromkeys([*map(tuple, self._runs(n) if len(sizes) > 1 else []), *apart])
+            self._choices[key] = [list(one) for one in listed if len(set(one)) == n][:_MOST_CHOICES]
+        return self._choices[key]
+
+    def _runs(self, size: int) -> list[list[int]]:
+        def side_by_side(width: int) -> list[list[int]]:
+            whole = sorted(self.tables, key=lambda table: len(table) != width)
+            return [t[i : i + width] for t in whole for i in range(len(t) - width + 1)]
+
+        if size == 1:
+            return [[index] for index in range(self.columns.shape[1])]
+        found = side_by_side(size)
+        found += [run for rest in side_by_side(size - 1) for run in ([0, *rest], [*rest, 0])]
+        # Code such as `theta[0] + theta[1] * x` takes its columns from anywhere.
+        loose = permutations(range(min(self.given, 3 + 16 // size)), size) if size <= 4 else ()
+        return found + [list(one) for one in loose]
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Which variables are θ, and which columns are X and y."""
+
+    paths: tuple[str, ...]
+    pool: Pool
+    columns: list[int]
+    target: int
+
+    @property
+    def order(self) -> list[int]:
+        """Of θ's entries, with the intercept first as the catalogue has it."""
+        return sorted(range(len(self.columns)), key=lambda j: self.columns[j] != 0)
+
+
+class Watched:
+    def __init__(self, run: Run, loop: Loop) -> None:
+        self.run, self.loop = run, loop
+        self.states: dict[int, Leaves] = {}
+        self.last: Leaves = {}
+        for snapshot in run.snapshots:
+            self.last = {**self.last, **snapshot.leaves}
+            if not snapshot.last:
+                self.states[snapshot.step] = self.last
+        self.first = self.states.get(0, self.last)
+        early = [*list(self.states.values())[:3], self.last]
+        self._second, self._third = early[min(1, len(early) - 1)], early[min(2, len(early) - 1)]
+
+    def _is_fresh(self, path: str) -> bool:
+        return variable(path) in self.loop.fresh and not path.endswith("[-1]")
+
+    def is_stepped(self, path: str) -> bool:
+        return self.first[path].trainable or variable(path) in self.loop.stepped
+
+    def moves(self, path: str) -> bool:
+        return self.last[path] is not self.first[path]
+
+    @cached_property
+    def pools(self) -> list[Pool]:
+        """What the loop was given and does not overwrite, or sets to the same in every pass."""
+        given = {p: leaf for p, leaf in self.first.items() if not self._is_fresh(p)}
+        given = {p: leaf for p, leaf in given.items() if not (self.is_stepped(p) and self.moves(p))}
+        steady = {p: leaf for p, leaf in self._second.items() if self._third[p] is leaf}
+        found = {p: leaf for p, leaf in (steady | given).items() if leaf.size > 1}
+        by_rows: dict[int, list[tuple[Leaf, Array]]] = {}
+        # Prefer what the steps read.
+        for path in sorted(found, key=lambda path: variable(path) not in self.loop.feeds):
+            values = np.squeeze(found[path].numbers)
+            sides = (
+                [values[:, None]] if values.ndim == 1 else [values, values.T] * (values.ndim == 2)
+            )
+            for table in sides:
+                if table.shape[1] <= _MOST_ENTRIES:
+                    by_rows.setdefault(len(table), []).append((found[path], table))
+        pools = (_pool(tables, "Pow" in self.loop.operations) for tables in by_rows.values())
+        return sorted(
+            (pool for pool in pools if pool.columns.shape[1] > 1), key=lambda p: -len(p.columns)
+        )
+
+    @cached_property
+    def computed(self) -> list[Array]:
+        """The arrays that a pass works out afresh, as they stood after the second."""
+        return [
+            leaf.numbers.ravel()
+            for p, leaf in self._third.items()
+            if leaf is not self._second.get(p)
+        ]
+
+    def size(self, path: str) -> int:
+        """A θ that starts as a plain 0 takes its size at the first step."""
+        before, after = self.first[path].size, self._second[path].size
+        by_row = any(after % len(pool.columns) == 0 for pool in self.pools[:1])
+        return after if before == 1 and not by_row else before
+
+    @cached_property
+    def movers(self) -> list[str]:
+        """What may be part of θ. One that should move and does not is among them."""
+        found: dict[bytes, str] = {}
+        for path in sorted(self.first, key=lambda path: not self.is_stepped(path)):
+            leaf, name = self.first[path], variable(path)
+            still = self.is_stepped(path) or (name in self.loop.added and not leaf.numbers.any())
+            grows = self.last[path].size > leaf.size and not self.is_stepped(path)
+            if 0 < leaf.size <= _MOST_ENTRIES and not self._is_fresh(path) and not grows:
+                if self.moves(path) and not self.is_stepped(path):
+                    seen = b"".join(state[path].numbers.tobytes() for state in self.states.values())
+                    found.setdefault(seen + self.last[path].numbers.tobytes(), path)
+                elif still and (leaf.size == 1 or self.is_stepped(path)):
+                    found[path.encode()] = path
+        return list(found.values())
+
+    @cached_property
+    def theta_sets(self) -> list[tuple[str, ...]]:
+        """What is stepped, and then the sets that are most like that."""
+
+        def unlike(paths: tuple[str, ...]) -> int:
+            return sum((path in paths) != self.is_stepped(path) for path in self.movers)
+
+        return sorted(self._sets(), key=unlike)[:_MOST_SETS]
+
+    def _sets(self) -> Iterator[tuple[str, ...]]:
+        movers = self.movers[:_MOST_MOVERS]
+        stepped = tuple(sorted(filter(self.is_stepped, self.movers), key=_naturally))
+        yield from [stepped] * bool(stepped)
+        for count in (4, 3, 2, 1):
+            for chosen in combinations(movers, count):
+                vectors = sum(self.size(path) > 1 for path in chosen)
+                if set(chosen) != set(stepped) and (not vectors or (vectors == 1 and count <= 2)):
+                    yield chosen
+
+    def thetas(self, paths: Sequence[str]) -> tuple[dict[int, Array], Array]:
+        """At the head of each pass that was seen, and at the end."""
+
+        def joined(state: Leaves) -> Array:
+            parts = [state[path].numbers.ravel() for path in paths]
+            sizes = map(self.size, paths)
+            return np.concatenate(
+                [p if p.size > 1 else p.repeat(n) for p, n in zip(parts, sizes, strict=True)]
+            )
+
+        found = {step: joined(state) for step, state in self.states.items()}
+        last, count = joined(self.last), self.run.count
+        if count - 1 in found and not self.run.error and not np.array_equal(last, found[count - 1]):
+            found[count] = last
+        return found, last
+
+    def problem(self, guess: Guess, theta: Array) -> Problem:
+        columns = guess.pool.columns
+        return Problem(columns[:, guess.columns][:, guess.order], columns[:, guess.target], theta)
+
+    def precision(self, guess: Guess) -> Precision:
+        narrow = any(self.last[path].dtype == "float32" for path in guess.paths)
+        return FLOAT32 if narrow or guess.pool.narrow & {*guess.columns, guess.target} else FLOAT64
+
+    @cached_property
+    def held(self) -> dict[str, Leaf]:
+        """The single numbers that it reads and never changes."""
+        state = self._second
+        return {p: leaf for p, leaf in state.items() if leaf.size == 1 and self.last[p] is leaf}
+
+
+def _naturally(path: str) -> list[str]:
+    return [part.zfill(9) for part in re.split(r"(\d+)", path)]
+
+
+def _pool(tables: list[tuple[Leaf, Array]], with_powers: bool) -> Pool:
+    columns = [np.ones(len(tables[0][1]))]
+    index, hints, narrow = {columns[0].tobytes(): 0}, list[Hint | None]([None]), set()
+
+    def place(column: Array, leaf: Leaf) -> int:
+        if (key := column.tobytes()) not in index:
+            index[key] = len(columns)
+            columns.append(column)
+            hints.append(hint(leaf.name))
+        if leaf.dtype == "float32":
+            narrow.add(index[key])
+        return index[key]
+
+    placed = [[place(column, leaf) for column in table.T] for leaf, table in tables]
+    given = len(columns)
+    for leaf, table in tables[:2] if with_powers else ():
+        if table.shape[1] == 1:
+            placed.append([place(table[:, 0] ** power, leaf) for power in range(1, 6)])
+    return Pool(np.column_stack(columns), placed, hints, frozenset(narrow), given)

@@ -1,0 +1,148 @@
+"""A user's file as cells of text, each in every reading that might make it Python 3.
+
+The worker picks the reading, since only the interpreter that runs the code knows its syntax.
+"""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from linreg_spec.errors import UsageError
+from linreg_spec.worker.wire import Message
+
+SIZE_LIMIT = 50 * 2**20
+_FIXES = ("print", "except", "exec", "ne", "repr", "raise", "numliterals", "tuple_params", "dict")
+_FIXES_FOR_LISTS = ("map", "zip", "filter", "has_key", "long")
+_MAGIC = re.compile(r"(?m)^( *)get_ipython\(\)\.run_(line|cell)_magic(\(.*\))$")
+# The line magics whose argument is a statement, and the cell magics whose body is not Python.
+_TIMERS = ("time", "timeit", "prun", "memit")
+_OTHER_LANGUAGES = r"bash|sh|shell|script|html|HTML|javascript|js|latex|markdown|svg|sql|R|cmd"
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    python_2: bool = False
+
+
+@dataclass
+class Source:
+    cells: list[list[Reading]] = field(default_factory=list)
+    notebook: bool = False
+    python_2: bool = False
+    """It says so itself."""
+
+    def request(self) -> Message:
+        return {"python_2": self.python_2, "cells": [list(map(vars, cell)) for cell in self.cells]}
+
+    def place(self, line: int) -> str:
+        for number, cell in enumerate(self.cells if self.notebook else (), 1):
+            if line <= (length := cell[0].text.count("\n") + 1):
+                return f"cell {number}, line {line}"
+            line -= length
+        return f"line {line}"
+
+    def imports(self) -> set[str]:
+        """The dotted names that it may import or `%run`. A leading dot marks a relative one."""
+        text = "\n".join(cell[0].text for cell in self.cells)
+        found = set(
+            re.findall(
+                r"""(?:import_module\(|%run +(?:-\w+ +)?)['"]?(?:\./)?([\w./-]+?)(?:\.py|\.ipynb)?['"\s]""",
+                text + "\n",
+            )
+        )
+        for module, names in re.findall(
+            r"(?:\bfrom +([\w.]+) +)?\bimport +(\([^)]*\)|[^\n;#]+)", text
+        ):
+            base = module + "." * (bool(module) and not module.endswith("."))
+            found |= {base + name for name in re.findall(r"(?:^|[,(])\s*([\w.*]+)", names)}
+        return {name.replace("/", ".") for name in found}
+
+
+def read_source(path: Path) -> Source:
+    if path.stat().st_size > SIZE_LIMIT:
+        raise UsageError(f"it is larger than the limit of {SIZE_LIMIT // 2**20} MiB")
+    text = _newlines(_decode(path.read_bytes()))
+    if path.suffix.lower() == ".ipynb":
+        return _notebook(text)
+    return Source([_readings(text)], python_2=bool(re.match(r"#!.*python2", text)))
+
+
+def _newlines(text: str) -> str:
+    return re.sub("\r\n?", "\n", text)
+
+
+def _decode(data: bytes) -> str:
+    import chardet
+
+    return data.decode(chardet.detect(data)["encoding"] or "utf-8", errors="replace").lstrip(
+        "\ufeff"
+    )
+
+
+def _notebook(text: str) -> Source:
+    import nbformat
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
+        cells = [str(cell["source"]) * (cell["cell_type"] == "code") for cell in notebook["cells"]]
+        version = str(notebook.get("metadata", {}).get("language_info", {}).get("version", ""))
+    except Exception as error:
+        raise UsageError(f"it is not a valid notebook: {str(error)[:100]}") from None
+    return Source([_readings(_newlines(cell)) for cell in cells], True, version.startswith("2."))
+
+
+def _readings(text: str) -> list[Reading]:
+    readings = [Reading(text)]
+    if not _parses(text):
+        readings.append(Reading(_without_magics(text)))
+    if not _parses(readings[-1].text):
+        readings.append(Reading(_from_python_2(readings[-1].text), python_2=True))
+    return readings
+
+
+def _without_magics(text: str) -> str:
+    """What IPython makes of it, with the Python inside its magics brought out again."""
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    def unwrapped(found: re.Match[str]) -> str:
+        name, argument, *body = ast.literal_eval(found[3])
+        if body:
+            return "" if re.fullmatch(_OTHER_LANGUAGES, name) else "\n" + _without_magics(body[0])
+        if name == "pylab":
+            return f"{found[1]}from pylab import *"
+        statement = re.sub(r"^(-\w+ *\d* +)*", "", argument)
+        return found[1] + statement if name in _TIMERS and statement else found[0]
+
+    # IPython drops blank lines at the top, which would shift the author's line numbers.
+    blank = re.match(r"(?:[ \t]*\n)*", text)
+    try:
+        transformed = TransformerManager().transform_cell(text)  # type: ignore[no-untyped-call]
+    except (SyntaxError, ValueError, RuntimeError, AssertionError):
+        return text
+    return "\n" * (blank[0].count("\n") if blank else 0) + _MAGIC.sub(unwrapped, transformed)
+
+
+def _from_python_2(text: str) -> str:
+    with warnings.catch_warnings(action="ignore"):
+        from fissix.pgen2.parse import ParseError
+        from fissix.pgen2.tokenize import TokenError
+        from fissix.refactor import RefactoringTool
+
+    tool = RefactoringTool([f"fissix.fixes.fix_{name}" for name in _FIXES + _FIXES_FOR_LISTS])
+    try:
+        return str(tool.refactor_string(text.expandtabs(8) + "\n", "source"))
+    except (ParseError, TokenError, SyntaxError, RecursionError):
+        return text
+
+
+def _parses(text: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""Which mistake a failure comes from, and why a run went wrong."""

@@ -1,0 +1,123 @@
+"""A program's own run
+
+The other laws choose the inputs. These are about a run that the program made itself, on the X and
+y that reached its loop, whatever was done to them on the way. Right formulas can still give
+nonsense there, so the run is also asked where it ends.
+"""
+
+import numpy as np
+
+from linreg_spec.laws.law import MUST, SHOULD, Claims, run_law
+from linreg_spec.laws.subject.trace import Costs, Descent, Trace
+from linreg_spec.methods import batch
+from linreg_spec.numerics import bounds
+from linreg_spec.numerics.ball import Ball, at_most, equal, exactly, require
+from linreg_spec.numerics.precision import FLOAT64, Precision, half_unit, norm
+
+FAR = 0.05
+_STEPS = ["run.takes-true-steps"]
+# Beyond these, the exact path of a whole run takes longer to work out than the run did.
+_MOST_COLUMNS, _MOST_ENTRIES = 16, 20_000
+
+
+def steps_are_true(descent: Descent) -> Claims:
+    for k, before, after in descent.pairs:
+        subject = f"θ after step {k + 1:,}"
+        if after.size != before.size:
+            yield exactly(f"the size of {subject}", after.size, before.size)
+        at = descent.problem.at(before)
+        yield equal(subject, Ball(after), batch.step(at, float(descent.alpha), descent.precision))
+
+
+def costs_are_right(costs: Costs, precision: Precision) -> Claims:
+    for value, theta in zip(costs.values, costs.thetas, strict=True):
+        at = costs.problem.at(theta)
+        allowed = bounds.cost(at, precision) + bounds.cost(at, FLOAT64)
+        cost = Ball(np.mean((at.X @ theta - at.y) ** 2) / 2, allowed)
+        expected = costs.scale.own_ball(cost, at.m, precision).widened(half_unit(costs.decimals))
+        yield equal("the cost", Ball(value), expected)
+
+
+@run_law("run.takes-true-steps", MUST)
+def takes_true_steps(run: Trace) -> Claims:
+    r"""Each step of the run is a step of descent, at a rate that the program holds.
+
+    $$\theta_{k+1} = \theta_k - \alpha \, g(\theta_k)$$
+
+    Each step is held to its own bound, that of `step.matches-formula`, since a diverging run would
+    pass any tolerance taken from its largest step. The first eight steps are seen, and then two at
+    each power of two. A stable run must also end on the exact path, which covers those between.
+    """
+    assert run.descent and run.last is not None
+    descent, problem = run.descent, run.descent.problem
+    require(not descent.has_gaps)
+    yield from steps_are_true(descent)
+    stable = 0 < descent.rate < descent.limit
+    small = problem.n <= _MOST_COLUMNS and problem.X.size <= _MOST_ENTRIES
+    drift = run.steps * bounds.drift(problem, float(descent.alpha), descent.precision)[0]
+    if stable and small and drift < 1 and not run.error:
+        path = batch.Path(problem, Ball(problem.theta), descent.alpha, descent.precision)
+        # A loop that tests before it moves leaves its last pass half done.
+        ends = [path.theta(k) for k in (run.steps, max(run.steps - 1, 0))]
+        claims = [equal(f"θ after {run.steps:,} steps", Ball(run.last), end) for end in ends]
+        yield min(claims, key=lambda claim: not claim.holds)
+
+
+@run_law("run.computes-the-cost", MUST, rests_on=_STEPS)
+def computes_the_cost(run: Trace) -> Claims:
+    r"""Each cost that the loop computes is the cost of its θ, even if it is only printed.
+
+    $$\text{cost}_k = J(\theta_k) \quad \text{or} \quad J(\theta_{k+1})$$
+
+    It is what the author judges the run by. The bound is that of `cost.matches-formula`.
+    """
+    assert run.descent
+    for costs in run.costs:
+        yield from costs_are_right(costs, run.descent.precision)
+
+
+@run_law("run.does-not-raise", MUST, rests_on=["run.does-not-diverge"])
+def does_not_raise(run: Trace) -> Claims:
+    """The training code raises no exception in its author's own run.
+
+    A missing package, file or network, or a feature that a library has removed, is not the
+    author's fault. Nor is an exception elsewhere in the script a fault in the training.
+    """
+    yield exactly("what it raised", run.error and run.error.message, None)
+
+
+@run_law("run.does-not-diverge", MUST, rests_on=_STEPS, for_any=True)
+def does_not_diverge(run: Trace) -> Claims:
+    r"""Some run neither diverges nor ends in NaN.
+
+    $$0 < \alpha < \frac{2}{L}$$
+
+    Outside these limits every step multiplies the error, and one missing value makes every
+    parameter NaN at the first step. People show divergence on purpose, so one good run is enough.
+    """
+    assert run.descent and run.last is not None
+    descent = run.descent
+    yield exactly("whether θ ends as numbers", bool(np.isfinite(run.last).all()), True)
+    require(not descent.has_gaps)
+    # Above the limit, an error with no part along the steepest direction does not grow.
+    before, after = (
+        descent.problem.plain_cost(theta) for theta in (descent.problem.theta, run.last)
+    )
+    if not 0 < descent.rate < descent.limit:
+        yield at_most("the last cost", Ball(after), Ball(before))
+
+
+@run_law("run.ends-near-least-squares", SHOULD, rests_on=["run.does-not-raise"], for_any=True)
+def ends_near_least_squares(run: Trace) -> Claims:
+    r"""Some run ends within 5% of the least-squares solution.
+
+    $$\lVert \theta - \theta^\star \rVert \le 0.05 \, \lVert \theta^\star \rVert$$
+
+    Otherwise its coefficients differ from scikit-learn's, though each step is right. The 5% is no
+    tolerance for rounding: it is where a reader starts to notice.
+    """
+    assert run.descent and run.last is not None
+    require(not run.cut and not run.error and not run.descent.has_gaps)
+    best = run.descent.problem.nearest_optimum(run.last)
+    require(norm(best) > 0)
+    yield at_most("the distance to θ⋆", Ball(norm(run.last - best)), Ball(FAR * norm(best)))

@@ -1,0 +1,187 @@
+"""The candidate as a law sees it.
+
+Results come in the reference's units, as balls: the radius is the most by which sound code could
+differ from the exact value, so a law's tolerance follows from the arithmetic that it does.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from operator import and_
+from typing import Any
+
+import numpy as np
+
+from linreg_spec.laws.subject import training
+from linreg_spec.laws.subject.function import Exchange, Function
+from linreg_spec.laws.subject.roles import TRAINERS, Arguments, Role
+from linreg_spec.laws.subject.training import Run
+from linreg_spec.methods.conventions import CALLERS, DEVIATIONS, Conventions
+from linreg_spec.numerics import bounds, oracle
+from linreg_spec.numerics.ball import Ball, Units, require
+from linreg_spec.numerics.domain import Domain
+from linreg_spec.numerics.precision import Array, Precision, half_unit
+from linreg_spec.numerics.problem import Problem
+from linreg_spec.numerics.scikit_learn import Solver, solve
+
+
+@dataclass(frozen=True)
+class Step:
+    before: Problem
+    """The data, and the θ that the step left. A trainer may have a start of its own."""
+    after: Ball
+    alpha: float
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """The functions that one law needs. The first is its subject."""
+
+    functions: Mapping[Role, Function]
+    scikit_learn: Solver = solve
+
+    @property
+    def subject(self) -> Function:
+        return next(iter(self.functions.values()))
+
+    @property
+    def role(self) -> Role:
+        return self.subject.role
+
+    @property
+    def conventions(self) -> Conventions:
+        return self.subject.conventions
+
+    @property
+    def precision(self) -> Precision:
+        return self.conventions.precision
+
+    @property
+    def domain(self) -> Domain:
+        joint = reduce(and_, (function.conventions.domain for function in self.functions.values()))
+        # A scaler's one column is a feature, which a trainer takes beside its ones.
+        return replace(joint, columns=2) if joint.ones and joint.columns == 1 else joint
+
+    @property
+    def log(self) -> list[Exchange]:
+        return self.subject.log
+
+    @property
+    def chooses_theta(self) -> bool:
+        """Whether the subject can be asked about any θ."""
+        return self.role not in TRAINERS or self.conventions.start == CALLERS
+
+    def __getitem__(self, role: Role) -> "Candidate":
+        """The same candidate with another subject."""
+        return replace(self, functions={role: self.functions[role], **self.functions})
+
+    def changed(self, **changes: Any) -> "Candidate":
+        return replace(
+            self, functions={role: replace(f, **changes) for role, f in self.functions.items()}
+        )
+
+    def model(self, problem: Problem) -> Ball:
+        predictions = self.subject.call(theta=problem.theta, X=problem.X)
+        return self._result(predictions).widened(bounds.model(problem, self.precision))
+
+    def cost(self, problem: Problem) -> Ball:
+        own = self._result(self.subject.call(theta=problem.theta, X=problem.X, y=problem.y))
+        scale = self.conventions.cost
+        root = self.precision.gamma(1) * abs(own.value) * scale.rooted
+        return scale.standard(own.widened(root), problem.m).widened(
+            bounds.cost(problem, self.precision)
+        )
+
+    def cost_units(self, problem: Problem) -> Units:
+        return partial(self.conventions.cost.own, m=problem.m)
+
+    def gradient(self, problem: Problem) -> tuple[Problem, Ball]:
+        """The gradient and where it was taken. Without a function for it, from the first step."""
+        if self.role in (Role.DESCENT_STEP, Role.FIT):
+            step = self.step(problem, problem.alpha)
+            return step.before, (Ball(step.before.theta) - step.after) / step.alpha
+        own = Ball(self.subject.call(theta=problem.theta, X=problem.X, y=problem.y))
+        gradient = self.conventions.gradient.standard(own, problem.m)
+        return problem, gradient.widened(bounds.derivative(problem, self.precision))
+
+    def gradient_units(self, problem: Problem) -> Units:
+        return partial(self.conventions.gradient.own, m=problem.m)
+
+    def step(self, problem: Problem, alpha: float) -> Step:
+        """One step, as long as the reference's at this rate."""
+        theta, precision = problem.theta, self.precision
+        if self.role == Role.FIT:
+            run = self.train(problem, alpha, 1)
+            require(run.steps == 1)
+            before = problem.at(run.path.start.value)
+            rounding = bounds.descent_step(before, run.path.alpha, precision)
+            unseen = max(run.path.rho, 1) * run.path.error(0)
+            return Step(before, run.theta.widened(rounding + unseen), run.path.alpha)
+        rate, effective = training.own_rate(self.subject, problem, alpha)
+        if self.role == Role.DESCENT_STEP:
+            after = self.subject.call(theta=theta, X=problem.X, y=problem.y, alpha=rate)
+            rounding = bounds.descent_step(problem, float(effective), precision)
+            return Step(problem, Ball(after, rounding), float(effective))
+        exact = oracle.derivative(problem)
+        grad = precision.cast(exact.value)
+        after = self.subject.call(theta=theta, grad=grad, alpha=rate)
+        given = rate * (abs(grad - exact.value) + exact.radius)
+        return Step(problem, Ball(after, bounds.step(theta, grad, rate, precision) + given), rate)
+
+    def should_stop(self, before: float, after: float, threshold: float) -> bool:
+        return bool(self.subject.call(cost_before=before, cost_after=after, threshold=threshold))
+
+    def train(
+        self, problem: Problem, alpha: float, steps: int, threshold: float | None = None
+    ) -> Run:
+        return training.train(self.subject, problem, alpha, steps, threshold)
+
+    def fit_briefly(self, problem: Problem, **more: Any) -> Arguments:
+        """A trainer's or solver's raw result, for the laws that do not ask where it should end."""
+        rate, _ = training.own_rate(self.subject, problem, problem.alpha)
+        count = max(problem.steps, self.conventions.fewest_steps)
+        return training.call(self.subject, problem, rate, count, **more)
+
+    def reading(self, theta: Array) -> Ball:
+        return training.reading(self.subject, theta)
+
+    def solution(self, problem: Problem) -> Ball:
+        """Its least-squares solution. A trainer descends for as long as that should take."""
+        if self.role == Role.SOLVE:
+            require(problem.condition < 1e8)
+            theta = self.reading(self.fit_briefly(problem)["theta"])
+            return theta.widened(bounds.solver(problem, self.precision))
+        require(problem.L > 0)
+        values = problem.spectrum[0][problem.spectrum[0] > 1e-12 * problem.L]
+        require(values[0] > problem.L / 150)
+        # The best fixed rate, kept well short of the limit. It damps the error by ρ a step.
+        alpha = min(2 / (values[0] + problem.L), 1.75 / problem.L)
+        rho = max(abs(1 - alpha * values).max(), 0.1)
+        steps = int(np.log(self.precision.u) / np.log(rho)) + 1
+        run = training.train_once(self.subject, problem, alpha, steps)
+        remaining = run.path.theta(run.steps) - Ball.of(problem.optimum)
+        return run.theta.widened(abs(remaining.value) + remaining.radius)
+
+    def again(self, X: Array) -> Array:
+        """θ from its last training run once more, on other features."""
+        return np.asarray(self.subject.call(**{**self.log[-1].args, "X": X})["theta"])
+
+    def scale(self, X: Array) -> Arguments:
+        """`scaled`, and `offset` and `scale` if it returns them."""
+        return dict(self.subject.call(X=X))
+
+    def exact_scaling(self, X: Array, power: int = 2, guard: bool = True) -> Ball:
+        """The scaled columns, with the error that a sound scaler may make."""
+        precision, conventions = self.precision, self.conventions
+        require(np.all(np.ptp(X, axis=0) ** 2 * precision.u > precision.tiny))
+        if self.role == Role.MINMAX:
+            z, rounding = oracle.minmax(X), bounds.minmax(X, precision)
+        else:
+            require(np.all(precision.gamma(len(X) + 8) * bounds.offset(X) ** power <= 0.01))
+            z = oracle.zscore(X, DEVIATIONS.index(conventions.deviation))
+            rounding = bounds.zscore(X, z.value, precision, power)
+        guarded = bounds.guard(X, z.value) if guard and conventions.guarded else 0
+        return z.widened(rounding + guarded + half_unit(conventions.decimals))
+
+    def _result(self, values: Array) -> Ball:
+        return Ball(values, half_unit(self.conventions.decimals))

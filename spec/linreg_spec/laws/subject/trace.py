@@ -1,0 +1,83 @@
+"""One run of a loop, as a law sees it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from linreg_spec.laws.subject.function import Error, Place
+from linreg_spec.methods.conventions import HALF_MEAN, MEAN, Scale
+from linreg_spec.numerics.precision import FLOAT64, Array, Precision
+from linreg_spec.numerics.problem import Problem
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The costs that one line of a loop computed, each with the θ that it should be the cost of."""
+
+    place: Place
+    values: Array
+    thetas: Sequence[Array]
+    problem: Problem
+    """The data that they are on, which may be held out from the training."""
+    scale: Scale = HALF_MEAN
+    decimals: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Descent:
+    """The X and y that reached a loop, its rate, and θ at the head of the steps that were seen."""
+
+    problem: Problem
+    rate: float
+    thetas: Mapping[int, Array]
+    gradient: Scale = MEAN
+    precision: Precision = FLOAT64
+    whole: bool = False
+    """θ is kept in integers."""
+
+    @property
+    def alpha(self) -> Fraction:
+        """The rate at which the reference would take the same steps."""
+        return Fraction(self.rate) * self.gradient.factor(self.problem.m)
+
+    @property
+    def has_gaps(self) -> bool:
+        return not (np.isfinite(self.problem.X).all() and np.isfinite(self.problem.y).all())
+
+    @cached_property
+    def limit(self) -> float:
+        """Of its rate, in its own units."""
+        return 2 / ((self.problem.L or 1e-300) * float(self.gradient.factor(self.problem.m)))
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, Array, Array]]:
+        """The steps that were seen whole, while their numbers were far from overflow."""
+        largest = float(np.finfo(self.precision.dtype).max) ** 0.25
+        return [
+            (k, theta, self.thetas[k + 1])
+            for k, theta in self.thetas.items()
+            if k + 1 in self.thetas and np.all(abs(theta) < largest)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    name: str
+    place: Place
+    """Of the line that steps."""
+    loop: Place
+    descent: Descent | None
+    """None if it raised before its numbers could be told apart."""
+    steps: int = 0
+    last: Array | None = None
+    cut: bool = False
+    """The checker ended it early."""
+    error: Error | None = None
+    costs: Sequence[Costs] = ()
+    own: bool = True
+    """The program made it, on its own data."""
+    reaches: frozenset[Place] = field(default_factory=frozenset)
+    """The definition that holds the loop, and those that it calls."""

@@ -1,0 +1,170 @@
+"""Run a trainer beside the exact descent that it should follow."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from linreg_spec.laws.subject.function import CallFailed, Function
+from linreg_spec.laws.subject.roles import Arguments
+from linreg_spec.methods.batch import Path, shared_path
+from linreg_spec.methods.conventions import ANOTHER, CALLERS, ONES, VARIES
+from linreg_spec.numerics import oracle
+from linreg_spec.numerics.ball import Ball, equal, require
+from linreg_spec.numerics.precision import Array, half_unit, norm
+from linreg_spec.numerics.problem import Problem
+
+# So small that a step leaves θ where it was.
+STANDSTILL = 2.0**-200
+MOST_STEPS = 10**7
+
+
+@dataclass(frozen=True)
+class Run:
+    theta: Ball
+    """Its radius is the error of reading θ; that of the descent is in `path`."""
+    costs: Array | None
+    converged: bool | None
+    path: Path
+    steps: int
+    """The steps that it was to take, or fewer if it had reason to stop."""
+    built_in_threshold: float
+
+    @property
+    def cost(self) -> Ball:
+        """The exact cost where it ended, give or take a sound run's error in θ."""
+        return oracle.cost_near(self.path.problem, self.theta.widened(self.path.error(self.steps)))
+
+    def may_stop_by(self, step: int) -> bool:
+        return _stalled(self.path, step + 1, self.built_in_threshold)
+
+
+def call(
+    trainer: Function,
+    problem: Problem,
+    rate: float,
+    count: int,
+    threshold: float | None = None,
+    **more: Any,
+) -> Arguments:
+    """`rate` and `threshold` are in the trainer's own units."""
+    if threshold is None:
+        capped = trainer.takes("max_iterations")
+        threshold = (
+            trainer.conventions.least_threshold if capped else trainer.conventions.loose_threshold
+        )
+    if rate == STANDSTILL and not trainer.takes("max_iterations"):
+        # Its gradient will never shrink, and nothing else would end the run.
+        threshold = 1e300
+    controls = {
+        "theta": problem.theta,
+        "alpha": rate,
+        "threshold": threshold,
+        "max_iterations": count,
+    }
+    taken = {name: value for name, value in controls.items() if trainer.takes(name)}
+    return dict(trainer.call(X=problem.X, y=problem.y, **taken, **more))
+
+
+def reading(trainer: Function, theta: Array) -> Ball:
+    """θ read through `predict` is a difference of two predictions, each rounded."""
+    conventions = trainer.conventions
+    radius = half_unit(conventions.decimals)
+    if trainer.predicts:
+        radius = 2 * radius + conventions.precision.gamma(len(theta) + 3) * abs(theta).sum()
+    return Ball(theta, radius)
+
+
+def start(trainer: Function, problem: Problem) -> Ball:
+    conventions = trainer.conventions
+    if conventions.start == CALLERS:
+        return Ball(problem.theta)
+    if conventions.start in (ANOTHER, VARIES):
+        count = conventions.fewest_steps if trainer.takes("alpha") else 0
+        seen = reading(trainer, call(trainer, problem, STANDSTILL, count)["theta"])
+        trainer.log.pop()
+        # One that varies is taken to be of about the size that was seen.
+        return (
+            seen
+            if conventions.start == ANOTHER
+            else Ball(0 * seen.value, 100 * (1 + norm(seen.value)))
+        )
+    return Ball(np.full(problem.n, float(conventions.start == ONES)))
+
+
+def own_rate(trainer: Function, problem: Problem, alpha: float) -> tuple[float, Fraction]:
+    """The rate that makes its step as long as the reference's at α; and that α, exactly."""
+    conventions = trainer.conventions
+    factor = conventions.gradient.factor(problem.m)
+    rate = conventions.rate or float(
+        conventions.precision.cast(alpha / conventions.slowdown / factor)
+    )
+    return rate, Fraction(rate) * factor
+
+
+def path(trainer: Function, problem: Problem, alpha: float) -> Path:
+    _, effective = own_rate(trainer, problem, alpha)
+    if trainer.conventions.rate:
+        require(effective * problem.L < 1.9)
+    return shared_path(problem, start(trainer, problem), effective, trainer.conventions.precision)
+
+
+def train(
+    trainer: Function, problem: Problem, alpha: float, steps: int, threshold: float | None = None
+) -> Run:
+    """With a `threshold`, `Run.steps` is the step at which it was seen to stop."""
+    conventions, exact = trainer.conventions, path(trainer, problem, alpha)
+    rate, _ = own_rate(trainer, problem, alpha)
+    count = max(steps, conventions.fewest_steps) if steps else 0
+    require(count <= conventions.most_steps)
+    try:
+        result = call(trainer, problem, rate, count, threshold)
+    except CallFailed as failure:
+        failure.exchange.start = exact.start.value
+        raise
+    trainer.log[-1].start = exact.start.value
+    theta = reading(trainer, result["theta"])
+    most = count if trainer.takes("max_iterations") else MOST_STEPS
+    due = count if trainer.takes("max_iterations") else conventions.count or 0
+    if threshold is not None:
+        due = exact.nearest(theta.value, most)
+    elif not equal("θ", theta, exact.theta(due)).holds:
+        seen = exact.nearest(theta.value, most)
+        on_the_path = equal("θ", theta, exact.theta(seen)).holds
+        if on_the_path and _stalled(exact, seen + 1, conventions.built_in_threshold):
+            due = seen
+    return Run(
+        theta,
+        result.get("costs"),
+        result.get("converged"),
+        exact,
+        due,
+        conventions.built_in_threshold,
+    )
+
+
+def train_once(trainer: Function, problem: Problem, alpha: float, steps: int) -> Run:
+    """Several laws look at the same long run. Whether it would repeat is another law's matter."""
+    key = problem, alpha, steps, trainer.conventions
+    if key in trainer.long_runs:
+        trainer.log.append(trainer.long_runs[key][1])
+    else:
+        trainer.long_runs[key] = train(trainer, problem, alpha, steps), trainer.log[-1]
+    run: Run = trainer.long_runs[key][0]
+    return run
+
+
+def _stalled(path: Path, k: int, threshold: float) -> bool:
+    """Whether step k gains less than rounding, or than the threshold by any usual measure."""
+    before, after = path.cost(k - 1), path.cost(k)
+    fall, theta = before - after, path.theta(k).value
+    if abs(fall.value) <= fall.radius:
+        return True
+    move = abs(theta - path.theta(k - 1).value).max()
+    with np.errstate(all="ignore"):
+        relative = [100 * abs(fall.value) / before.value, 100 * move / abs(theta).max()]
+    return any(
+        size < threshold
+        for size in [abs(fall.value), after.value, move, move / path.alpha, *relative]
+    )

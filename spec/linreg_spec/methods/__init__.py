@@ -1,0 +1,1 @@
+"""The ways to descend: each with its rule, its exact path, its bound and its conventions."""

@@ -1,0 +1,292 @@
+"""What the source says of a function or a loop: what it computes with, and what feeds what."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Union
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+LOOPS = (ast.For, ast.While)
+Function = Union[ast.FunctionDef, ast.Lambda]
+Loop = Union[ast.For, ast.While]
+
+_PRODUCTS = (ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
+SOLVING = {"inv", "pinv", "solve", "lstsq", "inverse", "getI"}
+# How the libraries that differentiate by themselves take a step.
+LIBRARY_STEPS = {"backward", "step", "apply_gradients", "assign_sub", "sub_"}
+
+
+def within(node: ast.AST) -> Iterator[ast.AST]:
+    """All below a node, in the order of the text, but for the functions and classes it defines."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+            yield child
+            yield from within(child)
+
+
+def variable(node: ast.AST) -> str | None:
+    """`w` for `w[0]` or `w.data`, and `self.w` for an attribute of the object itself."""
+    if isinstance(node, ast.Name):
+        return node.id
+    if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self":
+        return f"self.{node.attr}"
+    return variable(node.value) if isinstance(node, (ast.Attribute, ast.Subscript)) else None
+
+
+def variables(node: ast.AST) -> set[str]:
+    """Those that an expression reads."""
+    if isinstance(node, ast.Name) or getattr(getattr(node, "value", None), "id", "") == "self":
+        return set(filter(None, [variable(node)]))
+    return set().union(*map(variables, ast.iter_child_nodes(node)))
+
+
+def mentioned(nodes: Iterable[ast.AST]) -> set[str]:
+    """Every name and attribute."""
+    return {str(getattr(n, "id", None) or getattr(n, "attr", "")) for n in nodes} - {""}
+
+
+def operations(nodes: Iterable[ast.AST]) -> set[str]:
+    """The operators, and the names of what is called. `square` stands for any way to square."""
+    found = set()
+    for node in nodes:
+        if isinstance(node, (ast.BinOp, ast.AugAssign)):
+            found.add(type(node.op).__name__)
+        elif isinstance(node, (ast.If, ast.IfExp)):
+            found.add("If")
+        elif isinstance(node, (*LOOPS, ast.comprehension)):
+            found.add("For")
+        elif isinstance(node, ast.Call):
+            found |= mentioned([node.func]) | {
+                "axis" for word in node.keywords if word.arg == "axis"
+            }
+        elif isinstance(node, ast.Subscript) and getattr(node.value, "attr", "") == "shape":
+            found.add(f"shape[{ast.unparse(node.slice)}]")
+        elif isinstance(node, ast.Attribute) and node.attr == "I":
+            found.add("inv")
+        if _is_a_square(node):
+            found.add("square")
+    return found
+
+
+def _is_a_square(node: ast.AST) -> bool:
+    if isinstance(node, ast.BinOp):
+        how, pair = type(node.op).__name__, [node.left, node.right]
+    elif isinstance(node, ast.Call):
+        how = "".join(mentioned([node.func]))
+        pair = [*[getattr(node.func, "value", node)][: 2 - len(node.args)], *node.args]
+    else:
+        return False
+    if len(pair) != 2:
+        return False
+    if how in ("Pow", "pow", "power"):
+        return getattr(pair[1], "value", None) == 2
+    same = variables(pair[0]) - {"np", "numpy"} == variables(pair[1]) != set()
+    return how in ("Mult", "MatMult", "dot", "matmul", "multiply") and same
+
+
+def constants(nodes: Iterable[ast.AST]) -> list[float]:
+    """Those that are written out, and those that are worked out from them alone, as `1 / 100` is."""
+    numbers = []
+    for node in nodes:
+        if isinstance(node, ast.Constant):
+            numbers.append(node.value)
+        elif isinstance(getattr(node, "op", None), (ast.Div, ast.Pow)) and isinstance(
+            node, ast.BinOp
+        ):
+            with suppress(ValueError, TypeError, ArithmeticError):
+                left, right = (float(ast.literal_eval(side)) for side in (node.left, node.right))
+                numbers.append(left / right if isinstance(node.op, ast.Div) else left**right)
+    return list(dict.fromkeys(float(n) for n in numbers if type(n) in (int, float) and n < 1e300))
+
+
+def added(nodes: Iterable[ast.AST]) -> set[str]:
+    """The variables that are added to something as they are."""
+    sums = (n for n in nodes if isinstance(n, ast.BinOp) and isinstance(n.op, (ast.Add, ast.Sub)))
+    pairs = ((one.left, one.right) for one in sums)
+    beside = (side for pair in pairs for side, other in (pair, pair[::-1]) if _multiplies(other))
+    return set(filter(None, map(variable, beside)))
+
+
+@dataclass
+class Change:
+    """One statement's effect on one variable."""
+
+    target: ast.AST
+    value: ast.AST
+    statement: ast.AST
+    increment: ast.AST | None = None
+    """Where the new value is an old one plus or minus something: that something."""
+    base: ast.AST | None = None
+
+    @property
+    def name(self) -> str:
+        return variable(self.target) or ""
+
+
+def changes(nodes: Iterable[ast.AST]) -> Iterator[Change]:
+    for node in nodes:
+        if isinstance(node, ast.AugAssign):
+            adds = isinstance(node.op, (ast.Add, ast.Sub))
+            whole = ast.BinOp(node.target, node.op, node.value)
+            yield Change(node.target, whole, node, node.value if adds else None, node.target)
+        elif isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value:
+            for target in getattr(node, "targets", None) or [node.target]:  # type: ignore[union-attr]
+                yield from _paired(target, node.value, node)
+        elif isinstance(node, (ast.For, ast.comprehension)):
+            yield from _paired(node.target, node.iter, node)
+        elif isinstance(node, (ast.Return, ast.Yield)) and node.value:
+            yield from _paired(ast.Name("return"), node.value, node)
+        elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
+            appends = mentioned([call.func]) == {"append"} and len(call.args) == 1
+            target = getattr(call.func, "value", call.func) if appends else ast.Name("")
+            yield from _paired(target, call.args[0] if appends else call, node)
+
+
+def _paired(target: ast.AST, value: ast.AST, statement: ast.AST) -> Iterator[Change]:
+    targets, values = (getattr(side, "elts", None) for side in (target, value))
+    if targets or values:
+        matched = targets and values and len(targets) == len(values)
+        for i, one in enumerate(targets or [target]):
+            for other in values[i : i + 1] if values and matched else values or [value]:
+                yield from _paired(one, other, statement)
+        return
+    top = value
+    # Through `[… for …]`, and through a conversion such as `float(…)`.
+    while isinstance(top, ast.ListComp) or (isinstance(top, ast.Call) and _converts(top)):
+        top = top.elt if isinstance(top, ast.ListComp) else top.args[0]
+    sides: list[ast.expr] = []
+    if isinstance(top, ast.BinOp) and isinstance(top.op, (ast.Add, ast.Sub)):
+        sides = [top.left, top.right]
+    elif isinstance(top, ast.Call) and mentioned([top.func]) & {"add", "subtract"}:
+        sides = top.args[:2]
+    while len(sides) == 2 and isinstance(getattr(sides[0], "op", None), (ast.Add, ast.Sub)):
+        sides = [sides[0].left, ast.BinOp(sides[0].right, ast.Add(), sides[1])]  # type: ignore[attr-defined]
+    sides.sort(key=lambda side: variable(side) != variable(target))
+    base, increment = sides if len(sides) == 2 else (None, None)
+    yield Change(target, value, statement, increment, base)
+
+
+def _converts(call: ast.Call) -> bool:
+    return bool(call.args and mentioned([call.func]) & {"float", "array", "list", "round"})
+
+
+def _multiplies(node: ast.AST) -> bool:
+    return any(
+        isinstance(getattr(part, "op", None), _PRODUCTS) or isinstance(part, ast.Call)
+        for part in ast.walk(node)
+    )
+
+
+@dataclass
+class Callee:
+    """What calling some of the author's own functions may do."""
+
+    reads: set[str] = field(default_factory=set)
+    """Variables that are not its own."""
+    shifts: bool = False
+    """It adds a product to something, as a step does."""
+    moves: bool = False
+    """It does so to something that outlasts the call."""
+
+
+Callees = Callable[[ast.AST], Callee]
+
+
+def shifts(change: Change) -> bool:
+    base, increment = change.base, change.increment
+    if increment is None or base is None or not variables(increment):
+        return False
+    itself = isinstance(change.statement, ast.AugAssign) or variable(base) == change.name
+    return itself or _multiplies(increment)
+
+
+def is_scaled_step(change: Change) -> bool:
+    return change.increment is not None and bool(
+        operations(ast.walk(change.increment)) & {"Mult", "multiply"}
+    )
+
+
+class Flow:
+    """What feeds what, in one function or one loop, whatever the order of its statements."""
+
+    def __init__(self, node: ast.AST, callees: Callees) -> None:
+        self.node, self._callees = node, callees
+        self.nodes = list(within(node))
+        self.changes = list(changes(self.nodes))
+        self._by_name: dict[str, list[Change]] = {}
+        for change in self.changes:
+            self._by_name.setdefault(change.name, []).append(change)
+
+    def sources(self, node: ast.AST) -> tuple[set[str], list[ast.AST]]:
+        """The variables that an expression depends on, and the expressions on the way."""
+        names: set[str] = set()
+        expressions, waiting = [], [node]
+        while waiting:
+            expressions.append(expression := waiting.pop())
+            new = (variables(expression) | self._callees(expression).reads) - names
+            names |= new
+            waiting += [
+                change.value for name in sorted(new) for change in self._by_name.get(name, [])
+            ]
+        return names, expressions
+
+    def feeds_back(self, change: Change) -> bool:
+        """Whether what is added to a variable depends on that variable."""
+        if change.increment is None or change.base is None:
+            return change.name in self.sources(change.value)[0]
+        depends = self.sources(change.increment)[0]
+        bases = self.sources(change.base)[0] if variable(change.base) else set()
+        if isinstance(self.node, LOOPS):
+            return change.name in bases and change.name in depends
+        return bool(bases & depends & {variable(change.base)})
+
+    def counters(self) -> set[str]:
+        """The variables that tell one pass of a loop from another."""
+        inner = {n for loop in self.nodes if isinstance(loop, LOOPS) for n in within(loop)}
+        own = [change for change in self.changes if change.statement not in inner]
+        counted = {c.name for c in own if c.increment and not variables(c.increment)}
+        return counted | variables(getattr(self.node, "target", ast.Pass()))
+
+    def steps(self) -> list[Change]:
+        """In a loop, the statements that may be steps of a descent.
+
+        A loop over items computes something else for each item. A loop that converges computes the
+        same thing again and again, from what it computed last.
+        """
+        counters = self.counters()
+        found = []
+        for change in self.changes:
+            callee = self._callees(change.value)
+            library = mentioned(n.func for n in ast.walk(change.value) if isinstance(n, ast.Call))
+            moves = callee.moves or bool(library & LIBRARY_STEPS)
+            if not (moves or callee.shifts or shifts(change)) or _by_item(change, counters):
+                continue
+            repeats = not counters & self.sources(change.value)[0]
+            if moves or repeats or (change.name and self.feeds_back(change)):
+                found.append(change)
+        return found
+
+    def fresh(self) -> set[str]:
+        """The variables that each pass of a loop sets before it reads them."""
+        read: set[str] = set()
+        fresh = variables(getattr(self.node, "target", ast.Pass()))
+        for statement in self.node.body:  # type: ignore[attr-defined]
+            if isinstance(statement, ast.Assign):
+                read |= variables(statement.value) | self._callees(statement.value).reads
+                whole = [c for c in changes([statement]) if ast.unparse(c.target) == c.name]
+                fresh |= {change.name for change in whole} - read
+            read |= variables(statement) | self._callees(statement).reads
+        return fresh
+
+
+def _by_item(change: Change, counters: set[str]) -> bool:
+    """Each pass writes an entry of its own, and does not start from another's."""
+    indices = [n.slice for n in ast.walk(change.target) if isinstance(n, ast.Subscript)]
+    if not any(variables(index) & counters for index in indices):
+        return False
+    base = change.base
+    chained = base and variable(base) == change.name
+    return not (base and chained and ast.unparse(base) != ast.unparse(change.target))

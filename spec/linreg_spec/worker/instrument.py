@@ -1,0 +1,165 @@
+"""Put probes into a syntax tree. They keep the author's lines, and no program can name them."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from . import flow
+from .survey import Loop, Survey
+
+
+def _probe(name: str, *args: Any) -> ast.Call:
+    values = [arg if isinstance(arg, ast.AST) else ast.Constant(arg) for arg in args]
+    owner, _, method = name.partition(".")
+    function: ast.expr = ast.Name(f"@{owner}", ast.Load())
+    return ast.Call(ast.Attribute(function, method, ast.Load()) if method else function, values, [])  # type: ignore[arg-type]
+
+
+def _unless_outdated(statement: ast.stmt, otherwise: ast.stmt) -> ast.stmt:
+    """If a library has dropped what the statement needs, do `otherwise`."""
+    handler = ast.ExceptHandler(
+        ast.Name("Exception", ast.Load()), None, [ast.Expr(_probe("outdated")), otherwise]
+    )
+    return ast.copy_location(ast.Try([statement], [handler], [], []), statement)
+
+
+class Instrumenter(ast.NodeTransformer):
+    """It works on a copy. `originals` leads from each node of that to the one that was surveyed."""
+
+    def __init__(self, survey: Survey, python_2: bool) -> None:
+        self._definitions = {one.node: one for one in survey.definitions}
+        self._loops = {one.node: one for one in survey.loops}
+        self._python_2 = python_2
+        self._originals: dict[ast.AST, Any] = {}
+        self._around: list[Loop | None] = [None]
+
+    def instrumented(self, statement: ast.stmt) -> ast.Module:
+        module = self.visit(ast.Module([self._copy(statement)], []))
+        return ast.fix_missing_locations(module)  # type: ignore[no-any-return]
+
+    def _copy(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return [self._copy(item) for item in node]
+        if not isinstance(node, ast.AST):
+            return node
+        twin = type(node)(**{name: self._copy(value) for name, value in ast.iter_fields(node)})
+        self._originals[twin] = node
+        return ast.copy_location(twin, node)
+
+    def _inside(self, node: ast.AST, loop: Loop | None) -> None:
+        self._around.append(loop)
+        self.generic_visit(node)
+        self._around.pop()
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        self._inside(node, None)
+        if definition := self._definitions.get(self._originals[node]):
+            node.decorator_list.append(ast.copy_location(_probe("define", definition.id), node))
+        return node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
+        self._inside(node, None)
+        definition = self._definitions.get(self._originals[node])
+        return ast.Call(_probe("define", definition.id), [node], []) if definition else node
+
+    def visit_For(self, node: flow.Loop) -> ast.AST:
+        loop = self._loops.get(self._originals[node])
+        self._inside(node, loop)
+        if loop is None:
+            return node
+        head = ast.If(_probe(f"run{loop.id}.is_cut"), [ast.Break()], [])
+        node.body.insert(0, ast.copy_location(head, node.body[0]))
+        watched = ast.withitem(_probe("watch", loop.id), ast.Name(f"@run{loop.id}", ast.Store()))
+        return ast.copy_location(ast.With([watched], [node]), node)
+
+    visit_While = visit_For  # type: ignore[assignment]
+
+    def visit_Assign(self, node: ast.Assign | ast.AugAssign) -> Any:
+        target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+        plain = isinstance(node, ast.Assign) and not isinstance(target, ast.Tuple)
+        self.generic_visit(node)
+        if plain:
+            node.value = self._noted(node.value, flow.variable(target) or "")
+        if not isinstance(target, ast.Subscript):
+            return node
+        kept = ast.copy_location(ast.Assign([ast.Name("@value", ast.Store())], node.value), node)
+        node.value = ast.Name("@value", ast.Load())
+        again = type(node)(**{**dict(ast.iter_fields(node)), "value": _probe("one", node.value)})
+        return [kept, _unless_outdated(node, ast.copy_location(again, node))]
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> Any:
+        if self._python_2 and isinstance(node.op, ast.Div):
+            target: Any = self._copy(node.target)
+            target.ctx = ast.Load()
+            whole = ast.Assign([node.target], ast.BinOp(target, node.op, node.value))
+            return self.visit(ast.copy_location(whole, node))
+        return self.visit_Assign(node)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        if self._python_2 and isinstance(node.op, ast.Div):
+            return ast.copy_location(_probe("divide", node.left, node.right), node)
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        converts = getattr(node.func, "id", "") in ("float", "int")
+        if converts or flow.variable(node.func) == "math":
+            node.args = [a if isinstance(a, ast.Starred) else _probe("one", a) for a in node.args]
+        return node
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        if not isinstance(call := node.value, ast.Call):
+            return self.generic_visit(node)
+        if getattr(call.func, "id", "") in ("input", "raw_input"):
+            # Nothing reads the answer, so it is only a pause.
+            return ast.copy_location(ast.Pass(), node)
+        prints = getattr(call.func, "id", "") == "print"
+        self.generic_visit(node)
+        if prints or getattr(call.func, "attr", "") == "append":
+            name = "" if prints else flow.variable(call.func) or ""
+            for holder, key in _shown(call):
+                holder[key] = self._noted(holder[key], name)
+        return _unless_outdated(node, ast.Pass()) if prints else node
+
+    def _noted(self, value: ast.expr, name: str) -> ast.expr:
+        loop = self._around[-1]
+        if loop is None or not flow.variables(value) or isinstance(value, ast.Starred):
+            return value
+        original = self._originals.get(value, value)
+        feeding = [n for part in loop.flow.sources(original)[1] for n in ast.walk(part)]
+        loop.sites.append(
+            {
+                "name": name or flow.variable(original) or "",
+                "line": getattr(value, "lineno", loop.node.lineno),
+                "operations": sorted(flow.operations(feeding)),
+                "calls": sorted(flow.mentioned(n.func for n in feeding if isinstance(n, ast.Call))),
+            }
+        )
+        return ast.copy_location(_probe(f"run{loop.id}.note", len(loop.sites) - 1, value), value)
+
+
+def _shown(node: ast.AST) -> Iterator[tuple[Any, Any]]:
+    """Where a call holds the values that it prints or keeps, inside any formatting."""
+    places: list[tuple[Any, Any]] = []
+    if isinstance(node, ast.Call):
+        places = [(node.args, i) for i in range(len(node.args))]
+    elif isinstance(node, (ast.Tuple, ast.List)):
+        places = [(node.elts, i) for i in range(len(node.elts))]
+    elif isinstance(node, ast.JoinedStr):
+        places = [(vars(p), "value") for p in node.values if isinstance(p, ast.FormattedValue)]
+    elif isinstance(node, ast.BinOp):
+        places = [(vars(node), "left"), (vars(node), "right")]
+    for holder, key in places:
+        yield from _shown(holder[key]) if _formats(holder[key]) else [(holder, key)]
+
+
+def _formats(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return bool(flow.mentioned([node.func]) & {"format", "str", "round", "repr"})
+    if isinstance(node, ast.BinOp):
+        text = isinstance(getattr(node.left, "value", None), str)
+        return text or _formats(node.left) or isinstance(node.right, ast.JoinedStr)
+    return isinstance(node, (ast.Tuple, ast.List, ast.JoinedStr))

@@ -1,0 +1,314 @@
+"""Run a program as its author does, a statement at a time. One that fails costs only its names."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import builtins
+import importlib
+import importlib.abc
+import importlib.machinery
+import importlib.util
+import inspect
+import linecache
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from . import faults, flow, standins
+from .instrument import Instrumenter
+from .parsing import Parsed, parse
+from .recording import Recorder
+from .standins import Inert, Missing, Unavailable
+from .survey import Definition, Survey
+from .watching import is_own
+from .wire import IMPORTING, Message
+
+_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+
+
+class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """`sources` holds the author's own files. Anything else is imported as it is."""
+
+    def __init__(self, sources: Message, roots: list[str], timeout: float) -> None:
+        self.survey, self.roots, self.timeout = Survey(), roots, timeout
+        self.files: dict[str, Parsed] = {
+            path: parse(path, cells) for path, cells in sources.items()
+        }
+        for path, parsed in self.files.items():
+            self.survey.add_file(path, parsed.tree)
+        self.survey.find_loops()
+        self.recorder = Recorder(self.survey, self.describe)
+        self.namespaces: dict[str, dict[str, Any]] = {}
+        self.stumbles: list[Message] = []
+        self.assumptions: list[str] = []
+        self.elsewhere: dict[str, str] = {}
+        self._began = time.monotonic()
+
+    def describe(self, error: BaseException) -> Message:
+        files = {one.file for one in self.survey.definitions} | set(self.files)
+        return faults.describe(error, files, self.elsewhere)
+
+    def run(self, name: str, path: str | None) -> ModuleType:
+        sys.meta_path.insert(0, self)
+        # Last, so that a stray `random.py` or `numpy.py` beside the target changes nothing.
+        sys.path.extend(self.roots)
+        if path is None:
+            return importlib.import_module(name)
+        self.recorder.install()
+        builtins.input, time.sleep = standins.no_input, standins.skip_pause  # type: ignore[assignment]
+        sys.argv, package = [path], name.rpartition(".")[0]
+        if package:
+            importlib.import_module(package)
+        if name in sys.modules and getattr(sys.modules[name], "__file__", None) == path:
+            return sys.modules[name]
+        module = importlib.util.module_from_spec(self._spec(name, Path(path)))
+        if not path.endswith("__init__.py"):
+            module.__name__ = "__main__"
+        sys.modules[module.__name__] = module
+        sys.modules.setdefault(name, module)
+        self.exec_module(module)
+        return module
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        os.write(2, IMPORTING)
+        if self.files and {name, name.split(".")[0]} & standins.PLOTTING:
+            return importlib.machinery.ModuleSpec(name, self)
+        stem = name.rpartition(".")[2]
+        for folder in self.roots if path is None else path:
+            for file in (f"{stem}/__init__.py", f"{stem}.py", f"{stem}.ipynb"):
+                if str(Path(folder, file)) in self.files:
+                    return self._spec(name, Path(folder, file))
+        return None
+
+    def _spec(self, name: str, file: Path) -> importlib.machinery.ModuleSpec:
+        spec = importlib.machinery.ModuleSpec(name, self, origin=str(file))
+        spec.has_location = True
+        if file.name == "__init__.py":
+            spec.submodule_search_locations = [str(file.parent)]
+        return spec
+
+    def create_module(self, spec: importlib.machinery.ModuleSpec) -> ModuleType | None:
+        if spec.origin:
+            return None
+        inert = Inert(spec.name)
+        if spec.name.endswith("pylab"):
+            # pylab is NumPy too.
+            vars(inert).update({name: getattr(np, name) for name in np.__all__}, np=np)
+            inert.__all__ = [*np.__all__, "np", "plt"]
+        return inert
+
+    def exec_module(self, module: ModuleType) -> None:
+        if not isinstance(module, Inert):
+            self._run_file(str(module.__file__), vars(module))
+
+    def _run_file(self, path: str, namespace: dict[str, Any]) -> None:
+        parsed, self.namespaces[path] = self.files[path], namespace
+        linecache.cache[path] = (1, None, [f"{line}\n" for line in parsed.lines], path)
+        self._supply(path, namespace)
+        if path.endswith(".ipynb"):
+            # Its author may have run the cells in another order.
+            self.elsewhere.update(dict.fromkeys(_bound(parsed.tree), "another cell sets it"))
+        for statement in _statements(parsed.tree.body, namespace["__name__"] == "__main__"):
+            seconds = self.timeout / 2.5 * (time.monotonic() - self._began < 2 * self.timeout)
+            self.recorder.begin(own=True, calls=True, loops=True, seconds=seconds)
+            try:
+                with _time_limit(self.timeout * 2, statement):
+                    self._execute(statement, path, namespace)
+            except (Exception, SystemExit, Unavailable, faults.OutOfTime) as error:
+                self._stumble(statement, error, path)
+            if isinstance(kind := namespace.get(getattr(statement, "name", "")), type):
+                self._note_class(kind)
+
+    def _note_class(self, kind: type) -> None:
+        """Its methods, the inherited ones too, can be called on an object of it."""
+        members = (inspect.getattr_static(kind, name, None) for name in dir(kind))
+        functions = [getattr(member, "__func__", member) for member in members]
+        own = {vars(one).get("__wrapped__") for one in functions if isinstance(one, FunctionType)}
+        for definition in self.survey.definitions:
+            if definition.function in own - {None} and kind not in definition.classes:
+                definition.classes.append(kind)
+
+    def _execute(self, statement: ast.stmt, path: str, namespace: dict[str, Any]) -> None:
+        imported = [
+            getattr(statement, "module", None) or "",
+            *(a.name for a in _aliases(statement)),
+        ]
+        if _aliases(statement) and {name.split(".")[0] for name in imported} & standins.GRAPHS:
+            raise Unavailable(standins.GRAPHS_REASON)
+        module = Instrumenter(self.survey, self.files[path].old_division).instrumented(statement)
+        exec(compile(module, path, "exec", _LAZY_ANNOTATIONS, dont_inherit=True), namespace)
+        if imported[-1] == "*" and isinstance(sys.modules.get(imported[0]), Inert):
+            # It would have given whatever else the code calls and never defines.
+            nodes = list(ast.walk(self.files[path].tree))
+            called = {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
+            unknown = called - {*namespace, *vars(builtins), *_bound(self.files[path].tree, True)}
+            namespace.update({name: Inert() for name in unknown - {""}})
+
+    def _stumble(self, statement: ast.stmt, error: BaseException, path: str) -> None:
+        if isinstance(error, SystemExit) and not error.code:
+            return
+        namespace, fault = self.namespaces[path], self.describe(error)
+        reason = fault["message"]
+        if fault["kind"] != "unavailable":
+            reason = f"the script raised {reason} before it"
+        for name in _spoilt(statement, namespace, self.recorder.files):
+            if name == "*":
+                self.elsewhere["*"] = reason
+            elif not isinstance(namespace.get(name), (FunctionType, type, ModuleType)):
+                namespace[name] = Missing(reason)
+        self.stumbles.append(
+            {
+                "file": path,
+                "line": statement.lineno,
+                "last_line": statement.end_lineno,
+                "fault": fault,
+                "imports": bool(_aliases(statement)),
+                "follows": isinstance(error, Unavailable),
+                "uses": [one.id for one in self.survey.named(ast.walk(statement))],
+            }
+        )
+
+    def _supply(self, path: str, namespace: dict[str, Any]) -> None:
+        parsed = self.files[path]
+        nodes = list(ast.walk(parsed.tree))
+        attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+        names = flow.mentioned(n for n in attributes if flow.variable(n) in ("np", "numpy", "time"))
+        names |= {node.name for node in nodes if isinstance(node, ast.alias)}
+        if "*" in names:
+            names |= flow.mentioned(n for n in nodes if isinstance(n, ast.Name)) - set(
+                dir(builtins)
+            )
+        self.assumptions += standins.supply_renamed(names)
+        if parsed.python_2:
+            namespace.update(standins.PYTHON_2_BUILTINS, raw_input=standins.no_input)
+        namespace["print"] = standins.muted_print
+        if path.endswith(".ipynb") or "get_ipython" in flow.mentioned(nodes):
+            namespace.update(display=Inert(), get_ipython=lambda: _Shell(self, path))
+        for broken in parsed.broken:
+            self.elsewhere.update(
+                dict.fromkeys(broken["names"], "a cell that may set it does not parse")
+            )
+
+    def run_magic(self, argument: str, path: str) -> None:
+        name = argument.split()[-1].strip("'\"") if argument.split() else ""
+        files = (
+            os.path.normpath(Path(path).parent / f"{name}{end}") for end in ("", ".py", ".ipynb")
+        )
+        if (file := next((file for file in files if file in self.files), None)) and file != path:
+            self._run_file(file, self.namespaces[path])
+        else:
+            self.elsewhere["*"] = f"%run needs {name}, which is missing"
+
+    def define_alone(self, definition: Definition) -> None:
+        """Define a function whose surroundings never ran. What they would have set is missing."""
+        if definition.owner or definition.file not in self.namespaces:
+            return
+        namespace = dict(self.namespaces[definition.file])
+        if around := definition.enclosing:
+            reason = (
+                f"it reads a variable of {getattr(around, 'name', 'a function')}, which did not run"
+            )
+            listed = [node.arg for node in ast.walk(around.args) if isinstance(node, ast.arg)]
+            namespace.update({name: Missing(reason) for name in (*_bound(around), *listed)})
+        siblings = [
+            one
+            for one in self.survey.definitions
+            if (one.file, one.enclosing, one.owner) == (definition.file, around, None)
+            if one.function is None and isinstance(one.node, ast.FunctionDef)
+        ]
+        for one in siblings:
+            try:
+                self._execute(one.node, one.file, namespace)
+            except (Exception, Unavailable):
+                continue
+
+
+class _Shell(Inert):
+    """What IPython turns magics and shell lines into. Only `%run` does anything."""
+
+    def __init__(self, program: Program, path: str) -> None:
+        super().__init__()
+        self._program, self._path = program, path
+
+    def run_line_magic(self, name: str, argument: str) -> Missing:
+        if name == "run":
+            self._program.run_magic(argument, self._path)
+        return Missing("it uses the result of a magic or a shell command, which are not run")
+
+    def getoutput(self, command: str) -> Missing:
+        return self.run_line_magic("", command)
+
+
+@contextmanager
+def _time_limit(seconds: float, statement: ast.stmt) -> Iterator[None]:
+    """Where there are no alarms, the checker's limit on the whole run is the only one."""
+
+    def ring(*args: Any) -> None:
+        raise faults.OutOfTime(f"it ran for over {seconds:g} s; a longer --timeout allows more")
+
+    timed = hasattr(signal, "setitimer") and not _aliases(statement)
+    if timed:
+        signal.signal(signal.SIGALRM, ring)
+        signal.setitimer(signal.ITIMER_REAL, seconds, 0.5)
+    try:
+        yield
+    finally:
+        if timed:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def _aliases(statement: ast.AST) -> list[ast.alias]:
+    return statement.names if isinstance(statement, (ast.Import, ast.ImportFrom)) else []
+
+
+def _statements(body: list[ast.stmt], as_main: bool) -> Iterator[ast.stmt]:
+    for statement in body:
+        test = ast.unparse(statement.test) if isinstance(statement, ast.If) else ""
+        if test in ("__name__ == '__main__'", "'__main__' == __name__"):
+            yield from _statements(statement.body if as_main else statement.orelse, as_main)  # type: ignore[attr-defined]
+        elif getattr(statement, "module", "") == "__future__":
+            continue
+        elif len(_aliases(statement)) > 1:
+            # One missing name must not take the others with it.
+            for alias in _aliases(statement):
+                yield type(statement)(**{**vars(statement), "names": [alias]})
+        else:
+            yield statement
+
+
+def _bound(node: ast.AST, anywhere: bool = False) -> set[str]:
+    """The names that some code binds in its own scope."""
+    nodes = list(ast.walk(node)) if anywhere else [node, *flow.within(node)]
+    if isinstance(node, (ast.FunctionDef, ast.ClassDef)) and not anywhere:
+        nodes = [n for n in nodes if n is not node]
+    names = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    names |= {(a.asname or a.name).split(".")[0] for n in nodes for a in _aliases(n)}
+    parts = [part for n in nodes for part in (n, *ast.iter_child_nodes(n))]
+    return names | {n.name for n in parts if isinstance(n, (ast.FunctionDef, ast.ClassDef))}
+
+
+def _spoilt(statement: ast.stmt, namespace: dict[str, Any], files: set[str]) -> set[str]:
+    """The variables that a failed statement would have set or changed."""
+    if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
+        return {statement.name}
+    names = _bound(statement)
+    for node in flow.within(statement):
+        if isinstance(node, (ast.Subscript, ast.Attribute)) and isinstance(node.ctx, ast.Store):
+            names.add(flow.variable(node) or "")
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            owner = namespace.get(name := flow.variable(node.func) or "")
+            in_place = any(word.arg == "inplace" for word in node.keywords)
+            if in_place or isinstance(owner, list) or is_own(type(owner), files):
+                names.add(name)
+    return names - {""}
