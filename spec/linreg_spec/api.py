@@ -41,7 +41,7 @@ def check(target: Any = None, /, **options: Any) -> ShownReport:
     """
     if target is None and not options.keys() & ROLES:
         return _shown(Session(_settings(options, None)).check_target(REFERENCE))
-    roles = {role: options.pop(role) for role in ROLES if role in options}
+    roles = {str(role): options.pop(role) for role in ROLES if role in options}
     if isinstance(target, Mapping):
         target, roles = None, {**target, **roles}
     for role, function in roles.items():

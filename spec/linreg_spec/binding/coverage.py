@@ -26,13 +26,12 @@ class Why(StrEnum):
     NOT_IMPLEMENTED = "it is not implemented"
     UNAVAILABLE = "{}"
     RAISES = "it raises {}"
-    NOT_RUN = "nothing runs it{}"
-    DOES_NOT_PARSE = "it is not valid Python{}"
-    OTHER_METHOD = "it is not plain batch descent{}, and only that is specified"
+    NOT_RUN = "nothing runs it"
+    DOES_NOT_PARSE = "it is not valid Python ({})"
+    OTHER_METHOD = "it is not plain batch descent, and only that is specified"
     NO_DESCENT = (
         "its numbers do not move as plain batch descent does, and no known mistake explains them"
     )
-    CLOSED_FORM = "it does not descend as it is called{}"
     ODD_LAYOUT = "it is right only for {}, of which the file shows no sign"
     NOT_UNDERSTOOD = "it may be {}, but its results were not understood"
     HAS_A_CONTROL = (

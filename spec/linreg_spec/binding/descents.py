@@ -1,6 +1,6 @@
 """Recognise a descent by its numbers: a loop is one when they move as descent does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -21,7 +21,6 @@ from linreg_spec.mistakes.evidence import Explanation
 from linreg_spec.mistakes.gradient_terms import intercept_frozen
 from linreg_spec.mistakes.recognising import in_descent, is_held
 from linreg_spec.numerics.precision import Array
-from linreg_spec.numerics.problem import Problem
 
 # For finding. Only the laws judge.
 _NEAR = 1e-2
@@ -203,6 +202,8 @@ class Recogniser:
         watched = self.watched
         thetas, last = watched.thetas(guess.paths)
         latest = np.concatenate([last, *thetas.values()])
+        if guess.columns == [0] and guess.pool.given > 2:
+            return True
         for path in (path for path in watched.movers if path not in guess.paths):
             stepped, ended = watched.is_stepped(path), watched.last[path].numbers
             if not watched.moves(path):
@@ -235,6 +236,7 @@ class Recogniser:
         )
 
     def _wrong(self) -> Reading | None:
+        witnessed = [None, *(reading for reading in self._likely if reading.witnessed)]
         for reading in self._likely:
             descent, guess = reading.trace.descent, reading.guess
             assert descent and guess
@@ -243,13 +245,9 @@ class Recogniser:
                 return None if np.isfinite(after).all() else replace(reading, kind=Kind.GAPS)
             if found := in_descent(descent, self.rates, reading is self.likeliest):
                 return self._explained(replace(reading, kind=Kind.WRONG), found)
-            if reading.witnessed:
-                plain = self.has_plain_means(guess.paths, descent.problem, descent.rate)
-                if (
-                    reading is self._likely[-1]
-                    or not self._likely[self._likely.index(reading) + 1].witnessed
-                ):
-                    return replace(self.likeliest, kind=Kind.WRONG) if plain else None
+            if reading is witnessed[-1]:
+                plain = self.has_plain_means(reading)
+                return replace(self.likeliest, kind=Kind.WRONG) if plain else None
         return None
 
     def _explained(self, reading: Reading, found: Explanation) -> Reading:
@@ -335,19 +333,23 @@ class Recogniser:
         )
         return score + 3 * (guess.pool is watched.pools[0])
 
-    def has_plain_means(self, theta: Sequence[str], problem: Problem, rate: float) -> bool:
+    def has_plain_means(self, reading: Reading) -> bool:
         """Nothing feeds its steps but what plain descent needs, so it is no other method."""
-        loop, program = self._loop, self._program
+        if not (reading.guess and (descent := reading.trace.descent)):
+            return False
+        loop, program, theta = self._loop, self._program, reading.guess.paths
         called = {name for one in self._callees for name in (one.short_name, one.owner)}
         operations = (loop.operations | program.operations(self._callees)) - called
-        m, n = problem.m, problem.n
-        numbers = [
-            leaf.number
-            for p, leaf in self.watched.held.items()
-            if self._feeds(p) and p not in theta
+        m, n, rate = descent.problem.m, descent.problem.n, descent.rate
+        held = [leaf for p, leaf in self.watched.held.items() if self._feeds(p) and p not in theta]
+        sizes = {m, m - 1, n, n - 1} - {1}
+        # A variable that holds anything else is a setting of some method, even if it is 1.
+        settings = [
+            leaf
+            for leaf in held
+            if abs(leaf.number) not in {0, rate, m, *(sizes if leaf.whole else ())}
         ]
-        numbers += [*loop.constants, *(c for one in self._callees for c in one.constants)]
-        usual = {0, 0.5, 1, 2, m, m - 1, n, n - 1, rate}
+        literals = {*loop.constants, *(c for one in self._callees for c in one.constants)}
         carried = [p for p in self.watched.movers if p not in theta and self._feeds(p)]
         inner = any(
             other.file == loop.file and loop.line < other.line <= loop.last_line
@@ -356,8 +358,8 @@ class Recogniser:
         inner |= any(map(program.loops_in, self._callees))
         return (
             operations <= PLAIN
-            and set(map(abs, numbers)) <= usual
-            and not (loop.indexed or inner or carried)
+            and literals <= {0, 0.5, 1, 2, rate, *sizes}
+            and not (settings or loop.indexed or inner or carried)
         )
 
 

@@ -95,6 +95,8 @@ class Definition(Struct, frozen=True, eq=False):
     returns: bool
     acts: bool
     """It makes a call and drops the result, as in printing."""
+    shows_only: bool
+    """It returns nothing, and changes nothing that outlasts the call."""
     options: dict[str, list[Option]]
 
     @property
@@ -108,6 +110,10 @@ class Definition(Struct, frozen=True, eq=False):
     @property
     def owner(self) -> str:
         return self.name.rpartition(".")[0]
+
+    @property
+    def is_a_fit(self) -> bool:
+        return bool(self.owner) and self.short_name in ("fit", "train")
 
 
 class Site(Struct, frozen=True):
@@ -240,6 +246,8 @@ class Parameter(Struct, frozen=True):
     name: str
     usage: frozenset[Usage]
     keys: list[str]
+    columns: list[str] = []
+    """If it is a table, the labels that the code looks for in it."""
     alias: str = ""
     """The name of what the file passes for it."""
     fixed: bool = False

@@ -44,6 +44,7 @@ class Purpose(Enum):
     MODEL = auto()
 
 
+PARAMETERS = (Hint.THETA, Hint.SLOPE, Hint.INTERCEPT)
 # Each pattern is matched against each word of a name. The first hint that fits one is taken.
 _HINTS = {
     Hint.COST: r"costs?|loss(es)?|j|r?mse|sse",

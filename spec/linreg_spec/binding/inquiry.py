@@ -11,7 +11,7 @@ from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Fault, Record
 from linreg_spec.binding.hints import Hint, Purpose, hint, purpose
 from linreg_spec.binding.inventing import Scheme, inventions
-from linreg_spec.binding.plan import Plan
+from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.slots import ONES, Quantity, paths
 from linreg_spec.binding.views import Known, is_argument, is_plain
@@ -79,14 +79,35 @@ class Suspect:
     """A function that did not give its role's results."""
 
     function: Function
-    plan: Plan
     call: Call
+
+    @property
+    def plan(self) -> Plan:
+        return plan_of(self.function)
+
+    @property
+    def is_narrow(self) -> bool:
+        return bool(self.function.conventions.domain.columns)
 
 
 @dataclass
 class Finding:
     entry: Entry
     functions: list[Function] = field(default_factory=list)
+
+    def labelled(self, option: str) -> "Finding":
+        more = f" with {option}"
+        functions = [
+            replace(one, name=one.name + more, signature=one.signature + more)
+            for one in self.functions
+        ]
+        return Finding(replace(self.entry, name=self.entry.name + more), functions)
+
+
+def layout_of(record: Record) -> object:
+    """Calls that differ in this are each to be judged."""
+    given = [(p, leaf) for p, leaf in record.inputs.items() if p.partition("[")[0].isidentifier()]
+    return str([(p, leaf.kind, [min(n, 2) for n in leaf.numbers.shape]) for p, leaf in given])
 
 
 class Inquiry:
@@ -144,38 +165,28 @@ class Inquiry:
 
     def function(self, role: Role, plan: Plan, narrow: bool = False) -> Function:
         """With `narrow`, it is given only as many features as the plan's call had."""
-        view, definition = plan.view, self.definition
+        view, definition, record = plan.view, self.definition, plan.record
         ones = view.ones and role not in SCALERS
-        framed = any(
-            plan.record.inputs[s.path].labels
-            and isinstance(plan.record.inputs[s.path].labels[0], str)
-            for s in view.slots
-        )
-        columns = view.features + ones if narrow or view.is_narrow or framed else None
-        name = (
-            f"{plan.record.owner}.{definition.short_name}" if plan.record.owner else definition.name
-        )
-        unseen = not self.program.facts.watched and not self.operations <= PLAIN | {
-            "square",
-            "Pow",
-            "If",
-        }
+        labels = [label for slot in view.slots for label in record.inputs[slot.path].labels]
+        narrow |= view.is_narrow or any(isinstance(label, str) for label in labels)
+        columns = view.features + ones if narrow else None
+        name = f"{record.owner}.{definition.short_name}" if record.owner else definition.name
+        # A live function may call what we cannot see.
+        seen = self.program.facts.watched or self.operations <= PLAIN | {"square", "Pow", "If"}
+        reached = self.program.family({definition.id, *record.called})
+        leading = view.holds(ONES) and view.of(Quantity.DATA)[0].columns[0] == ONES
         return Function(
             role,
             name,
             plan.inputs,
             plan,
             definition.place if definition.file else None,
-            None
-            if unseen and not plan.record.called
-            else self.program.places(self.program.family({definition.id, *plan.record.called})),
+            self.program.places(reached) if seen or record.called else None,
             f"{name}({plan.signature})",
             plan.layout,
             exact=self.exact == role,
             declared=self.context.precision,
-            given_ones=view.holds(ONES)
-            and view.of(Quantity.DATA)[0].columns[0] == ONES
-            or not view.has_features,
+            given_ones=leading or not view.has_features,
             rates=[c for one in self.family for c in one.constants if 0 < c < 2 and c % 1],
             conventions=Conventions(Domain(ones, columns)),
         )
@@ -223,13 +234,9 @@ class Inquiry:
                 found = in_function(_identified(suspect.function))
                 if not found or not found.mistake:
                     continue
-                mistake, function = (
-                    found.mistake,
-                    replace(suspect.function, conventions=found.conventions),
-                )
-                held = [
-                    leaf.number for leaf in suspect.plan.record.inputs.values() if leaf.size == 1
-                ]
+                mistake, inputs = found.mistake, suspect.plan.record.inputs
+                function = replace(suspect.function, conventions=found.conventions)
+                held = [leaf.number for leaf in inputs.values() if leaf.size == 1]
                 if not self.exact and (mistake.other_method or is_held(found, held)):
                     return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
                 if mistake.of_layout and suspect.call.scheme:
@@ -241,13 +248,9 @@ class Inquiry:
         plain = [
             f
             for f in by_layout
-            if self.claims(f.role) and (self.declared or (of_layout and not self._has_more(f)))
+            if self.claims(f.role) and (self.declared or (of_layout and not self.spare(plan_of(f))))
         ]
         return self.checked(plain[0]) if plain else None
-
-    def _has_more(self, function: Function) -> bool:
-        assert isinstance(function.caller, Plan)
-        return bool(self.spare(function.caller))
 
     def _is_fair(self, mistake: Mistake, suspect: Suspect) -> bool:
         role, plan, context = suspect.function.role, suspect.plan, self.context
@@ -279,16 +282,13 @@ class Inquiry:
         if error.kind == Trouble.UNAVAILABLE:
             return None
         if error.kind in (*FATAL, Trouble.FAULT):
-            return (
-                self.checked(raising[-1].function)
-                if self.claims(raising[-1].function.role) or self.definition.steps
-                else None
-            )
+            certain = self.claims(raising[-1].function.role) or self.definition.steps
+            return self.checked(raising[-1].function) if certain else None
         return self.checked(settling.as_wrong(first.function)) if self.declared else None
 
     def oddity(self, call: Call, function: Function) -> str:
         """The layout in which it is right, if that is one that the file shows no sign of."""
-        assert call.scheme and isinstance(plan := function.caller, Plan)
+        assert call.scheme
         # Much that is wrong for a vector of weights is right for a single one.
         lone = function.conventions.domain.columns == 1 and function.role not in SCALERS
         optional = {
@@ -299,7 +299,7 @@ class Inquiry:
         }
         vector = any(
             hint(call.record.inputs[s.path].name) == Hint.THETA and s.path not in optional
-            for s in plan.view.of(Quantity.THETA)
+            for s in plan_of(function).view.of(Quantity.THETA)
         )
         return call.scheme.unusual or "a single weight" * (lone and vector)
 

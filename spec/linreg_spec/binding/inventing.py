@@ -17,7 +17,7 @@ from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.problem import Problem
 from linreg_spec.numerics.strategies import conditioned
-from linreg_spec.worker.wire import Message
+from linreg_spec.worker.wire import ATTRIBUTE, CONSTRUCTOR, Message
 
 # No two of these, and no width, are equal, so that none can pass for another.
 _ROWS, _COUNT, SEARCH_STEPS = 19, 23, 40
@@ -53,6 +53,7 @@ _HINTED = {
     Hint.ROWS: [Kind.ROWS],
     Hint.COLUMNS: [Kind.COLUMNS],
 }
+_USUAL: dict[Hint | None, float] = {Hint.THRESHOLD: 1e-9, Hint.RATE: 2.0**-7}
 _DATA = (Hint.FEATURES, Hint.TARGETS, Hint.POINTS)
 # How many parameters may be of a kind.
 _MOST = dict.fromkeys(Kind, 1) | {Kind.SERIES: 3, Kind.THETA: 2, Kind.NUMBER: 9, Kind.FUNCTION: 9}
@@ -110,11 +111,11 @@ def inventions(
     trained: int | None = None,
 ) -> Iterator[Invention]:
     """`trained` is a recorded call that left an object, and `features` the width that it knows."""
-    wanted = [
-        one
-        for one in way.parameters
-        if _is_open(one) and not (trained is not None and ":" in one.path)
-    ]
+    wanted = [one for one in way.parameters if _is_open(one)]
+    if trained is not None:
+        wanted = [one for one in wanted if not one.path.startswith((CONSTRUCTOR, ATTRIBUTE))]
+    if any(_hint(one) in _DATA and not one.optional for one in wanted):
+        wanted = [one for one in wanted if not (one.optional and _hint(one) in _DATA)]
     assignments, schemes = _assignments(wanted), _schemes(program, definition, way, features)
     pairs = sorted(
         product(enumerate(assignments), enumerate(schemes)),
@@ -232,8 +233,10 @@ def _schemes(
     signed = bool(mentions & {"matrix", "mat", "asmatrix"})
     found = [*tensors, *laid_out(widths, shapes), *matrices * signed]
     found += laid_out(widths, shapes[:1], container=Container.LIST) + laid_out(widths, mixed)
-    if "pandas" in mentions or mentions & {"iloc", "loc", "columns"}:
+    if mentions & {"pandas", "iloc", "loc", "columns"}:
         found += laid_out(widths, [*shapes, mixed[1]], container=Container.FRAME)
+    for count in {len(one.columns) for one in way.parameters} & {2, 3, 4, 5}:
+        found[:0] = laid_out([Scheme(count - 1, False)], shapes[:1], container=Container.FRAME)
     # A width or a row count may be written into the code.
     written = [c for one in family for c in one.constants if c % 1 == 0]
     found += laid_out([Scheme(2, False), Scheme(3, True)], shapes[:2])
@@ -300,10 +303,9 @@ def _values(
             case Kind.FUNCTION:
                 value = {"kind": "function", "definition": _callback(program, parameter)}
             case Kind.NUMBER:
-                usual = {Hint.THRESHOLD: 1e-9, Hint.RATE: 2.0**-7}.get(
-                    _hint(parameter), 0.0031 * (place + 1)
-                )  # type: ignore[arg-type]
-                value = _number(usual, "float", scheme, _hint(parameter) == Hint.INTERCEPT)
+                said = _hint(parameter)
+                usual = _USUAL.get(said, 0.0031 * (place + 1))
+                value = _number(usual, "float", scheme, said == Hint.INTERCEPT)
             case _:
                 counts = {Kind.COUNT: _COUNT, Kind.ROWS: scheme.rows, Kind.COLUMNS: table.shape[1]}
                 value = _number(counts[kind], "int", scheme)
@@ -326,8 +328,8 @@ def _array(upright: Array, shape: Shape, scheme: Scheme, parameter: Parameter) -
     kind, labels = scheme.container, list[str | int]()
     if kind == Container.FRAME and values.ndim == 1:
         kind = Container.SERIES
-    elif kind == Container.FRAME and parameter.keys:
-        labels = [*range(values.shape[1]), *parameter.keys][-values.shape[1] :]
+    elif kind == Container.FRAME and parameter.columns:
+        labels = [*range(values.shape[1]), *parameter.columns][-values.shape[1] :]
     dtype = "float32" if kind == Container.TENSOR else "float64"
     return {"kind": kind, "dtype": dtype, "values": values, "labels": labels}
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict
 
-from linreg_spec.binding.facts import Container, Leaf, Leaves, Outcome, Record
+from linreg_spec.binding.facts import Container, Leaves, Outcome, Record
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.slots import FEATURES, ONES, TARGET, Quantity, Shape, Slot, View, gathered
+from linreg_spec.binding.views import is_argument
 from linreg_spec.laws.subject.function import Effects, Error, Exchange, Function, Reply, Trouble
 from linreg_spec.laws.subject.roles import SCALERS, TRAINERS, Arguments, Role
 from linreg_spec.numerics.precision import FLOAT32, Array
-from linreg_spec.worker.wire import FOLLOW_UP, LOOP, Message
+from linreg_spec.worker.wire import FOLLOW_UP, GLOBAL, LOOP, Message
 
 MOST_NUMBERS = 2_000_000
 # The reference's name for each, where it has one.
@@ -34,7 +36,6 @@ class FollowUp:
 
     method: str
     rows: Slot
-    like: Leaf
     each: bool = False
     """It takes one row at a time."""
 
@@ -93,11 +94,8 @@ class Plan:
     def outcome(
         self, function: Function, args: Arguments, wanted: list[str] | None, **more: Any
     ) -> Outcome:
-        inputs, then = self.record.inputs, self.reads.then
-        values = {
-            slot.path: self._leaf(function, slot, inputs[slot.path], self._numbers(slot, args))
-            for slot in self.view.slots
-        }
+        then = self.reads.then
+        values = {slot.path: self._leaf(function, slot, args) for slot in self.view.slots}
         batches = self._batches(function, args) if then else []
         inside = wanted is None or any(path.startswith(LOOP) for path in wanted)
         return self.program.call(
@@ -108,10 +106,7 @@ class Plan:
             and {
                 "method": then.method,
                 "each": then.each,
-                "batches": [
-                    self._leaf(function, then.rows, then.like, self._numbers(then.rows, {"X": X}))
-                    for X in batches
-                ],
+                "batches": [self._leaf(function, then.rows, {"X": X}) for X in batches],
             },
             cuts=[(self.loop, args["max_iterations"])] if self.cuts else [],
             reads=self.loop if inside else None,
@@ -134,7 +129,8 @@ class Plan:
         return [rows, *([args["X_new"]] if "X_new" in args else [])]
 
     def _numbers(self, slot: Slot, args: Arguments) -> Array:
-        X, quantity, lead = args.get("X"), slot.quantity, int(not self.view.ones)
+        quantity, lead = slot.quantity, int(not self.view.ones)
+        X: Array = args["X"] if "X" in args else np.ones((1, len(args.get("theta", ()))))
         if quantity == Quantity.DATA:
             table = np.column_stack([np.ones((len(X), lead)), X, args.get("y", X[:, 0])])
             return slot.shaped(table[:, slot.indices(table.shape[1] - 2)])
@@ -144,7 +140,7 @@ class Plan:
         if quantity in ARGUMENTS:
             return np.array(float(args[ARGUMENTS[quantity]]))
         if quantity in (Quantity.ROWS, Quantity.WIDTH, Quantity.FEATURE_COUNT):
-            m, n = (1, len(args["theta"])) if X is None else X.shape
+            m, n = X.shape
             sizes = {Quantity.ROWS: m, Quantity.WIDTH: n}
             return np.array(float(sizes.get(quantity, n - self.view.ones)))
         predictions = X @ args.get("theta", np.zeros(X.shape[1]))
@@ -152,11 +148,16 @@ class Plan:
             predictions = (predictions - args["y"]) * (1 if quantity == Quantity.RESIDUALS else -1)
         return slot.shaped(predictions[:, None])
 
-    def _leaf(self, function: Function, slot: Slot, like: Leaf, values: Array) -> Message:
+    def _leaf(self, function: Function, slot: Slot, args: Arguments) -> Message:
         """In the author's container and precision. The laws' numbers are whole only on request."""
+        like, values = self.record.inputs[slot.path], self._numbers(slot, args)
         kind, name = like.kind, _reference_name(slot)
         dtype = "float32" if like.dtype == "float32" or function.declared == FLOAT32 else "float64"
-        if function.dtypes.get(name) == "int64" and kind != Container.TENSOR:
+        if (
+            function.dtypes.get(name) == "int64"
+            and kind != Container.TENSOR
+            and not (values % 1).any()
+        ):
             dtype = "int64"
         if kind == Container.NUMBER:
             counts = not name or slot.quantity == Quantity.COUNT
@@ -172,7 +173,7 @@ class Plan:
         changed = {
             self.record.inputs[path].name: _reference_name(slots[path])
             for path in seen.changed
-            if path in slots and ":" not in path and "." not in path
+            if path in slots and path.partition("[")[0].isidentifier()
         }
         effects = Effects(changed, seen.overwrote, seen.repeated, seen.warned)
         if outcome.error:
@@ -243,6 +244,15 @@ class Plan:
             offset, scale = (outputs[path].numbers.ravel() for path in self.reads.statistics)
             yield from (("offset", offset), ("scale", scale - offset if self.reads.ends else scale))
 
+    def aliases(self) -> Iterator[str]:
+        """The globals that it may read in place of its arguments."""
+        inputs = self.record.inputs
+        for slot, twin in permutations(self.view.slots, 2):
+            same = (slot.quantity, slot.columns) == (twin.quantity, twin.columns)
+            if same and slot.path.startswith(GLOBAL) and is_argument(twin.path):
+                if slot.quantity != Quantity.ROWS:
+                    yield f"`{inputs[slot.path].name}` for `{inputs[twin.path].name}`"
+
     @property
     def inputs(self) -> frozenset[str]:
         names = {_reference_name(slot) for slot in self.view.slots} - {""}
@@ -292,6 +302,11 @@ def _reference_name(slot: Slot) -> str:
     if slot.quantity == Quantity.DATA:
         return "y" if slot.columns == (TARGET,) else "X"
     return ARGUMENTS.get(slot.quantity, "")
+
+
+def plan_of(function: Function) -> Plan:
+    assert isinstance(function.caller, Plan)
+    return function.caller
 
 
 def features_alone(slot: Slot) -> Slot:

@@ -47,6 +47,15 @@ class Program:
     def call(self, **request: Any) -> Outcome:
         return self._ask(Outcome, "call", **(_CALL | request))
 
+    def again(self, record: Record, **changes: Any) -> Record | None:
+        """None if the call ended the worker."""
+        number = self.call(**{"record": record.id, "values": {}, "keep": True, **changes}).record
+        return None if number is None else self.record(number)
+
+    def is_a_transformers_fit(self, definition: Definition) -> bool:
+        sibling = f"{definition.owner}.transform"
+        return definition.is_a_fit and any(one.name == sibling for one in self.definitions)
+
     def records(self, definition: Definition, trusted: list[int]) -> Iterator[Record]:
         """The program's own calls of it, and then those that it made in the `trusted` of ours."""
         numbers = self._ask(

@@ -9,7 +9,7 @@ from itertools import chain, combinations, islice, permutations, product
 import numpy as np
 
 from linreg_spec.binding.facts import Leaf, Leaves, Loop, Run
-from linreg_spec.binding.hints import Hint, hint
+from linreg_spec.binding.hints import PARAMETERS, Hint, hint
 from linreg_spec.numerics.precision import FLOAT32, FLOAT64, Array, Precision
 from linreg_spec.numerics.problem import Problem
 
@@ -108,15 +108,15 @@ class Watched:
         given = {p: leaf for p, leaf in given.items() if not (self.is_stepped(p) and self.moves(p))}
         steady = {p: leaf for p, leaf in self._second.items() if self._third[p] is leaf}
         found = {p: leaf for p, leaf in (steady | given).items() if leaf.size > 1}
+        # A single sample is told from a setting by being an array.
+        found = found or {p: leaf for p, leaf in given.items() if leaf.numbers.ndim and leaf.size}
         by_rows: dict[int, list[tuple[Leaf, Array]]] = {}
         # Prefer what the steps read.
         for path in sorted(found, key=lambda path: variable(path) not in self.loop.feeds):
             values = np.squeeze(found[path].numbers)
-            sides = (
-                [values[:, None]] if values.ndim == 1 else [values, values.T] * (values.ndim == 2)
-            )
+            sides = [values.reshape(-1, 1)] if values.ndim < 2 else [values, values.T]
             for table in sides:
-                if table.shape[1] <= _MOST_ENTRIES:
+                if table.ndim == 2 and table.shape[1] <= _MOST_ENTRIES:
                     by_rows.setdefault(len(table), []).append((found[path], table))
         pools = (_pool(tables, "Pow" in self.loop.operations) for tables in by_rows.values())
         return sorted(
@@ -144,7 +144,10 @@ class Watched:
         found: dict[bytes, str] = {}
         for path in sorted(self.first, key=lambda path: not self.is_stepped(path)):
             leaf, name = self.first[path], variable(path)
-            still = self.is_stepped(path) or (name in self.loop.added and not leaf.numbers.any())
+            # A step's result may go to another variable than the one that it was made from.
+            astray = bool(self.loop.stepped & self.loop.fresh) and hint(leaf.name) in PARAMETERS
+            in_model = name in self.loop.added or (astray and name in self.loop.feeds)
+            still = self.is_stepped(path) or (in_model and not leaf.numbers.any())
             grows = self.last[path].size > leaf.size and not self.is_stepped(path)
             if 0 < leaf.size <= _MOST_ENTRIES and not self._is_fresh(path) and not grows:
                 if self.moves(path) and not self.is_stepped(path):
@@ -213,10 +216,14 @@ def _pool(tables: list[tuple[Leaf, Array]], with_powers: bool) -> Pool:
     index, hints, narrow = {columns[0].tobytes(): 0}, list[Hint | None]([None]), set()
 
     def place(column: Array, leaf: Leaf) -> int:
-        if (key := column.tobytes()) not in index:
+        key, said = column.tobytes(), hint(leaf.name)
+        if key in index and {said, hints[index[key]]} == {Hint.FEATURES, Hint.TARGETS}:
+            # Points on a line, once scaled, have the same x and y.
+            key += b"again"
+        if key not in index:
             index[key] = len(columns)
             columns.append(column)
-            hints.append(hint(leaf.name))
+            hints.append(said)
         if leaf.dtype == "float32":
             narrow.add(index[key])
         return index[key]

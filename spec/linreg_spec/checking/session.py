@@ -82,7 +82,7 @@ class Session:
 
     def _load(self) -> Message:
         settings = self.settings
-        nothing = {"module": None, "path": None, "only": None, "sources": {}, "roots": []}
+        nothing: Message = {"module": None, "path": None, "only": None, "sources": {}, "roots": []}
         given = {
             key: getattr(settings, key) for key in ("roles", "arguments", "timeout", "network")
         }

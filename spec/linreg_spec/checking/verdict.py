@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from linreg_spec.binding.coverage import Status
+from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.checking.findings import Findings
 from linreg_spec.checking.settings import Settings
 from linreg_spec.diagnosis.runs import scaling_of
@@ -55,6 +55,10 @@ def _gaps(report: Report, found: Findings, settings: Settings) -> Iterator[str]:
             yield f"the settings require a {role}, and none was found"
     if not roles:
         yield "no descent, cost, scaler or solver of its own was found in it"
+    for entry in found.binding.coverage.having(Status.UNRELATED):
+        # To pass the helpers of a training that was set aside would say nothing of the file.
+        if entry.why == Why.ANOTHER_MODEL and not {Role.FIT, Role.SOLVE} & {*roles}:
+            yield f"{found.at(entry)} was set aside: {entry.reason}"
     for law in runner.prevented:
         yield f"{law.id} could not run: {law.note}"
     if not any(law.outcome == Outcome.PASSED for law in report.laws):

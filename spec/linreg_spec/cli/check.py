@@ -99,7 +99,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from linreg_spec.checking.scikit_learn import solve, solving_elsewhere
+    from linreg_spec.checking.scikit_learn import solving_elsewhere
+    from linreg_spec.numerics.scikit_learn import solve
 
     # The matrices are tiny, so more threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

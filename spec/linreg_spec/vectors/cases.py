@@ -21,7 +21,7 @@ class Case:
 
     @property
     def args(self) -> Arguments:
-        return {name: self.inputs[name] for name in SIGNATURES[self.role]}
+        return {name: self.inputs[name] for name in SIGNATURES[Role(self.role)]}
 
 
 def _arrays(**lists: object) -> Arguments:

@@ -47,7 +47,7 @@ class Confinement:
             os.system = lambda command: 1
             if os.name == "posix":
                 # This way to start a program raises no event.
-                __import__("_posixsubprocess").fork_exec = _start_no_program
+                vars(__import__("_posixsubprocess"))["fork_exec"] = _start_no_program
 
     @contextmanager
     def in_force(self) -> Iterator[None]:

@@ -8,6 +8,8 @@ import sys
 import traceback
 from collections.abc import Container
 
+import numpy as np
+
 from .standins import Inert, Unavailable
 from .wire import Message
 
@@ -72,10 +74,17 @@ def _kind(error: BaseException) -> str:
         return "fault"
     if isinstance(error, NameError):
         return "raised" if isinstance(error, UnboundLocalError) else "fault"
+    lacking = re.match(r"'numpy.ndarray' object has no attribute '(\w+)'", str(error))
+    if lacking and not {"torch", "pandas"} & sys.modules.keys():
+        return "fault" if _is_misspelt(lacking[1], dir(np.ndarray)) else "raised"
     absent = re.match(r"module '([\w.]+)' has no attribute '(\w+)'", str(error))
     if isinstance(error, AttributeError) and absent:
         module = sys.modules.get(absent[1])
         known = [] if isinstance(module, Inert) else dir(module)
-        # A name that is nearly one of the library's is misspelt. Any other may have been removed.
-        return "fault" if difflib.get_close_matches(absent[2], known, 1, 0.85) else "unavailable"
+        # Any other name may have been removed.
+        return "fault" if _is_misspelt(absent[2], known) else "unavailable"
     return "raised"
+
+
+def _is_misspelt(name: str, known: list[str]) -> bool:
+    return bool(difflib.get_close_matches(name.lower(), [one.lower() for one in known], 1, 0.85))

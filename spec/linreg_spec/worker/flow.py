@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Union
+from typing import Any, Union
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 LOOPS = (ast.For, ast.While)
@@ -89,13 +89,11 @@ def _is_a_square(node: ast.AST) -> bool:
 
 def constants(nodes: Iterable[ast.AST]) -> list[float]:
     """Those that are written out, and those that are worked out from them alone, as `1 / 100` is."""
-    numbers = []
+    numbers: list[Any] = []
     for node in nodes:
         if isinstance(node, ast.Constant):
             numbers.append(node.value)
-        elif isinstance(getattr(node, "op", None), (ast.Div, ast.Pow)) and isinstance(
-            node, ast.BinOp
-        ):
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Div, ast.Pow)):
             with suppress(ValueError, TypeError, ArithmeticError):
                 left, right = (float(ast.literal_eval(side)) for side in (node.left, node.right))
                 numbers.append(left / right if isinstance(node.op, ast.Div) else left**right)
@@ -200,13 +198,7 @@ def shifts(change: Change) -> bool:
     if increment is None or base is None or not variables(increment):
         return False
     itself = isinstance(change.statement, ast.AugAssign) or variable(base) == change.name
-    return itself or _multiplies(increment)
-
-
-def is_scaled_step(change: Change) -> bool:
-    return change.increment is not None and bool(
-        operations(ast.walk(change.increment)) & {"Mult", "multiply"}
-    )
+    return itself or _multiplies(increment) or change.name in variables(base)
 
 
 class Flow:
@@ -243,6 +235,13 @@ class Flow:
             return change.name in bases and change.name in depends
         return bool(bases & depends & {variable(change.base)})
 
+    def is_a_step(self, change: Change) -> bool:
+        """It adds to a variable some multiple of what depends on that variable."""
+        if change.increment is None or not self.feeds_back(change):
+            return False
+        feeding = (n for part in self.sources(change.increment)[1] for n in ast.walk(part))
+        return bool(operations(feeding) & {"Mult", "multiply"})
+
     def counters(self) -> set[str]:
         """The variables that tell one pass of a loop from another."""
         inner = {n for loop in self.nodes if isinstance(loop, LOOPS) for n in within(loop)}
@@ -262,7 +261,8 @@ class Flow:
             callee = self._callees(change.value)
             library = mentioned(n.func for n in ast.walk(change.value) if isinstance(n, ast.Call))
             moves = callee.moves or bool(library & LIBRARY_STEPS)
-            if not (moves or callee.shifts or shifts(change)) or _by_item(change, counters):
+            shifted = callee.shifts or shifts(change) or self.is_a_step(change)
+            if not (moves or shifted) or _by_item(change, counters):
                 continue
             repeats = not counters & self.sources(change.value)[0]
             if moves or repeats or (change.name and self.feeds_back(change)):

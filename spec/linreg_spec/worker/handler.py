@@ -3,29 +3,23 @@
 from __future__ import annotations
 
 import ast
-import inspect
-import re
-from contextlib import suppress
 from importlib import import_module
 from typing import Any
-
-import numpy as np
 
 from . import flow
 from .calling import Call, plotting_in
 from .confinement import Confinement
-from .isolation import Output, quietly, reseed
-from .leaves import leaves, made
+from .effects import Effects
+from .isolation import quietly, reseed
+from .leaves import same
 from .live import add_live
 from .overlay import Overlay
 from .recording import Record, leaves_of
 from .running import Program
-from .signatures import Signatures
-from .sizes import size_for
-from .standins import GRAPHS_REASON, Missing, Unavailable
+from .standins import GRAPHS_REASON, Unavailable
 from .survey import Definition
-from .watching import surroundings
-from .wire import GLOBAL, LOOP, SELF, Message
+from .templates import Templates
+from .wire import LOOP, SELF, Message
 
 
 class Handler:
@@ -34,7 +28,7 @@ class Handler:
     def __init__(self, scratch: str, live: Any = None, pins: Message | None = None) -> None:
         self._scratch, self._live, self._pins = scratch, live, pins
         self._confinement: Confinement | None = None
-        self._earlier: tuple[Any, Any] | None = None
+        self._effects = Effects()
 
     def answer(self, request: Message) -> Message:
         if self._confinement is None:
@@ -60,13 +54,11 @@ class Handler:
             return {"refusal": str(error.args[0]) if known else program.describe(error)["message"]}
         if not program.files:
             survey.find_loops()
-        self._signatures = Signatures(survey, program.namespaces, load["arguments"])
+        self._templates = Templates(program, load["arguments"])
         assert self._confinement
         nodes = [node for tree in survey.trees.values() for node in ast.walk(tree)]
-        calls = (node.func for node in nodes if isinstance(node, ast.Call))
-        self._appended = {
-            flow.variable(one) for one in calls if getattr(one, "attr", "") == "append"
-        }
+        imported = {node.name for node in nodes if isinstance(node, ast.alias)}
+        nodes = nodes or [node for one in roots for node in one.nodes]
         top = [node for tree in survey.trees.values() for node in flow.within(tree)]
         return {
             "definitions": [survey.of_definition(one) for one in survey.definitions],
@@ -79,10 +71,7 @@ class Handler:
             "python_2": [path for path, parsed in program.files.items() if parsed.python_2],
             "assumptions": program.assumptions,
             "found": self._confinement.overlay.found,
-            "mentions": sorted(
-                flow.mentioned(nodes or [n for d in roots for n in d.nodes])
-                | {n.name for n in nodes if isinstance(n, ast.alias)}
-            ),
+            "mentions": sorted(flow.mentioned(nodes) | imported),
             "script_mentions": sorted(flow.mentioned(top)),
             "graphs": GRAPHS_REASON,
             "runs": len(self._recorder.runs),
@@ -126,37 +115,30 @@ class Handler:
     def _run(self, request: Message) -> Message:
         run, about = self._recorder.runs[request["number"]]
         sites = [{**run.loop.sites[site], "notes": notes} for site, notes in run.notes.items()]
-        return {
-            **about,
-            "count": run.count,
-            "cut": run.cut,
-            "snapshots": run.snapshots,
-            "sites": sites,
-        }
+        return dict(about, count=run.count, cut=run.cut, snapshots=run.snapshots, sites=sites)
 
     def _records(self, request: Message) -> Message:
         found = [
-            one
+            one.id
             for one in self._recorder.records
             if one.definition.id == request["definition"]
-            and (one.own or one.within in request["within"])
+            if one.own or one.within in request["within"]
         ]
-        return {"numbers": [one.id for one in found]}
+        return {"numbers": found}
 
     def _record(self, request: Message) -> Message:
         record = self._recorder.records[request["number"]]
         inputs = record.inputs()
+        owner = record.owner or (type(record.given[SELF]) if SELF in record.given else None)
         return {
             "id": record.id,
             "definition": record.definition.id,
             "own": record.own,
-            "owner": (record.owner or type(record.given[SELF])).__name__
-            if record.owner or SELF in record.given
-            else None,
+            "owner": owner and owner.__name__,
             "anew": record.owner is not None,
             "inputs": inputs,
             "outputs": {
-                p: leaf for p, leaf in record.outputs.items() if not _same(leaf, inputs.get(p))
+                p: one for p, one in record.outputs.items() if not same(one, inputs.get(p))
             },
             "error": record.error,
             "runs": record.runs,
@@ -165,174 +147,45 @@ class Handler:
 
     def _signature(self, request: Message) -> Message:
         definition = self._program.survey.definitions[request["definition"]]
-        if definition.function is None:
-            self._program.define_alone(definition)
-        owners: list[type | None] = [*definition.classes] if definition.takes_self else [None]
-        return {
-            "ways": [
-                {
-                    "owner": owner and owner.__name__,
-                    "parameters": [facts for facts, _ in self._signatures.of(definition, owner)],
-                    "globals": [
-                        v
-                        for _, v in surroundings(
-                            [definition.function], self._recorder.files
-                        ).values()
-                        if type(v) in (int, float)
-                    ],
-                }
-                for owner in (owners if definition.function else [])
-            ]
-        }
-
-    def _template(self, request: Message) -> Record:
-        """A call that nothing made: the parameters have their defaults, or no value yet."""
-        definition = self._program.survey.definitions[request["definition"]]
-        owner = next((k for k in definition.classes if k.__name__ == request["owner"]), None)
-        listed = self._signatures.of(definition, owner)
-        given = {facts["path"]: value for facts, value in listed}
-        if request["trained"] is not None and owner:
-            given = {
-                SELF: self._recorder.records[request["trained"]].instance,
-                **{p: v for p, v in given.items() if ":" not in p},
-            }
-            owner = None
-        around = surroundings([definition.function, owner, *given.values()], self._recorder.files)
-        given = {
-            p: v
-            for p, v in given.items()
-            if v is not inspect.Parameter.empty or p in request["values"]
-        }
-        # A global that it appends to is meant to outlast the call, so it stays shared.
-        for name, (_, value) in around.items():
-            if "values" in leaves(value, "", "").get("", {}) and name not in self._appended:
-                given[GLOBAL + name] = value
-        spaces = {name: space for name, (space, _) in around.items()}
-        return Record(-1, definition, definition.function, given, spaces, owner)
+        return {"ways": list(self._templates.ways(definition))}
 
     def _call(self, request: Message) -> Message:
-        recorder, number = self._recorder, request["record"]
-        record = self._template(request) if number is None else recorder.records[number]
-        new = {path: self._made(value) for path, value in request["values"].items()}
-        sizes = self._sizes(record, request["size"])
+        recorder, number, keep = self._recorder, request["record"], request["keep"]
+        if number is None:
+            record, new = self._templates.record(request), {}
+        else:
+            record, new = recorder.records[number], self._templates.made(request["values"])
+        sizes = self._templates.sizes(record, *request["size"]) if request["size"] else {}
+        record.given.update({p: size for p, size in sizes.items() if p not in record.given})
         new = {**sizes, **new}
-        record.given.update(
-            {path: value for path, value in sizes.items() if path not in record.given}
-        )
-        call, keep, observe = (
-            Call(record, new, request["omitted"]),
-            request["keep"],
-            request["observe"],
-        )
+        call = Call(record, new, request["omitted"])
         if request["show"]:
             return {"text": call.text()}
-        kept = []
-        if keep:
-            template = Call(record, new, request["omitted"]).given
-            kept = [
-                recorder.new_record(
-                    record.definition,
-                    record.function,
-                    template,
-                    spaces=record.spaces,
-                    owner=record.owner,
-                )
-            ]
+        kept = [recorder.like(record, Call(record, new, request["omitted"]).given)] if keep else []
+        reply: Message = {"record": kept[0].id if keep else None}
         if request["dry"]:
-            return {"record": kept[0].id}
-        before = leaves_of(call.given) if observe else {}
+            return reply
+        before = leaves_of(call.given) if request["observe"] else {}
+        reply.update(self._make(call, kept, request))
+        if request["observe"]:
+            reply["effects"] = self._effects.of(call, before, self._output)
+        return reply
+
+    def _make(self, call: Call, kept: list[Record], request: Message) -> Message:
+        recorder, record, error = self._recorder, call.record, None
         reseed([space.get(name) for name, space in record.spaces.items()])
         cuts = {int(loop): steps for loop, steps in request["cuts"]}
-        recorder.begin(
-            own=False,
-            calls=keep,
-            loops=keep,
-            cuts=cuts,
-            reads=request["reads"],
-            seconds=request["seconds"],
-        )
+        recorder.begin(False, bool(kept), request["seconds"], cuts, request["reads"])
         standing = {} if self._program.files else plotting_in(record.function)
-        reply: Message = {"record": kept[0].id if keep else None}
         try:
             recorder.during(kept, lambda: call.make(request["then"], standing))
         except KeyboardInterrupt:
             raise
-        except BaseException as error:
-            reply["error"] = self._program.describe(error)
-        outputs = reply["outputs"] = call.outputs(request["wanted"])
+        except BaseException as raised:
+            error = self._program.describe(raised)
+        outputs = call.outputs(request["wanted"])
         outputs.update({LOOP + path: leaf for path, leaf in recorder.last_variables.items()})
-        reply["nothing"] = call.result is None
-        reply["counts"] = [[run.loop.id, run.count] for run in recorder.latest]
         for one in kept:
             one.outputs, one.instance = outputs, call.instance
-        if observe:
-            reply["effects"] = self._effects(call, before, self._output)
-        return reply
-
-    def _made(self, value: Message) -> Any:
-        if value["kind"] != "function":
-            return made(value)
-        if value["definition"] is None:
-            return Missing("it must be given a function, and the file shows none for it")
-        definition = self._program.survey.definitions[value["definition"]]
-        return self._program.namespaces.get(definition.file, {}).get(
-            definition.name, definition.function
-        )
-
-    def _sizes(self, record: Record, size: list[int] | None) -> dict[str, Any]:
-        """The globals that the author works out from the size of the data, for ours."""
-        definition, found = record.definition, {}
-        scopes = [definition.enclosing, self._program.survey.trees.get(definition.file)]
-        for name, space in record.spaces.items() if size else ():
-            for scope in (
-                filter(None, scopes) if isinstance(space.get(name), (int, float, Missing)) else ()
-            ):
-                if (value := size_for(name, scope, space, *size or ())) is not None:
-                    found[GLOBAL + name] = value
-                    break
-        return found
-
-    def _effects(self, call: Call, before: dict[str, Message], output: Output) -> Message:
-        """What a call did besides giving its result."""
-
-        def held(kept: Any) -> dict[str, Message]:
-            return leaves(dict(enumerate(kept)), "", "")
-
-        after, earlier, kept = leaves_of(call.given), self._earlier, (call.result, call.instance)
-        self._earlier = kept, held(kept)
-        now = held(earlier[0]) if earlier else {}
-        return {
-            "changed": [path for path, leaf in before.items() if not _same(leaf, after.get(path))],
-            "overwrote": bool(
-                earlier and any(not _same(leaf, now.get(p)) for p, leaf in earlier[1].items())
-            ),
-            "repeated": _repeated_arrays(call),
-            "warned": _warned(output),
-        }
-
-
-def _same(one: Message, other: Message | None) -> bool:
-    if other is None or "values" not in one or "values" not in other:
-        return one == other if other and "values" not in one and "values" not in other else False
-    return bool(np.array_equal(one["values"], other["values"], equal_nan=True))
-
-
-def _repeated_arrays(call: Call) -> int:
-    """How many of the lists that it keeps hold one array over and over."""
-    parts = [call.result, *(call.result if isinstance(call.result, tuple) else ())]
-    with suppress(TypeError):
-        parts += vars(call.instance).values()
-    lists = [part for part in parts if isinstance(part, list) and len(part) > 2]
-    return sum(isinstance(one[-1], np.ndarray) and one[-1] is one[-2] is one[-3] for one in lists)
-
-
-def _warned(output: Output) -> bool:
-    """Whether the code itself spoke of trouble. NumPy's notices of overflow do not count."""
-    notices = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
-    own = [
-        warning
-        for warning in output.warnings
-        if not issubclass(warning.category, notices)
-        and "encountered in" not in str(warning.message)
-    ]
-    return bool(own or re.search("diverg|too (large|high|big)", output.tail, re.IGNORECASE))
+        counts = [[run.loop.id, run.count] for run in recorder.latest]
+        return dict(error=error, outputs=outputs, nothing=call.result is None, counts=counts)

@@ -74,7 +74,7 @@ class Instrumenter(ast.NodeTransformer):
         watched = ast.withitem(_probe("watch", loop.id), ast.Name(f"@run{loop.id}", ast.Store()))
         return ast.copy_location(ast.With([watched], [node]), node)
 
-    visit_While = visit_For  # type: ignore[assignment]
+    visit_While = visit_For
 
     def visit_Assign(self, node: ast.Assign | ast.AugAssign) -> Any:
         target = node.targets[0] if isinstance(node, ast.Assign) else node.target

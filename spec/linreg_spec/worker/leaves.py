@@ -45,6 +45,12 @@ def leaves(value: Any, path: str, name: str, most: int = MOST_NUMBERS) -> dict[s
     return found
 
 
+def same(one: Message, other: Message | None) -> bool:
+    if other is None or "values" not in one or "values" not in other:
+        return other is not None and one.keys() == other.keys() and one == other
+    return bool(np.array_equal(one["values"], other["values"], equal_nan=True))
+
+
 def _package(value: Any) -> str:
     return type(value).__module__.partition(".")[0]
 
@@ -81,7 +87,8 @@ def _leaf(value: Any, most: int) -> Message | None:
     elif isinstance(value, (list, tuple, range)) and _is_a_block(value, most):
         kind = "arrays" if value and isinstance(value[0], np.ndarray) else type(value).__name__
         kind = kind if kind in ("arrays", "tuple") else "list"
-        value = [item.detach().numpy() if _is_tensor(item) else item for item in value]
+        items: list[Any] = list(value)
+        value = [item.detach().numpy() if _is_tensor(item) else item for item in items]
     else:
         return None
     try:

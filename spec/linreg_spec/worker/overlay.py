@@ -69,7 +69,7 @@ class Overlay:
             "chdir": lambda real, path: self._enter(self._named(path)),
             "getcwd": lambda real: self._cwd,
         }
-        places: list[tuple[Any, str, Any]] = [(os, name, how) for name, how in of_os.items()]
+        places: list[tuple[Any, Any, Any]] = [(os, name, how) for name, how in of_os.items()]
         places += [(builtins, "open", self._open), (io, "open", self._open)]
         places += [(shutil, "rmtree", self._remove)]
         # These took their own references to the real functions as they were imported.
@@ -149,7 +149,7 @@ class Overlay:
                 folders[:] = sorted(name for name in folders if not name.startswith("."))
                 for name in files:
                     self._by_name.setdefault(name.lower(), os.path.join(parent, name))
-        above = list(pathlib.Path(self._folder).parents)[:_ANCESTORS]
+        above = [str(parent) for parent in pathlib.Path(self._folder).parents][:_ANCESTORS]
         options = [
             os.path.join(folder, *parts[start:])
             for folder in (self._folder, *above)

@@ -84,7 +84,7 @@ class Recorder:
         self._open_runs: list[tuple[Run, Message]] = []
         self._built: dict[int, tuple[Any, dict[str, Any]]] = {}
         self._kept: Counter[Any] = Counter()
-        self.begin(own=False, calls=False, loops=False)
+        self.begin(own=False, recording=False)
 
     def install(self) -> None:
         probes = {"define": self._define, "watch": self._watch, "outdated": _outdated}
@@ -93,27 +93,29 @@ class Recorder:
 
     def begin(
         self,
-        *,
         own: bool,
-        calls: bool,
-        loops: bool,
+        recording: bool,
         seconds: float = 1e9,
         cuts: dict[int, int] | None = None,
         reads: int | None = None,
     ) -> None:
         """A statement of the program, or a call of ours. `cuts` ends loops after so many steps,
         and `reads` keeps the last variables of one."""
-        self._own, self._calls, self._loops, self._seconds = own, calls, loops, seconds
+        self._own, self._recording, self._seconds = own, recording, seconds
         self._cuts, self._reads = cuts or {}, reads
         self._counts: Counter[Any] = Counter()
         self._deadline = time.monotonic() + 3 * seconds
         self.latest, self.last_variables = [], {}
 
-    def new_record(
+    def _new_record(
         self, definition: Definition, function: Any, given: dict[str, Any], **more: Any
     ) -> Record:
         self.records.append(Record(len(self.records), definition, function, given, **more))
         return self.records[-1]
+
+    def like(self, record: Record, given: dict[str, Any]) -> Record:
+        more = {"spaces": record.spaces, "owner": record.owner}
+        return self._new_record(record.definition, record.function, given, **more)
 
     def during(self, records: list[Record], call: Callable[[], Any]) -> Any:
         self._open_calls += records
@@ -132,7 +134,7 @@ class Recorder:
         def decorate(function: Any) -> Any:
             @functools.wraps(function)
             def recorded(*args: Any, **options: Any) -> Any:
-                if self._calls:
+                if self._recording:
                     count = self._counts[number] = self._counts[number] + 1
                     if count <= 6 or count == _RECORDED_CALLS[-1]:
                         return self._call(definition, function, count, args, options)
@@ -161,7 +163,7 @@ class Recorder:
         if definition.takes_self and given:
             given = {SELF: given.pop(next(iter(given))), **given}
         instance = given.get(SELF)
-        bare = SELF in given and type(instance).__init__ is object.__init__
+        bare = SELF in given and inspect.getattr_static(instance, "__init__") is object.__init__
         if (builds or bare) and id(instance) not in self._built:
             memo: dict[int, Any] = {}
             taken = {
@@ -202,13 +204,13 @@ class Recorder:
             anew = {**self._built[id(given[SELF])][1], **rest}, type(given[SELF])
             versions = [anew, *versions[builds:]]  # type: ignore[list-item]
         return [
-            self.new_record(definition, function, v, owner=owner, **more) for v, owner in versions
+            self._new_record(definition, function, v, owner=owner, **more) for v, owner in versions
         ]
 
     def _watch(self, number: int) -> Run:
         key, nested = ("loop", number), any(run.recorded for run, _ in self._open_runs)
         self._counts[key] += 1
-        recorded = self._loops and self._counts[key] <= _MOST_RUNS_A_STATEMENT
+        recorded = self._recording and self._counts[key] <= _MOST_RUNS_A_STATEMENT
         recorded &= not self._own or self._kept[key] < _MOST_RUNS
         self._kept[key] += recorded
         if self._own and not recorded:
@@ -217,7 +219,7 @@ class Recorder:
             self.survey.loops[number],
             sys._getframe(1),
             self.files,
-            most=self._cuts.get(number, MOST_STEPS if self._loops else sys.maxsize),
+            most=self._cuts.get(number, MOST_STEPS if self._recording else sys.maxsize),
             deadline=min(time.monotonic() + self._seconds, self._deadline),
             recorded=recorded,
             on_exit=self._leave,

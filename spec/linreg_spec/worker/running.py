@@ -64,7 +64,7 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if path is None:
             return importlib.import_module(name)
         self.recorder.install()
-        builtins.input, time.sleep = standins.no_input, standins.skip_pause  # type: ignore[assignment]
+        builtins.input, time.sleep = standins.no_input, standins.skip_pause
         sys.argv, package = [path], name.rpartition(".")[0]
         if package:
             importlib.import_module(package)
@@ -121,7 +121,7 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             self.elsewhere.update(dict.fromkeys(_bound(parsed.tree), "another cell sets it"))
         for statement in _statements(parsed.tree.body, namespace["__name__"] == "__main__"):
             seconds = self.timeout / 2.5 * (time.monotonic() - self._began < 2 * self.timeout)
-            self.recorder.begin(own=True, calls=True, loops=True, seconds=seconds)
+            self.recorder.begin(own=True, recording=True, seconds=seconds)
             try:
                 with _time_limit(self.timeout * 2, statement):
                     self._execute(statement, path, namespace)
@@ -162,7 +162,12 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         reason = fault["message"]
         if fault["kind"] != "unavailable":
             reason = f"the script raised {reason} before it"
-        for name in _spoilt(statement, namespace, self.recorder.files):
+        spoilt = _spoilt(statement, namespace, self.recorder.files)
+        for one in self.survey.reached(ast.walk(statement)):
+            changed = {change.name for change in flow.changes(one.nodes)}
+            spoilt |= changed - {"", "return", *one.locals, *one.parameters} & namespace.keys()
+            spoilt |= {n for node in one.nodes if isinstance(node, ast.Global) for n in node.names}
+        for name in spoilt:
             if name == "*":
                 self.elsewhere["*"] = reason
             elif not isinstance(namespace.get(name), (FunctionType, type, ModuleType)):

@@ -7,6 +7,8 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from . import flow
 from .leaves import leaves
 from .standins import Missing, Unavailable
@@ -15,6 +17,7 @@ from .wire import ATTRIBUTE, CONSTRUCTOR, Message
 
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 _ABSENT = inspect.Parameter.empty
+_OF_TABLES = {*dir(np.matrix), "iloc", "loc", "at", "iat", "index", "columns", "values", "grad"}
 
 
 def parameters(function: Any, skip_first: bool = False) -> list[inspect.Parameter]:
@@ -38,7 +41,14 @@ class Signatures:
 
     def of(self, definition: Definition, owner: type | None) -> Iterator[tuple[Message, Any]]:
         """Each input's facts, and the value that it has unless we give another."""
-        family = [definition, *self._survey.named(definition.nodes)]
+        family = [definition, *self._survey.reached(definition.nodes)]
+        columns = _labels(family)
+        for facts, value in self._inputs(definition, owner, family):
+            yield {**facts, "columns": columns}, value
+
+    def _inputs(
+        self, definition: Definition, owner: type | None, family: list[Definition]
+    ) -> Iterator[tuple[Message, Any]]:
         relatives = (
             [one for one in self._survey.definitions if owner in one.classes] if owner else []
         )
@@ -50,9 +60,9 @@ class Signatures:
             yield from self._listed(definition.short_name, listed, "", definition.nodes)
         # What only some other method sets, such as data given to a setter.
         ours = [one for one in relatives if one in family or one.short_name == "__init__"]
-        unset = _attributes(ours, ast.Load) & _attributes(relatives, ast.Store)
-        for name in sorted(unset - _attributes(ours, ast.Store)):
-            facts = {"path": ATTRIBUTE + name, "name": name, **_usage(name, definition.nodes)}
+        read = flow.mentioned(n for one in ours for n in one.nodes if flow.variable(n) != "self")
+        for name in sorted(read & _started(relatives) - _started(ours)):
+            facts = {"path": ATTRIBUTE + name, "name": name, **usage(name, definition.nodes)}
             yield facts, _ABSENT
 
     def _listed(
@@ -62,25 +72,26 @@ class Signatures:
             if parameter.kind in _VARIADIC:
                 continue
             name, default = parameter.name, parameter.default
-            alias, passed = self._passed(called_as, position, name)
+            argument, passed = self._passed(called_as, position, name)
+            alias = (flow.variable(argument) or "").rpartition(".")[2]
             value = self._fixed.get(name, default if passed is _ABSENT else passed)
             value = _ABSENT if isinstance(value, Missing) else value
-            facts = {"path": prefix + name, "name": name, "alias": alias, **_usage(name, nodes)}
+            facts = {"path": prefix + name, "name": name, "alias": alias, **usage(name, nodes)}
+            facts["passed"] = getattr(argument, "id", None)
             facts.update(fixed=name in self._fixed, optional=default is not _ABSENT)
             if value is not _ABSENT:
                 facts.update(given=True, value=leaves(value, "", name).get(""))
             yield facts, value
 
-    def _passed(self, called_as: str, position: int, name: str) -> tuple[str, Any]:
-        """What the file passes, even where its call could not be made: its name, and its value."""
+    def _passed(self, called_as: str, position: int, name: str) -> tuple[ast.AST, Any]:
+        """What the file passes, even where its call could not be made, and its value."""
         for file, call in self._calls.get(called_as, [])[:1]:
             keyed = [word.value for word in call.keywords if word.arg == name]
             before = call.args[: position + 1]
             placed = [] if any(isinstance(a, ast.Starred) for a in before) else before[position:]
             for argument in (keyed or placed)[:1]:
-                alias = (flow.variable(argument) or "").rpartition(".")[2]
-                return alias, self._value(argument, self._namespaces.get(file, {}))
-        return "", _ABSENT
+                return argument, self._value(argument, self._namespaces.get(file, {}))
+        return ast.Pass(), _ABSENT
 
     def _value(self, expression: ast.expr, namespace: dict[str, Any]) -> Any:
         """Only a literal, a setting or a function. Data is ours to give."""
@@ -106,17 +117,29 @@ class _Functions(dict):  # type: ignore[type-arg]
         return value
 
 
-def _attributes(definitions: list[Definition], context: type) -> set[str]:
-    return {
-        node.attr
-        for one in definitions
-        for node in one.nodes
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, context)
-        if getattr(node.value, "id", "") == "self"
-    }
+def _started(definitions: list[Definition]) -> set[str]:
+    """The attributes that some methods give a value, other than from the one that it had."""
+    nodes = [node for one in definitions for node in one.nodes]
+    fresh = {c.name for c in flow.changes(nodes) if c.name not in flow.variables(c.value)}
+    calls = [n for n in nodes if isinstance(n, ast.Call) and flow.variable(n.func) == "setattr"]
+    by_text = {str(getattr(call.args[1], "value", "")) for call in calls if len(call.args) > 1}
+    return {name[len("self.") :] for name in fresh if name.startswith("self.")} | by_text
 
 
-def _usage(name: str, nodes: list[ast.AST]) -> Message:
+def _labels(definitions: list[Definition]) -> list[str]:
+    """The texts and attributes that are looked up in local variables, and that no array has."""
+    found: list[str] = []
+    for one in definitions:
+        called = {node.func for node in one.nodes if isinstance(node, ast.Call)}
+        local = {*one.locals, *one.parameters} - {"self"}
+        for node in one.nodes:
+            if node not in called and flow.variable(node) in local:
+                key = getattr(getattr(node, "slice", None), "value", None)
+                found += [label for label in (key, getattr(node, "attr", 0)) if type(label) is str]
+    return [label for label in dict.fromkeys(found) if label not in _OF_TABLES]
+
+
+def usage(name: str, nodes: list[ast.AST]) -> Message:
     """Whether the code calls it, counts with it or takes it for an array, and what it looks up."""
     same = {name, f"self.{name}"}
     for node in nodes:

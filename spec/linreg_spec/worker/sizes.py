@@ -42,7 +42,7 @@ def size_for(
     table, local = _Table(rows, columns), {}
     for source in flow.variables(statement.value):
         value = namespace.get(source)
-        if isinstance(value, (Missing, list)) or getattr(value, "ndim", 0):
+        if isinstance(value, (Missing, list)) or getattr(value, "ndim", False):
             local[source] = table
     if not local:
         return None

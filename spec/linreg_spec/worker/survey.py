@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from . import flow
-from .flow import Callee, Flow
+from .flow import Callee, Change, Flow
 from .wire import Message
 
 
@@ -36,10 +36,19 @@ class Definition:
         return self.name.rpartition(".")[2]
 
     @cached_property
-    def nodes(self) -> list[ast.AST]:
+    def body(self) -> ast.Module:
         if isinstance(self.node, ast.Lambda):
-            return list(ast.walk(ast.Return(self.node.body)))
-        return list(flow.within(ast.Module(self.node.body, []))) if self.node else []
+            return ast.Module([ast.Return(self.node.body)], [])
+        return ast.Module(getattr(self.node, "body", []), [])
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(flow.within(self.body))
+
+    @cached_property
+    def locals(self) -> set[str]:
+        shared = {n for node in self.nodes if isinstance(node, ast.Global) for n in node.names}
+        return {c.name for c in flow.changes(self.nodes) if isinstance(c.target, ast.Name)} - shared
 
     @cached_property
     def parameters(self) -> list[str]:
@@ -70,7 +79,7 @@ class Loop:
     node: flow.Loop
     definition: Definition | None
     flow: Flow
-    steps: list[flow.Change]
+    steps: list[Change]
     sites: list[Message] = field(default_factory=list)
     """The places in it whose values are noted, as they may be costs."""
 
@@ -151,23 +160,21 @@ class Survey:
         names = sorted(flow.mentioned(theirs))
         return [one for name in names for one in self._by_name.get(name, [])]
 
+    def reached(self, nodes: Iterable[ast.AST]) -> list[Definition]:
+        """Those that some code refers to, and all that they refer to in turn."""
+        found = self.named(nodes)
+        for one in found:
+            found += [other for other in self.named(one.nodes) if other not in found]
+        return found
+
     def _callee(self, definition: Definition) -> Callee:
         if definition in self._callees:
             return self._callees[definition]
         callee = self._callees[definition] = Callee()
-        changes = list(flow.changes(definition.nodes))
-        shared = {
-            n for node in definition.nodes if isinstance(node, ast.Global) for n in node.names
-        }
-        bound = {c.name for c in changes if isinstance(c.target, ast.Name)} - shared
-        for node in definition.nodes:
-            callee.reads |= {flow.variable(node) or ""} - {
-                "",
-                "self",
-                *bound,
-                *definition.parameters,
-            }
-        for change in filter(flow.shifts, changes):
+        within, bound = self.flow_of(definition.body, definition), definition.locals
+        named = {flow.variable(node) for node in definition.nodes}
+        callee.reads |= set(filter(None, named)) - {"self", *bound, *definition.parameters}
+        for change in (c for c in within.changes if flow.shifts(c) or within.is_a_step(c)):
             in_place = isinstance(change.statement, ast.AugAssign)
             callee.shifts = True
             callee.moves |= change.name not in bound or (
@@ -182,11 +189,9 @@ class Survey:
         return callee
 
     def of_definition(self, definition: Definition) -> Message:
-        nodes = definition.nodes
-        body = ast.Return(definition.node.body) if isinstance(definition.node, ast.Lambda) else None
-        within = self.flow_of(
-            ast.Module([body] if body else getattr(definition.node, "body", []), []), definition
-        )
+        nodes, within = definition.nodes, self.flow_of(definition.body, definition)
+        changed = {change.name for change in within.changes}
+        private = {"", *definition.locals} - {"return", *definition.parameters}
         statements = [node for node in nodes if isinstance(node, ast.stmt) and not _is_idle(node)]
         return {
             "id": definition.id,
@@ -201,8 +206,9 @@ class Survey:
             "operations": sorted(flow.operations(nodes)),
             "constants": flow.constants(nodes),
             "attributes": sorted(flow.mentioned(n for n in nodes if isinstance(n, ast.Attribute))),
-            "steps": any(flow.is_scaled_step(c) and within.feeds_back(c) for c in within.changes),
-            "returns": any(change.name == "return" for change in within.changes),
+            "steps": any(map(within.is_a_step, within.changes)),
+            "returns": "return" in changed,
+            "shows_only": definition.node is not None and changed <= private,
             "acts": any(isinstance(node, ast.Expr) for node in statements),
             "options": self._options(nodes),
         }
@@ -219,16 +225,15 @@ class Survey:
             for node in ast.walk(part)
         ]
         feeds = set().union(*(names for names, _ in traced))
-        own = [s for s in loop.steps if flow.shifts(s) and within.feeds_back(s)]
+        own = [s for s in loop.steps if s.increment and within.feeds_back(s)]
         return {
             "id": loop.id,
             "file": loop.file,
             "line": loop.node.lineno,
             "last_line": loop.node.end_lineno,
             "step_line": min(
-                step.statement.lineno
+                vars(step.statement).get("lineno", vars(loop.node)["end_lineno"])
                 for step in own or loop.steps
-                if hasattr(step.statement, "lineno")
             ),
             "definition": loop.definition.id if loop.definition else None,
             "feedback": any(within.feeds_back(s) or not s.name for s in loop.steps),
@@ -291,7 +296,8 @@ def _tested(test: ast.AST) -> Iterator[tuple[str, list[Any]]]:
         for part in getattr(test, "values", None) or [test.operand]:  # type: ignore[union-attr]
             yield from _tested(part)
         return
-    subject, values = test, [True, False]
+    subject = test
+    values: list[Any] = [True, False]
     if isinstance(test, ast.Compare):
         given = [n.value for n in ast.walk(test.comparators[0]) if isinstance(n, ast.Constant)]
         words: list[Any] = [value for value in given if isinstance(value, str)]

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from . import flow
-from .leaves import leaves
+from .leaves import leaves, same
 from .survey import Loop
 from .wire import Message
 
@@ -36,9 +36,8 @@ def surroundings(values: list[Any], files: set[str]) -> dict[str, tuple[dict[str
         seen.add(id(value))
         if isinstance(value, FunctionType):
             waiting += [vars(value)["__wrapped__"]] if "__wrapped__" in vars(value) else []
-            for name in (
-                _global_names(value.__code__) if value.__code__.co_filename in files else ()
-            ):
+            code = value.__code__
+            for name in _global_names(code) if code.co_filename in files else ():
                 if name in value.__globals__ and not name.startswith(("@", "__")):
                     found[name] = value.__globals__, value.__globals__[name]
                     waiting.append(value.__globals__[name])
@@ -153,9 +152,8 @@ class Run:
         now = self.variables(_MOST_NUMBERS // 2 if early else _SMALL)
         changed = {}
         for path, leaf in now.items():
-            before = self._latest.get(path)
-            same = before and np.array_equal(before["values"], leaf["values"], equal_nan=True)
-            if not same and (leaf["values"].size <= max(self._budget, _SMALL)):
+            affordable = leaf["values"].size <= max(self._budget, _SMALL)
+            if affordable and not same(leaf, self._latest.get(path)):
                 self._budget -= leaf["values"].size
                 changed[path] = self._latest[path] = leaf
         self.snapshots.append({"step": self.count, "last": last, "leaves": changed})

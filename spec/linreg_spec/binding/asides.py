@@ -1,0 +1,49 @@
+"""Set a formula aside for what it computes, when that is right and is no role's result."""
+
+from contextlib import suppress
+
+from linreg_spec.binding import identify, measures
+from linreg_spec.binding.coverage import Status, Why
+from linreg_spec.binding.facts import Leaves
+from linreg_spec.binding.hints import words
+from linreg_spec.binding.inquiry import Finding, Inquiry
+from linreg_spec.laws.subject.function import CallFailed, Function
+from linreg_spec.laws.subject.roles import SCALERS, Role
+from linreg_spec.numerics.probes import probes
+from linreg_spec.worker.wire import RESULT
+
+_ROLE_SCALINGS = ("z-scores", "sample z-scores", "min-max")
+_NAMES_A_SCALING = {"zscore", "standardize", "standardise", "minmax"}
+
+
+def by_results(inquiry: Inquiry, function: Function, outputs: Leaves) -> Finding | None:
+    """`outputs` are what it gave on the first probe."""
+    role, problem = function.role, probes(function.conventions.domain)[0]
+    results = [leaf.numbers for path, leaf in outputs.items() if path.startswith(RESULT)]
+    if role in SCALERS and not _NAMES_A_SCALING & {*words(inquiry.definition.short_name)}:
+        X = identify.arguments(role, problem)["X"]
+        for values in (one for one in results if one.size == X.size):
+            how = measures.other_scaling(X, values.reshape(X.shape))
+            if how and how not in _ROLE_SCALINGS:
+                return inquiry.finding(Status.UNRELATED, Why.SCALES, how)
+    if not results or role in (Role.MODEL, *SCALERS) or problem.n == 1:
+        return None
+    what = [measures.other_measure(problem, values) for values in results]
+    one_number = results[0].size == 1
+    in_its_place = inquiry.claims(Role.DERIVATIVE) or (inquiry.claims(Role.COST) and one_number)
+    if all(what) and (what[0] == measures.PART or not in_its_place):
+        return inquiry.finding(Status.UNRELATED, Why.COMPUTES, str(what[0]))
+    return None
+
+
+def as_affine(inquiry: Inquiry) -> Finding | None:
+    """Any shift and stretch will do, unless the code sets out to give z-scores."""
+    for suspect in (one for one in inquiry.suspects if one.function.role in SCALERS):
+        function, problem = suspect.function, probes(suspect.function.conventions.domain)[0]
+        meant = inquiry.claims(Role.ZSCORE) and inquiry.operations & {"std", "var"}
+        X = identify.arguments(function.role, problem)["X"]
+        with suppress(CallFailed):
+            free = inquiry.spare(suspect.plan) or not meant
+            if free and measures.is_affine(X, identify.observe(function, problem)):
+                return inquiry.finding(Status.UNRELATED, Why.SCALES, "a shift and a stretch")
+    return None

@@ -1,0 +1,132 @@
+"""Account for a program's loops by the runs that they made."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from linreg_spec.binding.coverage import Entry, Observed, Status, Why
+from linreg_spec.binding.descents import Kind, Reading, is_another_model
+from linreg_spec.binding.facts import Loop, Run
+from linreg_spec.binding.inquiry import Context
+from linreg_spec.binding.loop_costs import loop_costs
+from linreg_spec.laws.subject.function import Place, Trouble
+
+# Runs of one loop that are not descent are much alike, and each takes a while to look into.
+_MOST_UNKNOWN = 2
+
+
+class Loops:
+    def __init__(self, context: Context) -> None:
+        self._context, self._program = context, context.program
+        self._readings: dict[int, Reading] = {}
+        self.observed: list[Observed] = []
+        self.doubts: list[Entry] = []
+        """What a loop computes that may be its cost."""
+        self.covered: set[int] = set()
+        """Those that are answered for by a function or a descent that they are part of."""
+
+    def read(self, numbers: Iterable[int]) -> None:
+        for run in map(self._program.run, numbers):
+            if run.id in self._readings or self._is_inside_a_descent(run):
+                continue
+            unknown = sum(one.kind == Kind.UNKNOWN for one in self._of(run.loop))
+            recogniser = self._context.recogniser(run.id)
+            hopeless = unknown >= _MOST_UNKNOWN and not recogniser.exact
+            self._readings[run.id] = recogniser.unknown if hopeless else recogniser.reading
+            self._observe(self._readings[run.id])
+
+    def read_defaults(self, number: int) -> None:
+        """Its defaults are its author's, but the data was ours: only what fails on any counts."""
+        recogniser = self._context.recogniser(number)
+        trace = (recogniser.exact or recogniser.unknown).trace
+        if trace.error or (trace.descent and trace.descent.rate < 0):
+            self.observed.append(Observed(replace(trace, own=True)))
+
+    def is_open(self, loop: Loop) -> bool:
+        return all(one.kind == Kind.UNKNOWN for one in self._of(loop.id))
+
+    @property
+    def all_explained(self) -> bool:
+        return all(map(self._is_explained, self._readings.values()))
+
+    def entry(self, loop: Loop) -> Entry:
+        program = self._program
+        holder = (
+            "" if loop.definition is None else f" in {program.definitions[loop.definition].name}"
+        )
+        return Entry(f"the loop{holder}", loop.place, *self._standing(loop))
+
+    def _standing(self, loop: Loop) -> tuple[Status, Why, str]:
+        readings = [one for one in self._of(loop.id) if one.trace.steps or one.watched.run.error]
+        unrelated = readings and all(one.kind == Kind.UNRELATED for one in readings)
+        if unrelated or is_another_model(self._program, loop.id):
+            return Status.UNRELATED, Why.ANOTHER_MODEL, ""
+        covered = loop.id in self.covered
+        for one in [one for one in readings if not self._is_explained(one)][:1]:
+            error = one.watched.run.error
+            if error and error.kind != Trouble.UNAVAILABLE:
+                return Status.UNEXPLAINED, Why.RAISES, error.message
+            if error and not covered:
+                return Status.UNEXPLAINED, Why.UNAVAILABLE, error.message
+            if not error and (loop.feedback or not covered):
+                why = Why.OTHER_METHOD if one.explanation else Why.NO_DESCENT
+                return Status.UNEXPLAINED, why, ""
+        if readings or covered or self._only_starts_descents(loop):
+            return Status.CHECKED, Why.NONE, ""
+        for stumble in self._program.facts.stumbles:
+            if stumble.file == loop.file and stumble.line <= loop.line <= stumble.last_line:
+                return Status.UNEXPLAINED, Why.UNAVAILABLE, stumble.fault.message
+        return Status.UNEXPLAINED, Why.NOT_RUN, ""
+
+    def _of(self, loop: int) -> list[Reading]:
+        return [one for one in self._readings.values() if one.watched.loop.id == loop]
+
+    def _is_inside_a_descent(self, run: Run) -> bool:
+        if run.parent is None:
+            return False
+        if parent := self._readings.get(run.parent):
+            inside = parent.kind != Kind.UNKNOWN
+        else:
+            inside = self._is_inside_a_descent(self._program.run(run.parent))
+        if inside:
+            self.covered.add(run.loop)
+        return inside
+
+    def _observe(self, reading: Reading) -> None:
+        trace, loop = reading.trace, reading.watched.loop
+        observed = Observed(trace, reading.explanation)
+        observed = replace(observed, one_of_many=loop.id in self._program.facts.dropped)
+        if reading.kind == Kind.RIGHT:
+            self.observed.append(self._with_costs(observed, reading))
+        elif reading.kind in (Kind.WRONG, Kind.GAPS):
+            self.observed.append(observed)
+        elif reading.kind == Kind.UNKNOWN and trace.error and trace.own and loop.feedback:
+            self.observed.append(Observed(replace(trace, descent=None)))
+
+    def _with_costs(self, observed: Observed, reading: Reading) -> Observed:
+        context, trace, costs = self._context, reading.trace, loop_costs(self._program, reading)
+        assert trace.descent
+        context.known.learn(trace.descent, trace.last)
+        context.vouched |= reading.watched.run.called
+        context.right_costs |= costs.through
+        for site in costs.unknown[:1]:
+            name = f"`{site.name}`" if site.name else "what is printed"
+            place = Place(trace.loop.file, site.line)
+            self.doubts.append(
+                Entry(name, place, Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "the cost")
+            )
+        for wrong, why in costs.wrong[:1]:
+            return replace(observed, trace=replace(trace, costs=[wrong]), in_costs=why)
+        return replace(observed, trace=replace(trace, costs=costs.right))
+
+    def _is_explained(self, reading: Reading) -> bool:
+        """A loop that only starts descents, as at several rates, is explained by those."""
+        if reading.kind != Kind.UNKNOWN:
+            return True
+        number = reading.watched.run.id
+        inner = [one for one in self._readings.values() if one.watched.run.parent == number]
+        return bool(inner) and all(self._is_explained(one) and one.trace.steps > 1 for one in inner)
+
+    def _only_starts_descents(self, loop: Loop) -> bool:
+        program = self._program
+        inner = {other.id for one in program.family(loop.fed_by) for other in program.loops_in(one)}
+        return bool(inner) and inner <= self.covered and not loop.shifts

@@ -1,0 +1,69 @@
+"""One call of a trainer, with the descent that it was seen to make."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linreg_spec.binding.descents import Kind, Reading
+from linreg_spec.binding.facts import Record
+from linreg_spec.binding.inquiry import Call, Context
+from linreg_spec.laws.subject.trace import Descent
+from linreg_spec.worker.wire import RESULT
+
+_LONG_RUN = 5000
+
+
+@dataclass(frozen=True)
+class Training:
+    call: Call
+    reading: Reading | None = None
+
+    @property
+    def record(self) -> Record:
+        return self.call.record
+
+    @property
+    def descent(self) -> Descent | None:
+        return self.reading.trace.descent if self.reading else None
+
+    @property
+    def is_right(self) -> bool:
+        return self.reading is not None and self.reading.kind == Kind.RIGHT
+
+    @property
+    def is_witnessed(self) -> bool:
+        return self.reading is not None and self.reading.witnessed
+
+    @property
+    def returns_what_it_reached(self) -> bool:
+        assert self.reading and self.reading.trace.last is not None
+        trace, last = self.reading.trace, self.reading.trace.last
+        outputs = self.record.outputs.items()
+        results = [leaf.numbers.ravel() for path, leaf in outputs if path.startswith(RESULT)]
+        small = sum(values.size for values in results if values.size <= last.size)
+        if trace.cut or trace.error or small < last.size:
+            return True
+        returned = np.concatenate(results)
+        return all(np.isclose(returned, entry, 1e-3, 1e-3, equal_nan=True).any() for entry in last)
+
+
+def training(context: Context, call: Call, quickly: bool = False) -> Training:
+    """The outermost of its runs that is a descent, or else the outermost of all."""
+    recognisers = [context.recogniser(number) for number in call.record.runs[:3]]
+    exact = next((one.exact for one in recognisers if one.exact), None)
+    if exact or quickly or not recognisers:
+        return Training(call, exact)
+    readings = [one.likeliest if call.scheme else one.reading for one in recognisers[:2]]
+    return Training(call, next((one for one in readings if one.trace.descent), readings[0]))
+
+
+def in_full(context: Context, one: Training) -> Training:
+    """A search ends a long loop early, which may have kept it from returning its result."""
+    if not (one.reading and one.reading.trace.cut):
+        return one
+    cuts = [(one.reading.watched.loop.id, _LONG_RUN)]
+    record = context.program.again(one.record, seconds=0.3, cuts=cuts)
+    if record is None or record.error:
+        return one
+    again = training(context, replace(one.call, record=record), quickly=True)
+    return again if again.is_right else one

@@ -1,0 +1,90 @@
+"""The other ways to call a trainer: with each option, with its defaults, with a setting on."""
+
+from collections.abc import Iterator, Sequence
+
+from linreg_spec.binding.controls import Controls
+from linreg_spec.binding.facts import Container, Leaf, Option, Record
+from linreg_spec.binding.hints import Hint, hint, words
+from linreg_spec.binding.inquiry import Call, Inquiry
+from linreg_spec.binding.inventing import SEARCH_STEPS
+from linreg_spec.binding.plan import Plan
+from linreg_spec.binding.slots import Quantity, paths
+from linreg_spec.binding.trainings import Training, training
+from linreg_spec.binding.views import is_argument
+from linreg_spec.worker.wire import RESULT, Message
+
+_ANY_OTHER = ""
+
+
+class Variants:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._context, self._program = inquiry.context, inquiry.program
+        self._definition, self._family = inquiry.definition, inquiry.family
+
+    def choices(self, leaf: Leaf) -> list[Option]:
+        """The values that the code tests an option for."""
+        listed = [value for one in self._family for value in one.options.get(leaf.name, [])]
+        return list(dict.fromkeys(listed)) if leaf.kind == Container.OPTION else []
+
+    def branches(self, base: Training, seen: Sequence[Record]) -> Iterator[tuple[str, Training]]:
+        """Those that an option selects and no call has taken, each with words for it."""
+        for path, leaf in self._free(base.record):
+            choices = self.choices(leaf)
+            tried = {one.inputs[path].option for one in seen if path in one.inputs}
+            tried |= {_ANY_OTHER} if tried - {*choices} else set()
+            for choice in (one for one in choices if one not in tried):
+                other = choice == _ANY_OTHER
+                record = self._with(base, {path: {"kind": Container.OPTION, "option": choice}})
+                if not record or not record.outputs or (other and _does_nothing(record)):
+                    continue
+                one = training(self._context, Call(record))
+                if not (one.is_right and self._loops(record) == self._loops(base.record)):
+                    yield f"any other {leaf.name}" if other else f"{leaf.name}={choice!r}", one
+
+    def switched_off(self, base: Training) -> Iterator[str]:
+        """A penalty of 0, or a batch of all the rows, must not hide the code that it turns off."""
+        assert base.descent
+        rows, controls = base.descent.problem.m, Controls(self._program, base.record, None, None)
+        for path, leaf in self._free(base.record):
+            ending = hint(leaf.name) in (Hint.COUNT, Hint.THRESHOLD, Hint.ROWS)
+            if leaf.kind != Container.NUMBER or ending:
+                continue
+            value = leaf.number
+            if value in (0, 1) or value > rows or (value == rows and "batch" in words(leaf.name)):
+                other = 0.25 if value == 0 else 2 if value > 1 or leaf.whole else 0.5
+                record = self._with(base, controls.with_value(path, other))
+                ran = record and record.runs and self._program.run(record.runs[0]).count
+                if record and ran and not training(self._context, Call(record), True).is_right:
+                    yield leaf.name
+
+    def runs_with_its_defaults(self, plan: Plan) -> list[int]:
+        ways = [
+            way for way in self._program.ways(self._definition) if way.owner == plan.record.owner
+        ]
+        optional = {p.path for way in ways for p in way.parameters if p.optional and not p.fixed}
+        omitted = optional & paths(plan.view.of(Quantity.RATE, Quantity.COUNT, Quantity.THRESHOLD))
+        if not omitted or plan.loop is None:
+            return []
+        record = self._program.again(plan.record, omitted=sorted(omitted), cuts=[(plan.loop, 3)])
+        return record.runs if record else []
+
+    def _free(self, record: Record) -> list[tuple[str, Leaf]]:
+        """The arguments that the settings do not give."""
+        ways = self._program.ways(self._definition)
+        fixed = {one.name for way in ways for one in way.parameters if one.fixed}
+        return [
+            (p, one) for p, one in record.inputs.items() if is_argument(p) and one.name not in fixed
+        ]
+
+    def _with(self, base: Training, values: dict[str, Message]) -> Record | None:
+        cuts = [(loop.id, SEARCH_STEPS) for loop in self._program.loops_of(self._definition)]
+        record = self._program.again(base.record, values=values, cuts=cuts)
+        return None if record is None or record.error else record
+
+    def _loops(self, record: Record) -> set[int]:
+        return {self._program.run(number).loop for number in record.runs}
+
+
+def _does_nothing(record: Record) -> bool:
+    outputs = record.outputs.items()
+    return not record.runs and all(one.size <= (not p.startswith(RESULT)) for p, one in outputs)
