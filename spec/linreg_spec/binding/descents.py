@@ -115,10 +115,8 @@ class Recogniser:
 
     @property
     def _has_layers(self) -> bool:
-        trained = [self.watched.first[path] for path in self.watched.movers]
-        return (
-            sum(leaf.trainable and leaf.numbers.ndim > 1 and leaf.size > 1 for leaf in trained) > 1
-        )
+        trained = [leaf.numbers for leaf in self.watched.last.values() if leaf.trainable]
+        return len({one.tobytes() for one in trained if one.ndim > 1 and one.size > 1}) > 1
 
     @cached_property
     def rates(self) -> list[float]:
@@ -202,8 +200,6 @@ class Recogniser:
         watched = self.watched
         thetas, last = watched.thetas(guess.paths)
         latest = np.concatenate([last, *thetas.values()])
-        if guess.columns == [0] and guess.pool.given > 2:
-            return True
         for path in (path for path in watched.movers if path not in guess.paths):
             stepped, ended = watched.is_stepped(path), watched.last[path].numbers
             if not watched.moves(path):

@@ -67,6 +67,8 @@ class FormulaInquiry(Inquiry):
         if self.purpose == Purpose.TRAINER:
             repeats = "For" in own and {"Sub", "Mult"} <= self.operations
             return repeats or bool(own & SOLVING)
+        if definition.shows_only and definition.acts and not self.claims(Role.COST):
+            return False
         mute = "square" in own and not definition.returns and not definition.acts
         return mute or (self._is_named and bool(own & (_ARITHMETIC | SOLVING)))
 

@@ -47,6 +47,8 @@ class Pool:
             parts = islice(product(*map(self._runs, sizes)), 2 * _MOST_CHOICES)
             apart = (tuple(chain(*one)) for one in parts)
             listed = dict.fromkeys([*map(tuple, self._runs(n) if len(sizes) > 1 else []), *apart])
+            # An intercept alone is no model of data that has features.
+            listed.pop((0,) * (self.given > 2), None)
             self._choices[key] = [list(one) for one in listed if len(set(one)) == n][:_MOST_CHOICES]
         return self._choices[key]
 

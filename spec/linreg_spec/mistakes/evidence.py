@@ -94,6 +94,9 @@ class Evidence:
             if (law and law.id in mistake.warned_by)
             or not (warns or (mistake.warned_by and not own))
         ]
+        if min(len(one.exchange.args.get("X", ())) for one in self.wrong) ** 2 > _MOST_WORK:
+            # A broadcast takes the square of the rows to work out.
+            relevant = [mistake for mistake in relevant if not mistake.of_layout]
         relevant.sort(key=lambda mistake: not (own and mistake.warned_by))
         if law and law.id == "training.cap-holds":
             # Its first steps were right, and long runs are slow to predict.
@@ -106,8 +109,8 @@ class Evidence:
         held = self.function.conventions
         variants = [held] if warns else list(_variants(self.function, "costs" in self._keys))
         sound = [other for other in variants[1:] if self.predicts(other)]
-        if sound and self.known:
-            # The known mistake had only hidden a convention.
+        if sound and (self.known or law is None):
+            # It follows another convention, which a known mistake or a poor probe had hidden.
             return None
         # A sum divided by n is a mean divided by the wrong count, not a sum with a divisor.
         for conventions in sorted(variants, key=lambda other: other.gradient not in GRADIENTS[:2]):

@@ -75,7 +75,8 @@ def in_descent(descent: Descent, rates: Sequence[float], also_climbing: bool) ->
     found = Evidence(trainer, exchanges, ("theta",), guessed=True).explain(own=descent.whole)
     if found or not also_climbing:
         return found
-    return Evidence(trainer, exchanges, ("theta",), [(gradients.sign, None)], True).explain()
+    found = Evidence(trainer, exchanges, ("theta",), [(gradients.sign, None)], True).explain()
+    return None if found and found.mistake is gradients.sign else found
 
 
 def in_costs(costs: Costs, precision: Precision) -> Explanation | None:
