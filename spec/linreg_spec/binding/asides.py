@@ -3,10 +3,12 @@
 from contextlib import suppress
 
 from linreg_spec.binding import identify, measures
+from linreg_spec.binding.castings import Castings
 from linreg_spec.binding.coverage import Status, Why
-from linreg_spec.binding.facts import Leaves
+from linreg_spec.binding.facts import Leaves, Record
 from linreg_spec.binding.hints import words
 from linreg_spec.binding.inquiry import Finding, Inquiry
+from linreg_spec.binding.slots import paths
 from linreg_spec.laws.subject.function import CallFailed, Function
 from linreg_spec.laws.subject.roles import SCALERS, Role
 from linreg_spec.numerics.probes import probes
@@ -31,8 +33,24 @@ def by_results(inquiry: Inquiry, function: Function, outputs: Leaves) -> Finding
     what = [measures.other_measure(problem, values) for values in results]
     one_number = results[0].size == 1
     in_its_place = inquiry.claims(Role.DERIVATIVE) or (inquiry.claims(Role.COST) and one_number)
+    steered = {one for loop in inquiry.program.loops for one in loop.fed_by}
+    in_its_place &= inquiry.claims(Role.DERIVATIVE) or inquiry.definition.id not in steered
     if all(what) and (what[0] == measures.PART or not in_its_place):
         return inquiry.finding(Status.UNRELATED, Why.COMPUTES, str(what[0]))
+    return None
+
+
+def as_scaled_predictions(inquiry: Inquiry, record: Record) -> Finding | None:
+    """It scales new rows by statistics that it is given or keeps, and then predicts."""
+    results = [leaf.numbers for path, leaf in record.outputs.items() if path.startswith(RESULT)]
+    for one_row in (False, True) if len(results) == 1 else ():
+        for role, view in Castings(inquiry, record).roles(one_row):
+            problem = view.problem(record.inputs) if role == Role.MODEL else None
+            spare = [leaf for p, leaf in record.inputs.items() if p not in paths(view.slots)]
+            if problem and problem.theta.all() and measures.predicts(problem, spare, results[0]):
+                return inquiry.finding(
+                    Status.UNRELATED, Why.COMPUTES, "predictions for scaled rows"
+                )
     return None
 
 

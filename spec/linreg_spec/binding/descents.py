@@ -19,11 +19,13 @@ from linreg_spec.laws.subject.trace import Descent, Trace
 from linreg_spec.methods.conventions import GRADIENTS, Scale
 from linreg_spec.mistakes.evidence import Explanation
 from linreg_spec.mistakes.gradient_terms import intercept_frozen
+from linreg_spec.mistakes.loops import closed_form
 from linreg_spec.mistakes.recognising import in_descent, is_held
 from linreg_spec.numerics.precision import Array
 
 # For finding. Only the laws judge.
 _NEAR = 1e-2
+_PRODUCTS = {"Mult", "MatMult", "dot", "matmul", "multiply", "einsum", "inner", "backward"}
 _MOST_POOLS, _MOST_WORK, _MOST_NEAR, _MOST_GUESSES, _LOOKED_INTO = 5, 400_000, 40, 250, 3
 
 
@@ -105,9 +107,16 @@ class Recogniser:
 
     @property
     def is_unrelated(self) -> bool:
-        """It reads no data, or it trains another kind of model."""
+        """It reads no data, multiplies nothing, or trains another kind of model."""
         no_data = self._run.count > 0 and not self.watched.pools and not self._run.error
-        return no_data or is_another_model(self._program, self._run.loop) or self._has_layers
+        loop = self._loop
+        no_product = loop.shifts and not (loop.operations & _PRODUCTS or loop.fed_by)
+        return (
+            no_data
+            or no_product
+            or is_another_model(self._program, self._run.loop)
+            or self._has_layers
+        )
 
     @property
     def unknown(self) -> Reading:
@@ -150,7 +159,15 @@ class Recogniser:
         return name in self._loop.feeds or (name != path and self._loop.stepped == frozenset())
 
     def _rates_for(self, pace: float, rows: int) -> Iterator[tuple[float, Scale]]:
-        for held in self.rates:
+        # A rate that is worked out inside a call is not seen. It is taken to be a round number.
+        named = any(hint(leaf.name) == Hint.RATE for leaf in self.watched.first.values())
+        unseen = (
+            self._loop.fed_by
+            and not named
+            and not any(rate % 1 and rate != 0.5 for rate in self.rates)
+        )
+        guessed = [float(f"{pace / float(one.factor(rows)):.2g}") for one in GRADIENTS if unseen]
+        for held in self.rates + [rate for rate in guessed if rate > 0]:
             for rate in dict.fromkeys([held, abs(held)]):
                 for gradient in GRADIENTS:
                     if abs(rate * float(gradient.factor(rows)) - pace) <= 5 * _NEAR * abs(pace):
@@ -247,14 +264,19 @@ class Recogniser:
         return None
 
     def _explained(self, reading: Reading, found: Explanation) -> Reading:
-        assert reading.trace.descent and found.mistake
+        guess = reading.guess
+        assert reading.trace.descent and found.mistake and guess
         rate = found.conventions.rate or reading.trace.descent.rate
         descent = replace(reading.trace.descent, rate=rate, gradient=found.conventions.gradient)
         reading = replace(reading, trace=replace(reading.trace, descent=descent), explanation=found)
         held = [leaf.number for path, leaf in self.watched.held.items() if self._feeds(path)]
         others = [value for value in held if value % 1 and value != rate]
         fitted = found.mistake.typical is not None and not found.mistake.sizes
-        doubtful = found.mistake.other_method or is_held(found, held, descent.problem.m)
+        if found.mistake.other_method or is_held(found, held, descent.problem.m):
+            return replace(reading, kind=Kind.UNKNOWN)
+        # Such a mistake would fit many a wrong guess as well.
+        doubtful = found.mistake.of_binding and guess is not self.likeliest.guess
+        doubtful |= found.mistake is closed_form or (fitted and "backward" in self._loop.operations)
         # With a second rate, the parameters may well move at different paces on purpose.
         doubtful |= any(abs(value / rate) in (0.5, 2) for value in others)
         doubtful |= fitted and not found.mistake.unless_held and not self._is_a_stale_count(found)
@@ -262,9 +284,9 @@ class Recogniser:
         doubtful |= (
             found.mistake is intercept_frozen
             and self._loop.definition is None
-            and not all(map(self.watched.is_stepped, reading.guess.paths if reading.guess else ()))
+            and not all(map(self.watched.is_stepped, guess.paths))
         )
-        return replace(reading, kind=Kind.UNKNOWN) if doubtful else reading
+        return replace(reading, kind=Kind.UNKNOWN, explanation=None) if doubtful else reading
 
     def _is_a_stale_count(self, found: Explanation) -> bool:
         counts = [leaf.number for leaf in self.watched.held.values()] + self._loop.constants

@@ -89,6 +89,8 @@ class Definition(Struct, frozen=True, eq=False):
     uses: list[int]
     operations: frozenset[str]
     constants: list[float]
+    lengths: list[int]
+    """Of the lists that it writes out."""
     attributes: frozenset[str]
     steps: bool
     """It adds to a variable something that depends on that variable."""

@@ -20,6 +20,7 @@ from linreg_spec.binding.program import CURVES, SOLVING
 from linreg_spec.binding.slots import TARGET
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
 from linreg_spec.laws.subject.roles import GRADIENTS_ALONE, SCALERS, Role
+from linreg_spec.methods.conventions import COSTS
 from linreg_spec.numerics.probes import mismatch, probes
 
 _MOST_LAYOUTS, _MOST_CALLS = 3, 70
@@ -52,7 +53,7 @@ class FormulaInquiry(Inquiry):
             return found
         if vouched and (definition.short_name in self.context.right_costs or not self._may_cost):
             return self.finding(Status.CHECKED, Why.THROUGH_ITS_CALLER)
-        return self._unfitted()
+        return self._unfitted(seen)
 
     @property
     def _is_named(self) -> bool:
@@ -130,10 +131,14 @@ class FormulaInquiry(Inquiry):
             self.context.vouched |= record.called
         return self.checked(*functions)
 
-    def _unfitted(self) -> Finding:
+    def _unfitted(self, seen: list[Record]) -> Finding:
         if self._aside and not self.declared:
             return self._aside
         unusual = self._unusual
+        predicting = [one.call.record for one in self.suspects if one.function.role == Role.MODEL]
+        for record in dict.fromkeys(predicting[:3]) if not self.declared else ():
+            if scaled := asides.as_scaled_predictions(self, record):
+                return scaled
         found = self._by_error() or self.by_mistake(self._widest_first, not unusual)
         if found := found or (None if unusual and not self.declared else self.by_name()):
             return found
@@ -144,7 +149,14 @@ class FormulaInquiry(Inquiry):
         if self.suspects and self.purpose != Purpose.METRIC:
             what = _DESCRIBED.get(self.suspects[0].function.role, "a step")
             return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, what)
-        return self.uncallable() if self._is_expected else self.finding(Status.UNRELATED)
+        # Its calls gave nothing of a role's shape, or it lacks the means for what its name says.
+        errs = self.operations & {"Sub", "subtract"} or self.claims(Role.MODEL) or self.declared
+        harmless = (seen and self.definition.returns) or (self.definition.readable and not errs)
+        if self._is_expected and (
+            self.definition.steps or self.operations & SOLVING or not harmless
+        ):
+            return self.uncallable()
+        return self.finding(Status.UNRELATED)
 
     def _by_error(self) -> Finding | None:
         """Only if the plainest call raised, or one raised in a way that no input could cause."""
@@ -186,17 +198,18 @@ class FormulaInquiry(Inquiry):
                 suspected[role] += 1
                 self.suspects.append(suspect)
         if found and Role.COST not in found:
-            return [*found.values(), *self._costs_beside(call)]
+            return [*found.values(), *self._costs_beside(call, found.get(Role.DESCENT_STEP))]
         return list(found.values())
 
-    def _costs_beside(self, call: Call) -> Iterator[Function]:
+    def _costs_beside(self, call: Call, step: Function | None) -> Iterator[Function]:
         """One that is returned beside a right gradient is still to be answered for."""
         for one in self.suspects:
             value = one.plan.reads.value
             leaf = value and call.record.outputs.get(value.path)
             named = one.function.role == Role.COST and leaf and names_a_cost(leaf.name)
             if one.call is call and named and not self.spare(one.plan):
-                yield settling.as_wrong(one.function)
+                if not (step and leaf and _is_the_cost_after(plan_of(step), leaf.number)):
+                    yield settling.as_wrong(one.function)
 
     def _plans(self, function: Function, outputs: Leaves) -> Iterator[Plan]:
         role, plan = function.role, plan_of(function)
@@ -223,7 +236,9 @@ class FormulaInquiry(Inquiry):
         """It gives something of a role's shape and computes what the role would, or it says so."""
         role, plan = function.role, plan_of(function)
         if options and (self._has_the_means(role, plan) or self.claims(role)):
-            return Suspect(_live(options[0]), call)
+            said = self.declared or (self.claims(role) and role != Role.SOLVE)
+            suspect = Suspect(_live(options[0]), call)
+            return suspect if said or _uses_its_data(suspect.function) else None
         first = role not in (*SCALERS, Role.SOLVE) and all(
             s.call is not call for s in self.suspects
         )
@@ -262,6 +277,27 @@ def _outputs(function: Function, plan: Plan) -> Leaves:
         for path, leaf in ({} if outcome.error else outcome.outputs).items()
         if leaf.size and (path in plan.record.outputs or answers.is_returned(path))
     }
+
+
+def _is_the_cost_after(step: Plan, value: float) -> bool:
+    """In the recorded call, the value is the cost of the θ that the step reaches."""
+    problem = step.view.problem(step.record.inputs)
+    reply = problem and step.read(Role.DESCENT_STEP, {"X": problem.X}, step.record.outputs)
+    if not problem or not reply or reply.error:
+        return False
+    costs = [scale.own([problem.plain_cost(reply.result)], problem.m) for scale in COSTS]
+    return any(mismatch(np.array([value]), cost) < 1e-9 for cost in costs)
+
+
+def _uses_its_data(function: Function) -> bool:
+    """Its result depends on the features, and on the targets if it takes them."""
+    problem = probes(function.conventions.domain)[0]
+    others = [replace(problem, X=problem.X**3), replace(problem, y=problem.y**3)]
+    with suppress(CallFailed):
+        result = identify.observe(function, problem)
+        changed = (identify.observe(function, one) for one in others[: 1 + function.takes("y")])
+        return not any(np.array_equal(one, result) for one in changed)
+    return True
 
 
 def _ignores_columns(function: Function) -> bool:

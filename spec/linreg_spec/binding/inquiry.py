@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from linreg_spec.binding import settling
 from linreg_spec.binding.coverage import Entry, Status, Why
 from linreg_spec.binding.descents import Recogniser
-from linreg_spec.binding.facts import Container, Definition, Fault, Record
+from linreg_spec.binding.facts import Container, Definition, Fault, Record, Way
 from linreg_spec.binding.hints import Hint, Purpose, hint, purpose
 from linreg_spec.binding.inventing import Scheme, inventions
 from linreg_spec.binding.plan import Plan, plan_of
@@ -20,6 +20,7 @@ from linreg_spec.laws.subject.roles import SCALERS, SIGNATURES, Role
 from linreg_spec.methods.conventions import Conventions
 from linreg_spec.mistakes import Mistake
 from linreg_spec.mistakes.gradients import two_parameters
+from linreg_spec.mistakes.loops import closed_form
 from linreg_spec.mistakes.recognising import in_function, is_held
 from linreg_spec.numerics.ball import Unsuitable
 from linreg_spec.numerics.domain import Domain
@@ -129,6 +130,10 @@ class Inquiry:
         return role if role and role != Role.PREDICT and names == SIGNATURES[role] else None
 
     @property
+    def ways(self) -> list[Way]:
+        return self.program.ways(self.definition)
+
+    @property
     def declared(self) -> Role | None:
         return self.context.pins.get(self.definition.id) or self.exact
 
@@ -141,12 +146,15 @@ class Inquiry:
     def seen_calls(self) -> list[Record]:
         """Those that ended for a reason of the environment show nothing."""
         records = self.program.records(self.definition, self.context.trusted)
-        return [one for one in records if one.error is None or one.error.is_the_authors]
+        usable = [one for one in records if one.error is None or one.error.is_the_authors]
+        # A call through `super()` is part of another class's method.
+        owners = {way.owner for one in usable[:1] if one.owner for way in self.ways}
+        return [one for one in usable if not owners or one.owner in owners]
 
     def invented_calls(
         self, most: int = _MOST_INVENTIONS, on_trained: bool = False
     ) -> Iterator[Call]:
-        for way in self.program.ways(self.definition):
+        for way in self.ways:
             trained, features = self.context.trained.get(way.owner or "", (None, None))
             trained = trained if on_trained else None
             for one in inventions(
@@ -264,7 +272,11 @@ class Inquiry:
             return plain and self.definition.id not in context.unjudged
         if mistake.another_measure:
             return self.claims(role) and not context.unjudged
-        return plain or not (mistake.of_binding or fitted)
+        if mistake.of_binding:
+            looped = mistake is closed_form and plan.record.runs
+            return plain and not (looped or self.spare(plan))
+        # A library's gradient is that of some loss, if not of ours.
+        return not fitted or (plain and "backward" not in self.operations)
 
     def by_name(self) -> Finding | None:
         """Where no mistake is known, only a declared role or plain names and means are enough."""
@@ -291,12 +303,7 @@ class Inquiry:
         assert call.scheme
         # Much that is wrong for a vector of weights is right for a single one.
         lone = function.conventions.domain.columns == 1 and function.role not in SCALERS
-        optional = {
-            one.path
-            for way in self.program.ways(self.definition)
-            for one in way.parameters
-            if one.given
-        }
+        optional = {one.path for way in self.ways for one in way.parameters if one.given}
         vector = any(
             hint(call.record.inputs[s.path].name) == Hint.THETA and s.path not in optional
             for s in plan_of(function).view.of(Quantity.THETA)

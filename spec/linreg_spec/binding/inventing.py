@@ -240,7 +240,10 @@ def _schemes(
     # A width or a row count may be written into the code.
     written = [c for one in family for c in one.constants if c % 1 == 0]
     found += laid_out([Scheme(2, False), Scheme(3, True)], shapes[:2])
-    sizes = dict.fromkeys(int(c) + more for c in written if 3 <= c <= 30 for more in (-1, 0))
+    lengths = [length for one in family for length in one.lengths]
+    sizes = dict.fromkeys(
+        int(c) + more for c in (*lengths, *written) if 3 <= c <= 30 for more in (-1, 0)
+    )
     found += laid_out(
         [Scheme(size, ones) for size in sizes for ones in (True, False)][:8], shapes[:2]
     )

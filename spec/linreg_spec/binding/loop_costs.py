@@ -9,7 +9,7 @@ import numpy as np
 from linreg_spec.binding.descents import Reading
 from linreg_spec.binding.facts import Site
 from linreg_spec.binding.hints import names_a_cost
-from linreg_spec.binding.measures import other_measure
+from linreg_spec.binding.measures import MEAN_ERROR, PART, other_measure
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.snapshots import Guess
 from linreg_spec.laws import runs
@@ -49,9 +49,16 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
         if right := _right(reading, options, squares or names_a_cost(site.name)):
             found.right.append(right)
             found.through |= {*site.calls}
-        elif site.name in watched.loop.feeds or any(map(_is_another_measure, options)):
+        elif site.name in watched.loop.feeds:
             continue
-        elif squares and (wrong := _wrong(options, reading)):
+        elif measure := next(filter(None, map(_other_measure, options)), None):
+            # Only its name can tell a metric from a wrong cost. But errors that cancel are neither.
+            signed = measure in (PART, MEAN_ERROR) and names_a_cost(site.name)
+            if signed and (wrong := _wrong(options, reading, signed)):
+                found.wrong.append(wrong)
+            elif signed:
+                doubtful.append(site)
+        elif (squares or names_a_cost(site.name)) and (wrong := _wrong(options, reading)):
             found.wrong.append(wrong)
         elif squares or names_a_cost(site.name):
             doubtful.append(site)
@@ -111,16 +118,24 @@ def _held_out(reading: Reading) -> Iterator[Problem]:
                     yield watched.problem(other, reading.trace.descent.problem.theta)
 
 
-def _is_another_measure(costs: Costs) -> bool:
+def _other_measure(costs: Costs) -> str | None:
     pairs = zip(costs.values, costs.thetas, strict=True)
-    return all(other_measure(costs.problem.at(theta), np.array([value])) for value, theta in pairs)
+    found = [other_measure(costs.problem.at(theta), np.array([value])) for value, theta in pairs]
+    return found[0] if all(found) else None
 
 
-def _wrong(options: list[Costs], reading: Reading) -> tuple[Costs, Explanation] | None:
+def _wrong(
+    options: list[Costs], reading: Reading, claimed: bool = False
+) -> tuple[Costs, Explanation] | None:
     assert reading.trace.descent
     for costs in options[:2]:
         found = in_costs(costs, reading.trace.descent.precision)
         mistake = found and found.mistake
-        if found and mistake and not mistake.another_measure and mistake.typical is None:
+        if (
+            found
+            and mistake
+            and (claimed or not mistake.another_measure)
+            and mistake.typical is None
+        ):
             return replace(costs, scale=found.conventions.cost), found
     return None

@@ -1,16 +1,18 @@
 """Things that a regression computes, rightly, and that have no role of their own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from linreg_spec.binding.facts import Leaf
+from linreg_spec.binding.hints import Hint, hint, words
 from linreg_spec.numerics.domain import INNER_SCALERS
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.probes import mismatch
 from linreg_spec.numerics.problem import Problem
 
-_SAME = 1e-5
-PART = "a part of the gradient"
+_SAME, _MOST_STATISTICS = 1e-5, 8
+PART, MEAN_ERROR = "a part of the gradient", "the mean error"
 
 
 def _measures(problem: Problem) -> Iterator[tuple[str, Array]]:
@@ -20,7 +22,7 @@ def _measures(problem: Problem) -> Iterator[tuple[str, Array]]:
     factors = np.array([1, 2, 1 / m, 2 / m])
     for sign in (1, -1):
         yield "the residuals", sign * r
-        yield from (("the mean error", sign * total) for total in (r.mean(), r.sum()))
+        yield from ((MEAN_ERROR, sign * total) for total in (r.mean(), r.sum()))
         for factor in sign * factors:
             yield from ((PART, factor * g) for g in (*(X.T @ r), X[:, 1:].T @ r, r, X.T * r))
             yield PART, (X.T * r).T * factor
@@ -68,6 +70,35 @@ def other_scaling(X: Array, scaled: Array) -> str | None:
     return next(
         (name for name, scale in scalers.items() if mismatch(scaled, scale(X)) < 1e-3), None
     )
+
+
+def predicts(problem: Problem, held: Sequence[Leaf], values: Array) -> bool:
+    """From features scaled by two of the `held` values, and maybe scaled back by two more."""
+    ones = np.all(problem.X == 1, axis=0) & (np.arange(problem.n) == 0)
+    for offset, spread in _statistics(held, problem.n - int(ones.sum())):
+        X = problem.X.copy()
+        X[:, ~ones] = (X[:, ~ones] - offset) / spread
+        for shift, stretch in _statistics(held, 1) if values.size == problem.m else ():
+            if mismatch(values.ravel(), X @ problem.theta * stretch + shift) < _SAME:
+                return True
+    return False
+
+
+def _statistics(held: Sequence[Leaf], size: int) -> Iterator[tuple[Array, Array]]:
+    """Each offset and spread that some values could give, unless their names say otherwise."""
+    sized = [leaf for leaf in held if leaf.size == size][:_MOST_STATISTICS]
+    spreads = [leaf for leaf in sized if Hint.OFFSET not in _said(leaf)]
+    offsets = [leaf for leaf in sized if Hint.SPREAD not in _said(leaf)]
+    yield np.zeros(size), np.ones(size)
+    for spread in spreads:
+        wide = spread.numbers.ravel()
+        yield from [(np.zeros(size), wide)] * (not any(Hint.OFFSET in _said(one) for one in sized))
+        for low in (one.numbers.ravel() for one in offsets if one is not spread):
+            yield from ((low, wide), (low, wide - low))
+
+
+def _said(leaf: Leaf) -> set[Hint | None]:
+    return set(map(hint, words(leaf.name)))
 
 
 def is_affine(X: Array, scaled: Array) -> bool:

@@ -120,7 +120,8 @@ class Watched:
             for table in sides:
                 if table.ndim == 2 and table.shape[1] <= _MOST_ENTRIES:
                     by_rows.setdefault(len(table), []).append((found[path], table))
-        pools = (_pool(tables, "Pow" in self.loop.operations) for tables in by_rows.values())
+        with_powers = bool(self.loop.operations & {"Pow", "power", "pow"})
+        pools = (_pool(tables, with_powers) for tables in by_rows.values())
         return sorted(
             (pool for pool in pools if pool.columns.shape[1] > 1), key=lambda p: -len(p.columns)
         )

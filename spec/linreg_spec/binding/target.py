@@ -100,9 +100,11 @@ def _gather(target: Target, path: Path, also: set[str]) -> None:
         for root in path.parents[level - 1 : level] if level else target.roots:
             for depth in range(1, len(names) + 1):
                 stem = "/".join(names[:depth])
-                for name in (f"{stem}/__init__.py", f"{stem}.py", f"{stem}.ipynb"):
-                    file = root / name
-                    if str(file) not in target.sources and os.path.isfile(file):
+                files = [root / f"{stem}{end}" for end in ("/__init__.py", ".py", ".ipynb")]
+                # A name means one file, and a notebook's own name means the notebook.
+                found = [target.path] if target.path in files else files
+                for file in list(filter(os.path.isfile, found))[:1]:
+                    if str(file) not in target.sources:
                         with suppress(UsageError, OSError):
                             target.sources[str(file)] = read_source(file)
                             _gather(target, file, set())

@@ -35,7 +35,7 @@ class Variants:
             for choice in (one for one in choices if one not in tried):
                 other = choice == _ANY_OTHER
                 record = self._with(base, {path: {"kind": Container.OPTION, "option": choice}})
-                if not record or not record.outputs or (other and _does_nothing(record)):
+                if not record or not record.outputs or (other and self._does_nothing(record)):
                     continue
                 one = training(self._context, Call(record))
                 if not (one.is_right and self._loops(record) == self._loops(base.record)):
@@ -84,7 +84,9 @@ class Variants:
     def _loops(self, record: Record) -> set[int]:
         return {self._program.run(number).loop for number in record.runs}
 
-
-def _does_nothing(record: Record) -> bool:
-    outputs = record.outputs.items()
-    return not record.runs and all(one.size <= (not p.startswith(RESULT)) for p, one in outputs)
+    def _does_nothing(self, record: Record) -> bool:
+        """As code may for an option that it does not know."""
+        if record.runs:
+            watched = self._context.recogniser(record.runs[0]).watched
+            return not any(map(watched.moves, watched.movers))
+        return all(one.size <= (not p.startswith(RESULT)) for p, one in record.outputs.items())

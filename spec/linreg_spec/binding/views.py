@@ -65,7 +65,7 @@ class Known:
             else self.entries.get(column[0])
             for column in values.T
         ]
-        pairs = [(kind, kinds) for kind, kinds in zip(wanted, seen, strict=True) if kinds]
+        pairs = [(kind, kinds) for kind, kinds in zip(wanted, seen, strict=False) if kinds]
         return -1 if any(kind not in kinds for kind, kinds in pairs) else int(bool(pairs))
 
 

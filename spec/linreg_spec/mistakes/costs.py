@@ -187,6 +187,18 @@ def not_squared(code: Code, theta: Array, X: Array, y: Array) -> float:
 
 
 @mistake(
+    "cost.doubled",
+    "cost",
+    "the residuals are doubled, not squared",
+    "write ** 2, not * 2",
+    another_measure=True,
+)
+def doubled(code: Code, theta: Array, X: Array, y: Array) -> float:
+    """One star multiplies, and two raise to a power. The cost can be negative."""
+    return float(code.cost_of(np.ones(len(y))) * np.mean(2 * (code.model(theta, X) - y)))
+
+
+@mistake(
     "cost.absolute-error",
     "cost",
     "the cost sums absolute residuals, not squared ones",

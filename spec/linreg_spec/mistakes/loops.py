@@ -205,6 +205,7 @@ def silent_divergence(
     "fit",
     "it solves the normal equations and does not descend",
     "take gradient steps, or drop the rate and offer it as a solver",
+    of_binding=True,
 )
 def closed_form(
     code: Code, X: Array, y: Array, alpha: float, threshold: float, count: int

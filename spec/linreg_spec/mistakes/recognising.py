@@ -22,7 +22,7 @@ from linreg_spec.numerics.precision import Precision
 from linreg_spec.numerics.probes import probes
 from linreg_spec.numerics.strategies import conditioned
 
-_STEPS_COMPARED = 5
+_STEPS_COMPARED, _CLEAR_MOVE = 5, 5e4
 
 
 def in_function(function: Function, history: bool = False) -> Explanation | None:
@@ -59,6 +59,11 @@ def in_descent(descent: Descent, rates: Sequence[float], also_climbing: bool) ->
     )
     if descent.thetas.get(1, problem.theta).size == problem.X.size != problem.n:
         return Explanation(conventions, gradients.broadcast)
+    steps = descent.pairs[:_STEPS_COMPARED]
+    moves = [abs(b - a).max() / abs(b).max() for _, a, b in steps if a.shape == b.shape and b.any()]
+    if 0 < max(moves, default=0) < _CLEAR_MOVE * descent.precision.u:
+        # Any mistake that makes the steps small would fit.
+        return None
     given = {"X": problem.X, "y": problem.y, "theta": problem.theta}
     exchanges = [
         Exchange(
@@ -67,7 +72,7 @@ def in_descent(descent: Descent, rates: Sequence[float], also_climbing: bool) ->
             Reply({"theta": after}),
             dtypes={"theta": "int64"} if descent.whole else {},
         )
-        for k, _, after in descent.pairs[:_STEPS_COMPARED]
+        for k, _, after in steps
     ]
     inputs = frozenset({*given, "max_iterations"})
     nobody = Answered(problem, Reply(), descent.precision)

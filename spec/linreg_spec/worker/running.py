@@ -55,7 +55,12 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def describe(self, error: BaseException) -> Message:
         files = {one.file for one in self.survey.definitions} | set(self.files)
-        return faults.describe(error, files, self.elsewhere)
+        fault = faults.describe(error, files, self.elsewhere)
+        causes = [one["fault"] for one in self.stumbles if not one["imports"]] or [fault]
+        # A library that is handed what could not be had says no more than its type.
+        return (
+            {**fault, "message": causes[0]["message"]} if Missing.__name__ in str(error) else fault
+        )
 
     def run(self, name: str, path: str | None) -> ModuleType:
         sys.meta_path.insert(0, self)
@@ -65,7 +70,7 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             return importlib.import_module(name)
         self.recorder.install()
         builtins.input, time.sleep = standins.no_input, standins.skip_pause
-        sys.argv, package = [path], name.rpartition(".")[0]
+        sys.argv, package = standins.Arguments([path]), name.rpartition(".")[0]
         if package:
             importlib.import_module(package)
         if name in sys.modules and getattr(sys.modules[name], "__file__", None) == path:
@@ -190,6 +195,9 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
         names = flow.mentioned(n for n in attributes if flow.variable(n) in ("np", "numpy", "time"))
         names |= {node.name for node in nodes if isinstance(node, ast.alias)}
+        modules = (node.module for node in nodes if isinstance(node, ast.ImportFrom))
+        names |= {str(module).rpartition(".")[2] for module in modules}
+        names |= flow.mentioned(attributes) & {"as_matrix"}
         if "*" in names:
             names |= flow.mentioned(n for n in nodes if isinstance(n, ast.Name)) - set(
                 dir(builtins)

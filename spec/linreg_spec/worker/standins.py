@@ -8,6 +8,8 @@ import sys
 import time
 import types
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib import import_module
 from typing import Any, NoReturn
 
 import numpy as np
@@ -33,6 +35,10 @@ RENAMED: dict[str, tuple[str, Any]] = {
     "np.round_": ("np.round", np.round),
     **dict.fromkeys(["np.Inf", "np.Infinity", "np.infty", "np.PINF"], ("np.inf", np.inf)),
     **dict.fromkeys(["np.NaN", "np.NAN"], ("np.nan", np.nan)),
+}
+_MOVED = {
+    "sklearn.cross_validation": "sklearn.model_selection",
+    "DataFrame.as_matrix": "DataFrame.to_numpy",
 }
 PYTHON_2_BUILTINS = {"xrange": range, "reduce": functools.reduce, "unicode": str}
 
@@ -60,6 +66,16 @@ class Missing:
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __pow__ = __neg__ = _refuse
     __truediv__ = __rtruediv__ = __matmul__ = __rmatmul__ = __floordiv__ = __mod__ = _refuse
     __lt__ = __gt__ = __le__ = __ge__ = __format__ = __enter__ = __exit__ = _refuse
+
+
+class Arguments(list):  # type: ignore[type-arg]
+    """The command line, which holds the script's name alone."""
+
+    def __getitem__(self, index: Any) -> Any:
+        try:
+            return super().__getitem__(index)
+        except IndexError:
+            raise Unavailable("it needs an argument on the command line") from None
 
 
 class Inert(types.ModuleType):
@@ -159,5 +175,20 @@ def supply_renamed(mentioned: set[str]) -> list[str]:
             setattr(module, name, successor)
             if module is np and not hasattr(__import__("builtins"), name):
                 np.__all__.append(name)
-            supplied.append(f"{old} no longer exists; {new} was supplied in its place")
-    return supplied
+            supplied.append((old, new))
+    for old, new in _MOVED.items():
+        if old.rpartition(".")[2] in mentioned:
+            with suppress(ImportError):
+                _supply(old, new)
+                supplied.append((old, new))
+    return [f"{old} no longer exists; {new} was supplied in its place" for old, new in supplied]
+
+
+def _supply(old: str, new: str) -> None:
+    if old.startswith("sklearn"):
+        sys.modules[old] = import_module(new)
+        setattr(sys.modules["sklearn"], old.rpartition(".")[2], sys.modules[old])
+        return
+    pandas = import_module("pandas")
+    for kind in (pandas.DataFrame, pandas.Series):
+        setattr(kind, old.rpartition(".")[2], getattr(kind, new.rpartition(".")[2]))

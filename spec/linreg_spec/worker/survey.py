@@ -205,6 +205,7 @@ class Survey:
             "uses": [one.id for one in self.named(nodes) if one is not definition],
             "operations": sorted(flow.operations(nodes)),
             "constants": flow.constants(nodes),
+            "lengths": sorted({len(n.elts) for n in nodes if isinstance(n, ast.List)}),
             "attributes": sorted(flow.mentioned(n for n in nodes if isinstance(n, ast.Attribute))),
             "steps": any(map(within.is_a_step, within.changes)),
             "returns": "return" in changed,
