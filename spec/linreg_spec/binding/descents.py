@@ -108,7 +108,8 @@ class Recogniser:
     @property
     def is_unrelated(self) -> bool:
         """It reads no data, multiplies nothing, or trains another kind of model."""
-        no_data = self._run.count > 0 and not self.watched.pools and not self._run.error
+        run = self._run
+        no_data = run.count > 0 and not (self.watched.pools or run.error or run.large)
         loop = self._loop
         no_product = loop.shifts and not (loop.operations & _PRODUCTS or loop.fed_by)
         return (
@@ -223,6 +224,9 @@ class Recogniser:
                 # One that is stepped only if an option says so is left out on purpose.
                 if not stepped:
                     return True
+            elif ended.size == len(guess.pool.columns) > len(guess.columns):
+                # It has a number for each row, as predictions that are kept for the next step do.
+                continue
             elif stepped and ended.size == watched.size(path) and not watched.last[path].whole:
                 if not np.isin(np.nan_to_num(ended), np.nan_to_num(latest)).all():
                     return True

@@ -213,6 +213,8 @@ class Run(Struct, frozen=True, eq=False):
     own: bool
     count: int
     cut: bool
+    large: bool
+    """It reads an array that is too large to keep."""
     snapshots: list[Snapshot]
     sites: list[Site]
     called: frozenset[int]

@@ -68,7 +68,7 @@ class FormulaInquiry(Inquiry):
         if self.purpose == Purpose.TRAINER:
             repeats = "For" in own and {"Sub", "Mult"} <= self.operations
             return repeats or bool(own & SOLVING)
-        if definition.shows_only and definition.acts and not self.claims(Role.COST):
+        if definition.shows_only and definition.acts:
             return False
         mute = "square" in own and not definition.returns and not definition.acts
         return mute or (self._is_named and bool(own & (_ARITHMETIC | SOLVING)))
@@ -249,15 +249,15 @@ class FormulaInquiry(Inquiry):
 
     def _has_the_means(self, role: Role, plan: Plan) -> bool:
         own, wide = self.operations, plan.view.features > 1
-        reduces = bool(own & _REDUCING)
+        reduces, targets = bool(own & _REDUCING), plan.view.holds(TARGET)
         return {
-            Role.COST: "square" in own and reduces and plan.view.holds(TARGET),
+            Role.COST: "square" in own and reduces and targets,
             Role.MODEL: bool(own & {"MatMult", "dot"}) and wide and "Sub" not in own,
             Role.SOLVE: bool(own & SOLVING) or ("MatMult" in own and wide),
             Role.ZSCORE: bool(own & {"std", "var", "sqrt"}) and "Div" in own,
             Role.MINMAX: bool(own & {"min", "amin", "ptp"}) and "Div" in own,
             Role.DESCENT_STEP: any(one.steps for one in self.family),
-            Role.DERIVATIVE: "Sub" in own and reduces and wide and "square" not in own,
+            Role.DERIVATIVE: "Sub" in own and reduces and wide and targets and "square" not in own,
         }.get(role, False)
 
 

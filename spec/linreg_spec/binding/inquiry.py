@@ -18,10 +18,11 @@ from linreg_spec.binding.views import Known, is_argument, is_plain
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
 from linreg_spec.laws.subject.roles import SCALERS, SIGNATURES, Role
 from linreg_spec.methods.conventions import Conventions
-from linreg_spec.mistakes import Mistake
+from linreg_spec.mistakes.evidence import Explanation
 from linreg_spec.mistakes.gradients import two_parameters
 from linreg_spec.mistakes.loops import closed_form
 from linreg_spec.mistakes.recognising import in_function, is_held
+from linreg_spec.mistakes.steps import does_nothing
 from linreg_spec.numerics.ball import Unsuitable
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Precision
@@ -225,6 +226,9 @@ class Inquiry:
     def is_plain(self, suspect: Suspect) -> bool:
         """Plain names and a signature say what it is, and it has the means for nothing else."""
         role, plan = suspect.function.role, suspect.plan
+        if role in SCALERS:
+            # No name says which of the many sound scalings is meant.
+            return False
         means = PLAIN | {
             Role.COST: {"square", "Pow", "power", "pow", "sqrt", "norm"},
             Role.SOLVE: {"inv", "pinv", "solve", "square"},
@@ -249,7 +253,7 @@ class Inquiry:
                     return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
                 if mistake.of_layout and suspect.call.scheme:
                     by_layout.append(function)
-                elif self._is_fair(mistake, suspect):
+                elif self._is_fair(found, suspect):
                     self.trust(suspect.call)
                     return self.checked(function)
         # Another layout might cure it, so it counts only if its name leaves no doubt.
@@ -260,10 +264,15 @@ class Inquiry:
         ]
         return self.checked(plain[0]) if plain else None
 
-    def _is_fair(self, mistake: Mistake, suspect: Suspect) -> bool:
+    def _is_fair(self, found: Explanation, suspect: Suspect) -> bool:
         role, plan, context = suspect.function.role, suspect.plan, self.context
+        mistake = found.mistake
+        assert mistake
         if self.declared:
             return True
+        if does_nothing in found.alike:
+            # Steps too small to see fit any mistake.
+            return self.is_plain(suspect)
         plain = self.claims(role) and is_plain(plan.view, plan.record.inputs, context.known)
         fitted = mistake.typical is not None and not mistake.sizes
         if mistake is two_parameters or (fitted and role != Role.FIT and self.spare(plan)):
@@ -294,7 +303,7 @@ class Inquiry:
         if error.kind == Trouble.UNAVAILABLE:
             return None
         if error.kind in (*FATAL, Trouble.FAULT):
-            certain = self.claims(raising[-1].function.role) or self.definition.steps
+            certain = self.claims(raising[-1].function.role) or any(d.steps for d in self.family)
             return self.checked(raising[-1].function) if certain else None
         return self.checked(settling.as_wrong(first.function)) if self.declared else None
 

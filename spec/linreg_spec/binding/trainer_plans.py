@@ -79,9 +79,10 @@ class TrainerPlans:
         if one.descent:
             others = [] if one.is_right else function.rates
             function = replace(function, rates=[one.descent.rate, *others])
-        if plan.cuts and one.reading and one.reading.watched.loop.counted:
-            trace = one.reading.trace
-            return function if trace.cut else function.following(most_steps=trace.steps)
+        if plan.cuts and one.reading and not one.reading.trace.cut:
+            # It has a count of its own, unless a threshold is what ended it.
+            if one.reading.watched.loop.counted or not plan.view.of(Quantity.THRESHOLD):
+                return function.following(most_steps=one.reading.trace.steps)
         return function
 
     def readings(self, plan: Plan) -> Iterator[Plan]:

@@ -265,6 +265,11 @@ class Flow:
             if not (moves or shifted) or _by_item(change, counters):
                 continue
             repeats = not counters & self.sources(change.value)[0]
+            if change.base and change.increment and not callee.shifts:
+                repeats &= variable(change.base) in {
+                    change.name,
+                    *self.sources(change.increment)[0],
+                }
             if moves or repeats or (change.name and self.feeds_back(change)):
                 found.append(change)
         return found

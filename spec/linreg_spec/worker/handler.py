@@ -115,7 +115,8 @@ class Handler:
     def _run(self, request: Message) -> Message:
         run, about = self._recorder.runs[request["number"]]
         sites = [{**run.loop.sites[site], "notes": notes} for site, notes in run.notes.items()]
-        return dict(about, count=run.count, cut=run.cut, snapshots=run.snapshots, sites=sites)
+        seen = {name: getattr(run, name) for name in ("count", "cut", "large", "snapshots")}
+        return {**about, **seen, "sites": sites}
 
     def _records(self, request: Message) -> Message:
         found = [

@@ -59,6 +59,11 @@ def _is_tensor(value: Any) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
+def is_larger(value: Any, most: int) -> bool:
+    known = _package(value) in ("numpy", "pandas", "torch") and hasattr(value, "ndim")
+    return bool(np.prod(value.shape) > most) if known else _is_long(value, most)
+
+
 def _is_long(value: Any, most: int) -> bool:
     return isinstance(value, (list, tuple)) and len(value) > most
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 import dis
+import inspect
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from types import FrameType, FunctionType
 from typing import Any
@@ -14,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from . import flow
-from .leaves import leaves, same
+from .leaves import is_larger, leaves, same
 from .survey import Loop
 from .wire import Message
 
@@ -76,7 +78,7 @@ class Run:
         on_exit: Callable[[Run, BaseException | None], None],
     ) -> None:
         self.loop, self.recorded = loop, recorded
-        self.count, self.cut = 0, False
+        self.count, self.cut, self.large = 0, False, False
         self.snapshots: list[Message] = []
         self.notes: dict[int, list[tuple[int, float]]] = {}
         self._frame: Any = frame
@@ -134,14 +136,12 @@ class Run:
             if own.get(name, self) is not value:
                 values[name + "'" * (name in own)] = name, value
         for name, value in own.items():
-            cells = (
-                zip(value.__code__.co_freevars, value.__closure__ or ()) if _encloses(value) else ()
-            )
-            values.update({f"{name}.{free}": (free, _content(cell)) for free, cell in cells})
+            values.update({f"{name}.{free}": (free, held) for free, held in _enclosed(value)})
         found: dict[str, Message] = {}
         grown = {c.name for c in self.loop.steps if isinstance(c.statement, ast.Expr)}
         for path, (name, value) in values.items():
             found.update(leaves(value, path, name, most))
+            self.large |= most > _SMALL and is_larger(value, most)
             if name in grown and isinstance(value, list) and value:
                 found.update(leaves(value[-1], f"{path}[-1]", name, most))
         return {path: leaf for path, leaf in found.items() if "values" in leaf}
@@ -159,12 +159,10 @@ class Run:
         self.snapshots.append({"step": self.count, "last": last, "leaves": changed})
 
 
-def _encloses(value: Any) -> bool:
-    return isinstance(value, FunctionType) and "__wrapped__" not in vars(value)
-
-
-def _content(cell: Any) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return None
+def _enclosed(value: Any) -> Iterator[tuple[str, Any]]:
+    """The variables of the function around a function."""
+    if isinstance(value, FunctionType):
+        function = inspect.unwrap(value)
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
+            with suppress(ValueError):
+                yield name, cell.cell_contents
