@@ -13,7 +13,6 @@ from typing import Any
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.checking.session import REFERENCE, Session
 from linreg_spec.checking.settings import Settings, find_settings, read_settings
-from linreg_spec.laws import LAWS
 from linreg_spec.laws.subject.roles import ROLES
 from linreg_spec.reports import terminal, wording
 from linreg_spec.results import Outcome, Report, Verdict
@@ -107,8 +106,11 @@ def parametrize_with_laws(target: Any = None, /, **options: Any) -> Any:
 
     # The check runs once in each process, at the first item that is selected.
     report = cache(lambda: check(target, **options))
-    selects = Settings(laws=options.get("laws", [])).selects
-    items = [LawCheck(report, law) for law in (*filter(selects, LAWS), None)]
+    given = {key: value for key, value in options.items() if key not in ROLES}
+    path = os.fspath(target) if isinstance(target, (str, os.PathLike)) else ""
+    settings = _settings(given, None if target is None and given == options else path)
+    laws = filter(settings.selects, settings.catalogue)
+    items = [LawCheck(report, law) for law in (*laws, None)]
     return pytest.mark.parametrize("law", items, ids=repr)
 
 

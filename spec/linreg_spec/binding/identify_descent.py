@@ -18,6 +18,8 @@ from linreg_spec.numerics.precision import (
     FLOAT32,
     FLOAT64,
     GUARDED_ROUNDING,
+    PRECISIONS,
+    SCALING_ROUNDINGS,
     Array,
     Precision,
     norm,
@@ -236,10 +238,30 @@ def _with_scaler(trainer: Function) -> Match:
             feature_scale=1.0,
         )
         matches.append(_descent(trainer.following(domain=domain)))
-    best = min(matches, key=lambda match: match.error)
+    # One that only divides by the deviation leaves z-scores alone too, so the simplest is taken.
+    least = min(match.error for match in matches)
+    best = next(match for match in matches if match.error <= max(least, RESEMBLES / 10))
     # Every descent ends at the solution, and so does a solver: only the way there tells them apart.
     if best.close and not trainer.takes("max_iterations") and _distance_left(best.function) < 1e-5:
         if trainer.takes("alpha") and trainer.conventions.slowdown < 1000:
             return _with_scaler(_slowed(trainer))
         return Match(best.function, 1.0, closed_form=True)
-    return best
+    return replace(best, function=_at_its_precision(best.function))
+
+
+def _at_its_precision(trainer: Function) -> Function:
+    """Halving the units is exact, so only a guard such as `deviation + 1e-8` makes it show.
+
+    A hidden penalty or clip does not, and so earns no allowance.
+    """
+    domain, guard = trainer.conventions.domain, 0.0
+    if domain.undoes(scale=0.5):
+        problem, unit = probes(domain)[0], 0.5 if domain.scales_targets else 1
+        _, theta = _moved(trainer, problem, 1, 0)
+        _, halved = _moved(trainer, replace(problem, y=problem.y * unit), 0.5, 0)
+        columns = np.where(np.arange(problem.n) < domain.ones, 1, 0.5)
+        # θ may be for the scaled features and targets, or for those that it was given.
+        guard = min(mismatch(halved * x / y, theta) for x in (1, columns) for y in (1, unit))
+    dtype = domain.precision.dtype
+    u = max(SCALING_ROUNDINGS * PRECISIONS[dtype].u, min(guard, GUARDED_ROUNDING))
+    return trainer.following(domain=replace(domain, precision=Precision(dtype, u)))

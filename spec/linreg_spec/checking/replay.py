@@ -9,7 +9,6 @@ from linreg_spec.laws import LAWS
 from linreg_spec.laws.law import Law
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.numerics.problem import Costs, Example, Problem
-from linreg_spec.numerics.strategies import cost_pairs
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Replay:
     def of(report: dict[str, Any]) -> "Replay":
         """Raises `KeyError`, `TypeError` or `ValueError` for anything but a saved report."""
         saved = [
-            (law["id"], str(failure["role"]), _example(LAWS[law["id"]], failure["example"]))
+            (law["id"], str(failure["role"]), _example(law["id"], failure["example"]))
             for law in report["laws"]
             for failure in law["failures"]
         ]
@@ -46,10 +45,10 @@ class Replay:
         ]
 
 
-def _example(law: Law, saved: dict[str, Any]) -> Example | None:
-    if not law.about:
+def _example(law: str, saved: dict[str, Any]) -> Example | None:
+    if law in LAWS and not LAWS[law].about:
         return None
-    if cost_pairs in law.examples:
+    if "before" in saved:
         return Costs(*(float(saved[key]) for key in ("before", "after", "threshold")))
     X, y, theta = (np.array(saved[key], dtype=float) for key in ("X", "y", "theta"))
     problem = Problem(X, y, theta, float(saved["pace"]), int(saved["steps"]))

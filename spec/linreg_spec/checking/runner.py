@@ -3,18 +3,21 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from linreg_spec.checking.own_runs import OwnRuns
 from linreg_spec.checking.settings import Settings
 from linreg_spec.diagnosis.explaining import Locate, explain, find_mistake
 from linreg_spec.laws import IN_ORDER, LAWS, formulas, foundations
 from linreg_spec.laws.attempt import Attempt, attempt
-from linreg_spec.laws.examples import examples_for
+from linreg_spec.laws.examples import pool
+from linreg_spec.laws.searching import search
 from linreg_spec.laws.law import MUST, Law, Topic
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.function import FATAL, Error, Exchange, Function, Trouble
 from linreg_spec.laws.subject.roles import TRAINERS
 from linreg_spec.mistakes import Mistake
+from linreg_spec.numerics.choices import Kind
 from linreg_spec.numerics.problem import Example, Problem
 from linreg_spec.numerics.scikit_learn import Solver
 from linreg_spec.results import LawResult, Outcome
@@ -71,7 +74,8 @@ class Runner:
     def run(self, laws: Sequence[Law], progress: Callable[[str], None]) -> list[LawResult]:
         results = {}
         # The laws on functions come first, since their counterexamples are the smaller.
-        for law in sorted((LAWS[name] for name in IN_ORDER), key=lambda law: not law.about):
+        own = [law for law in laws if law.id not in LAWS]
+        for law in sorted([*(LAWS[name] for name in IN_ORDER), *own], key=lambda law: not law.about):
             if law in laws:
                 progress(law.id)
                 faults = [(one.law, one.function) for one in self._faults if one.law.level == MUST]
@@ -81,7 +85,7 @@ class Runner:
         return [results[law.id] for law in laws]
 
     def _run_law(self, law: Law) -> LawResult:
-        parts = [self._run_on(law, candidate) for candidate in self._candidates(law)]
+        parts = [self._run_on(law, candidate) for candidate in self.candidates(law)]
         if not parts:
             present = any(function.role in law.about for function in self.functions)
             needed = law.with_one_of if present and law.with_one_of else law.about
@@ -97,7 +101,7 @@ class Runner:
             failures=list(failures.values()),
         )
 
-    def _candidates(self, law: Law) -> Iterator[Candidate]:
+    def candidates(self, law: Law) -> Iterator[Candidate]:
         subjects = [f for role in law.about for f in self.functions if f.role == role]
         for index, subject in enumerate(subjects):
             # What it is seen through has been checked, and it is only another way to see that.
@@ -144,27 +148,37 @@ class Runner:
 
     def _search(self, law: Law, candidate: Candidate, result: LawResult) -> Attempt | None:
         """Try the examples in turn, and keep the count in `result`."""
-        settings, examples = self.settings, list(self.extra(law, candidate))
-        if not self.only_extra:
-            examples[:0] = examples_for(law, candidate, settings.seed, settings.examples)
+        settings, slow = self.settings, False
+        examples: list[tuple[Kind[Any] | None, Example]] = [
+            *(() if self.only_extra else pool(law, candidate, settings.seed)),
+            *((None, example) for example in self.extra(law, candidate)),
+        ]
         if not examples:
             result.outcome, result.note = Outcome.NOT_APPLICABLE, "no counterexample was saved"
             return None
+        more = 0 if self.only_extra else settings.examples
         needed = 0 if self.only_extra else min(ENOUGH_INFORMATIVE, (len(examples) + 1) // 2)
-        deadline, slow = time.monotonic() + 2 * settings.timeout * max(1, len(examples) / 40), False
-        for example in examples:
+        deadline = time.monotonic() + 2 * settings.timeout * max(1, (len(examples) + more) / 40)
+
+        def tried(kind: Kind[Any] | None, example: Example) -> Attempt | None:
+            nonlocal slow
             late = result.informative >= needed and time.monotonic() > deadline
             if late or _work(example) >= self._too_large:
                 slow = True
-                continue
-            one = attempt(law.check, candidate, example)
+                return None
+            one = replace(attempt(law.check, candidate, example), kind=kind)
             if one.error and one.error.kind == Trouble.HANG and _work(example) > _LARGE:
                 self._too_large, slow = _work(example), True
-                continue
+                return None
             if one.excused:
                 result.note = "it refused or raised on some unusual examples, which were left out"
-            if _tallied(result, one).failed:
+            return _tallied(result, one)
+
+        for kind, example in examples:
+            if (one := tried(kind, example)) and one.failed:
                 return one
+        if more and result.examples and (one := search(law, candidate, settings.seed, more, tried)):
+            return one
         result.note = _TOO_SLOW if slow else result.note
         if result.informative < needed and not slow and candidate.conventions.most_steps < 5000:
             result.outcome, result.note = (
@@ -221,7 +235,7 @@ class Runner:
         return [
             fault
             for fault in self._faults
-            if fault.law.id in foundations(law.id) or fault.is_fatal
+            if fault.law.id in foundations(law) or fault.is_fatal
             if any(
                 f.same_as(fault.function)
                 or (f.calls(fault.function) and f.role != fault.function.role)
@@ -270,7 +284,7 @@ def _tallied(result: LawResult, one: Attempt) -> Attempt:
     result.examples += bool(one.claims or one.error)
     result.informative += one.informative
     if one.claims:
-        result.ratio = max(result.ratio or 0.0, *(claim.ratio for claim in one.claims))
+        result.ratio = max(result.ratio or 0.0, one.ratio)
     return one
 
 

@@ -27,8 +27,7 @@ from linreg_spec.checking.runner import Runner
 from linreg_spec.checking.settings import Settings
 from linreg_spec.diagnosis.explaining import Locate
 from linreg_spec.errors import UsageError
-from linreg_spec.laws import LAWS
-from linreg_spec.laws.examples import hypothesis_elsewhere
+from linreg_spec.laws.searching import hypothesis_elsewhere
 from linreg_spec.laws.subject.describing import hold
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.numerics.precision import PRECISIONS
@@ -125,7 +124,7 @@ class Session:
             place,
             self.scikit_learn,
         )
-        laws = [law for law in LAWS.values() if settings.selects(law.id)]
+        laws = [law for law in settings.catalogue.values() if settings.selects(law.id)]
         if self.replay:
             runner.extra, runner.only_extra = self.replay.examples, True
             laws = [law for law in laws if law.id in self.replay.laws]

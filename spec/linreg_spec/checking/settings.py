@@ -12,8 +12,10 @@ from typing import Annotated, Any, get_origin
 import msgspec
 
 from linreg_spec.binding.target import split_name
+from linreg_spec.checking.own_laws import laws_in
 from linreg_spec.errors import UsageError
 from linreg_spec.laws import LAWS
+from linreg_spec.laws.law import Law
 from linreg_spec.laws.subject.describing import CHOICES, STRICT
 from linreg_spec.laws.subject.roles import ROLES
 
@@ -36,8 +38,10 @@ class Settings:
     precision: str = ""
     seed: int = 0
     examples: int = 0
-    """For each law. 0 leaves each law its own number."""
+    """How many more Hypothesis searches for each law, after the fixed pool."""
     laws: list[Name] = field(default_factory=list)
+    law_modules: list[Name] = field(default_factory=list)
+    """Files or modules with laws of the user's own."""
     timeout: float = 5.0
     python: str = ""
     roles: dict[str, Name] = field(default_factory=dict)
@@ -53,8 +57,9 @@ class Settings:
         for option in fields(self):
             self._check_type(option.name, option.type)
         _among([*self.roles, *self.required_roles], ROLES, "role")
-        _among(self.known_failures, LAWS, "law")
-        _among(self.laws, [*LAWS, *{law.partition(".")[0] for law in LAWS}], "law or chapter")
+        laws = self.catalogue
+        _among(self.known_failures, laws, "law")
+        _among(self.laws, [*laws, *{law.partition(".")[0] for law in laws}], "law or chapter")
         _among(self.conventions, CHOICES, "convention")
         for name, accepted in self.required.items():
             _among(accepted, CHOICES.get(name, accepted), f"{name} convention")
@@ -73,6 +78,16 @@ class Settings:
             wanted = _IN_WORDS[get_origin(kind) or kind]
             wanted += ", with each law's id in quotes" * (name == "known_failures")
             raise UsageError(f"{name.replace('_', '-')} must be {wanted}, not {value!r}") from None
+
+    @property
+    def catalogue(self) -> dict[str, Law]:
+        """The specification's laws, and then the user's own."""
+        laws = dict(LAWS)
+        for module in self.law_modules:
+            for law in laws_in(module):
+                if laws.setdefault(law.id, law) is not law:
+                    raise UsageError(f"{module}: there is a law named {law.id!r} already")
+        return laws
 
     @property
     def required(self) -> dict[str, Sequence[str]]:
@@ -108,6 +123,8 @@ def read_settings(path: Path | None, **overrides: Any) -> Settings:
             raise UsageError(f"this release reads settings of version {SETTINGS_VERSION}")
         names = [option.name.replace("_", "-") for option in fields(Settings)]
         _among([key.replace("_", "-") for key in options], names, "setting")
+        if path and isinstance(modules := options.get("law_modules"), list):
+            options["law_modules"] = [_beside(path, module) for module in modules]
         Settings(**options)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
@@ -117,6 +134,14 @@ def read_settings(path: Path | None, **overrides: Any) -> Settings:
     if options.get("python"):
         options["python"] = _interpreter(os.fspath(options["python"]))
     return Settings(**options)
+
+
+def _beside(settings: Path, module: Any) -> Any:
+    """A file is found from the settings, and so is a module if it lies there."""
+    if not isinstance(module, str):
+        return module
+    file = settings.parent / (module if module.endswith(".py") else module.replace(".", "/") + ".py")
+    return str(file.absolute()) if module.endswith(".py") or file.is_file() else module
 
 
 def _interpreter(name: str) -> str:

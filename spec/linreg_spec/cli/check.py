@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="run only this law or chapter; may be repeated",
     )
     add("--seed", type=int, help="draw other examples (default 0)")
-    add("--examples", type=int, metavar="N", help="try about N examples for each law")
+    add("--examples", type=int, metavar="N", help="search N more examples for each law")
     add("--timeout", type=float, metavar="SECONDS", help="the limit for one call (default 5)")
     add(
         "--jobs",

@@ -17,7 +17,6 @@ from linreg_spec.checking.session import REFERENCE, Session
 from linreg_spec.checking.settings import Settings, find_settings, read_settings
 from linreg_spec.cli.outputs import check_outputs
 from linreg_spec.errors import UsageError
-from linreg_spec.laws import LAWS
 from linreg_spec.numerics.scikit_learn import Solver
 from linreg_spec.reports import terminal
 from linreg_spec.reports.json_file import read_replays
@@ -131,7 +130,7 @@ def _progress(console: Console) -> Progress:
 
 def _check_one(session: Session, target: str, is_program: bool, console: Console) -> Report:
     with _progress(console) as progress:
-        task = progress.add_task("loading", total=sum(map(session.settings.selects, LAWS)))
+        task = progress.add_task("loading", total=sum(map(session.settings.selects, session.settings.catalogue)))
         session = replace(
             session, progress=lambda law: progress.update(task, advance=1, description=law)
         )

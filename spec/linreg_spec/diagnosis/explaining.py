@@ -10,7 +10,8 @@ from linreg_spec.diagnosis.measuring import measure
 from linreg_spec.laws import LAWS, formulas
 from linreg_spec.laws.attempt import Attempt, attempt
 from linreg_spec.laws.conventions import are_as_required, flat_arrays_do_not_broadcast
-from linreg_spec.laws.examples import examples_for, shrink
+from linreg_spec.laws.examples import pool
+from linreg_spec.laws.searching import shrink
 from linreg_spec.laws.law import MUST, SHOULD, Law, Property, Topic
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.describing import describe
@@ -60,9 +61,9 @@ def find_mistake(
         return estimators.explain(function)
     if not _may_be_named(law):
         return None
-    count = 2 * (sum(law.examples.values()) < 2)
+    least = 2 * (sum(law.examples.values()) < 2)
     trials: list[tuple[Property, Example]] = [
-        (law.check, e) for e in examples_for(law, candidate, seed, count)
+        (law.check, example) for _, example in pool(law, candidate, seed, least)
     ]
     if isinstance(base := failed[0].example, Costs):
         # A mistake must also predict the answers that are right.
@@ -104,8 +105,8 @@ def find_mistake(
 
 
 def _may_be_named(law: Law) -> bool:
-    if law is flat_arrays_do_not_broadcast:
-        return True
+    if law is flat_arrays_do_not_broadcast or law.id not in LAWS:
+        return law.id in LAWS
     if law.level == SHOULD:
         return any(law.id in mistake.warned_by for mistake in MISTAKES.values())
     return law is not are_as_required
@@ -127,7 +128,7 @@ def _smallest(law: Law, candidate: Candidate, first: Attempt) -> Attempt:
     if not first.exchanges:
         return first
     for finite in dict.fromkeys([True, _is_finite(first)]):
-        example = shrink(law, candidate, first.example, partial(fails, finite=finite))
+        example = shrink(law, candidate, first, partial(fails, finite=finite))
         if (
             example is not first.example
             and (final := attempt(law.check, candidate, example)).failed

@@ -39,7 +39,11 @@ LAWS = {law.id: law for laws in CHAPTERS.values() for law in laws}
 IN_ORDER = list(TopologicalSorter({law.id: law.rests_on for law in LAWS.values()}).static_order())
 
 
-@cache
-def foundations(law: str) -> frozenset[str]:
+def foundations(law: Law) -> frozenset[str]:
     """All that it rests on, directly or not."""
-    return frozenset(name for base in LAWS[law].rests_on for name in (base, *foundations(base)))
+    return _with_foundations(*law.rests_on)
+
+
+@cache
+def _with_foundations(*names: str) -> frozenset[str]:
+    return frozenset(names).union(*(foundations(LAWS[name]) for name in names))

@@ -10,6 +10,7 @@ from linreg_spec.laws.law import Claims, Property
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.function import CallFailed, Exchange, Trouble
 from linreg_spec.numerics.ball import Claim, Unsuitable
+from linreg_spec.numerics.choices import Kind
 from linreg_spec.numerics.problem import Example, Problem
 
 
@@ -21,6 +22,12 @@ class Attempt:
     exchanges: list[Exchange] = field(default_factory=list)
     excused: bool = False
     """It raised on data that its author never promised to take."""
+    kind: Kind[Any] | None = None
+    """Of the example, unless that came from outside."""
+
+    @property
+    def ratio(self) -> float:
+        return max((claim.ratio for claim in self.claims), default=0.0)
 
     @property
     def failed(self) -> bool:

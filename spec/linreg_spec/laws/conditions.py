@@ -6,6 +6,7 @@ from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.conventions import (
     BOTH_ENDS,
     COST_RULES,
+    COUNT_ONLY,
     NO_HISTORY,
     REFERENCE,
     RULES,
@@ -33,6 +34,9 @@ HISTORY = Condition("it returns no cost history", lambda c: c.conventions.histor
 THRESHOLD = Condition("it takes no threshold", lambda c: _takes(c, "threshold"))
 LISTED_STOP = Condition(
     "its stop rule is none of those on the list", lambda c: c.conventions.stop.kind in RULES
+)
+NOT_COUNT_ONLY = Condition(
+    "it stops on its count alone", lambda c: c.conventions.stop.kind != COUNT_ONLY
 )
 STOPS_ON_COST = Condition(
     "it does not stop on a change in a sum of squares",

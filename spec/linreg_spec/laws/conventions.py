@@ -10,10 +10,10 @@ from linreg_spec.laws.conditions import KNOWN_START, PYTHON
 from linreg_spec.laws.law import MUST, ONCE, SHOULD, Claims, Condition, law
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.describing import describe
-from linreg_spec.laws.subject.function import CallFailed, Trouble
+from linreg_spec.laws.subject.function import Trouble
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.conventions import NO_HISTORY
-from linreg_spec.numerics.ball import exactly
+from linreg_spec.numerics.ball import Unsuitable, exactly
 from linreg_spec.numerics.problem import Problem
 
 ALL_THAT_SHOW_THEM = [
@@ -115,10 +115,9 @@ def flat_arrays_do_not_broadcast(candidate: Candidate, problem: Problem) -> Clai
     to m×m, and the result is wrong without an error.
     """
     try:
-        yield from formulas.is_right(candidate.changed(flat=True), problem)
-    except CallFailed as failure:
-        if failure.kind not in (Trouble.RAISED, Trouble.REFUSED):
-            raise
+        with candidate.may_refuse(Trouble.RAISED):
+            yield from formulas.is_right(candidate.changed(flat=True), problem)
+    except Unsuitable:
         yield exactly("whether it broadcast in silence", False, expected=False)
 
 

@@ -27,10 +27,11 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
 
     $$J(\theta) = \frac{1}{2m} \lVert X\theta - y \rVert^2$$
 
-    This is the definition. Let s = |X||θ| + |y|, the size of a residual's terms before they
-    cancel. Even multiplied out, J is a sum of products whose sizes add up to sᵀs/2m, and none
-    passes through more than m + n² + 2n + 8 roundings. So B = γ(m + n² + 2n + 8)·sᵀs/2m bounds the
-    error.
+    This is the definition. Let c hold the root mean square of each column, and S = cᵀ|θ| + rms(y):
+    the size of the residuals' terms before they cancel. Multiplied out, or taken about the means,
+    J is a sum of products whose sizes add up to S²/2 at most. With the K = (m + 4)(n + 2) roundings
+    of the gradient, n² for the quadratic form and 2n + 16 for a centred model that is squared,
+    B = γ(K + n² + 2n + 16)·S²/2 bounds the error.
     """
     units = candidate.cost_units(problem)
     yield equal("the cost", candidate.cost(problem), oracle.cost(problem), units=units)
@@ -60,7 +61,8 @@ def is_zero_at_an_exact_fit(candidate: Candidate, problem: Problem) -> Claims:
     $$y = X\theta \implies J(\theta) = 0$$
 
     Every residual is zero. Rounding Xθ to make the targets leaves a cost of the order of u²,
-    which is worked out exactly and allowed.
+    which is worked out exactly. The cost's own bound B, of the order of u, is allowed on top: in
+    the multiplied-out form, terms as large as yᵀy have to cancel.
     """
     fitted = replace(problem, y=candidate.precision.cast(oracle.model(problem).value))
     zero = Ball(0, oracle.cost(fitted).high)

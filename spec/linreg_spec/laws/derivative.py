@@ -34,9 +34,12 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
 
     $$g(\theta) = \frac{1}{m} X^\top (X\theta - y)$$
 
-    By the chain rule, rᵢ²/2 changes with θⱼ at the rate rᵢ·xᵢⱼ; average that over the rows. A
-    residual takes n + 1 roundings, the sum over rows m more and the scaling a few, so the error
-    is at most γ(m + n + 5)·|X|ᵀs/m.
+    By the chain rule, rᵢ²/2 changes with θⱼ at the rate rᵢ·xᵢⱼ; average that over the rows. By
+    Cauchy and Schwarz, the products in entry j add up to at most cⱼS in size, where cⱼ is the
+    column's root mean square. The same holds after the rows are centred or rotated, as they are
+    for covariances or a QR factor; a bound from |X|ᵀ|r| would not. One accumulator for all the
+    products makes m(n + 1) roundings, and covariances 3m + n + 8. K = (m + 4)(n + 2) covers both,
+    so the error is at most γ(K)·cⱼS.
     """
     at, gradient = candidate.gradient(problem)
     subject = (

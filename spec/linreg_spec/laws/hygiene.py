@@ -12,7 +12,7 @@ from linreg_spec.laws import formulas
 from linreg_spec.laws.conditions import KNOWN_START, PYTHON, STEERED, UNSCALED
 from linreg_spec.laws.law import CONVERGENT, MUST, ONCE, SHOULD, Claims, Plan, Topic, law
 from linreg_spec.laws.subject.candidate import Candidate
-from linreg_spec.laws.subject.function import Exchange
+from linreg_spec.laws.subject.function import Effects
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics import strategies
 from linreg_spec.numerics.ball import equal, exactly, require
@@ -21,9 +21,9 @@ from linreg_spec.numerics.problem import Problem
 FEW: Plan = {strategies.small_integers: 2, strategies.well_conditioned: 3}
 
 
-def _watched(candidate: Candidate, problem: Problem) -> Exchange:
-    next(formulas.is_right(candidate.changed(observe=True), problem))
-    return candidate.log[-1]
+def _effects(candidate: Candidate, problem: Problem) -> Effects:
+    require(next(formulas.is_right(candidate.watched(), problem), None) is not None)
+    return candidate.effects
 
 
 def _other(candidate: Candidate, problem: Problem) -> Problem:
@@ -51,7 +51,7 @@ def same_call_same_result(candidate: Candidate, problem: Problem) -> Claims:
     starts = []
     for data in (problem, problem, _other(candidate, problem), problem):
         yield from formulas.is_right(candidate, data)
-        starts.append(candidate.log[-1].start)
+        starts.append(candidate.began)
     if starts[0] is not None and starts[-1] is not None:
         yield equal(Topic.START, candidate.reading(starts[-1]), candidate.reading(starts[0]))
 
@@ -71,8 +71,8 @@ def earlier_results_stay(candidate: Candidate, problem: Problem) -> Claims:
     A buffer or a history list that is used again turns every result that the caller kept into the
     latest one.
     """
-    _watched(candidate, problem)
-    overwrote = _watched(candidate, _other(candidate, problem)).reply.effects.overwrote
+    _effects(candidate, problem)
+    overwrote = _effects(candidate, _other(candidate, problem)).overwrote
     yield exactly("whether the earlier result changed", overwrote, False)
 
 
@@ -91,7 +91,7 @@ def recorded_steps_stay(candidate: Candidate, problem: Problem) -> Claims:
     A trainer may keep each θ on its way. If it appends the array and then changes it in place, the
     list holds that one array many times.
     """
-    repeated = _watched(candidate, replace(problem, steps=5, pace=0.1)).reply.effects.repeated
+    repeated = _effects(candidate, replace(problem, steps=5, pace=0.1)).repeated
     yield exactly("the lists that repeat one array", repeated, 0)
 
 
@@ -111,7 +111,7 @@ def arguments_stay(candidate: Candidate, problem: Problem) -> Claims:
     first one ended.
     """
     yield exactly(
-        "the arguments that it changed", [*_watched(candidate, problem).reply.effects.changed], []
+        "the arguments that it changed", [*_effects(candidate, problem).changed], []
     )
 
 
@@ -157,5 +157,4 @@ def integer_input(candidate: Candidate, problem: Problem) -> Claims:
         (fractions, ("X",)),
         (problem.at(fractions.theta), ("y",)),
     ):
-        dtypes = {**candidate.subject.dtypes, **dict.fromkeys(whole, "int64")}
-        yield from formulas.is_right(candidate.changed(dtypes=dtypes), data)
+        yield from formulas.is_right(candidate.with_integers(*whole), data)

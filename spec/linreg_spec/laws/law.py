@@ -6,21 +6,18 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from hypothesis.strategies import SearchStrategy
-
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.laws.subject.trace import Trace
 from linreg_spec.numerics import strategies as kinds
 from linreg_spec.numerics.ball import Claim
-from linreg_spec.numerics.domain import Domain
+from linreg_spec.numerics.choices import Kind
 
 Claims = Iterator[Claim]
 RunProperty = Callable[[Trace], Claims]
 Property = Callable[[Candidate, Any], Claims]
-Kind = Callable[[Domain], SearchStrategy[Any]]
 # How many examples of each kind to try, in this order.
-Plan = Mapping[Kind, int]
+Plan = Mapping[Kind[Any], int]
 
 
 class Level(StrEnum):
@@ -55,7 +52,8 @@ THOROUGH: Plan = {
     kinds.whole_numbers: 3,
     kinds.gaussian: 4,
     kinds.well_conditioned: 3,
-    kinds.large_values: 4,
+    kinds.large_values: 3,
+    kinds.outliers: 1,
     kinds.small_values: 3,
     kinds.offsets: 3,
     kinds.near_the_optimum: 2,

@@ -1,8 +1,8 @@
 """Least squares
 
 The θ⋆ that descent approaches solves the normal equations Hθ = b, and a solver finds it directly.
-These laws hold for both. A solver may err by the bound of the least stable method in use, an
-explicit inverse of H. A trainer runs at a safe rate until only rounding should be left.
+These laws hold for both. A solver may err by the bound of the least stable method in use, which
+forms H and inverts it. A trainer runs at a safe rate until only rounding should be left.
 """
 
 from dataclasses import replace
@@ -38,6 +38,7 @@ FROM_ZERO = Condition(
         strategies.large_values: 2,
         strategies.small_values: 2,
         strategies.past_a_power_of_two: 1,
+        strategies.repeated_rows: 1,
     },
 )
 def solves_the_normal_equations(candidate: Candidate, problem: Problem) -> Claims:
@@ -46,12 +47,34 @@ def solves_the_normal_equations(candidate: Candidate, problem: Problem) -> Claim
     $$\theta^\star = (X^\top X)^{-1} X^\top y$$
 
     At full column rank H is invertible, and g = Hθ − b has this one zero. The oracle solves for it
-    in rational numbers.
+    in rational numbers. Forming and solving the equations moves H by at most E = γ(K)·trace(H), and
+    b by e = γ(K)·√trace(H)·rms(y). So a solver errs by at most (E‖θ⋆‖ + e)/(μ − E), which grows as
+    L/μ. That takes a computed inverse V to have ‖VH − I‖ ≤ E/μ, as LAPACK's have in practice. The
+    law stops at E = μ/10, and at cond(X) = 10⁶, where scikit-learn begins to drop directions.
     """
-    require(
-        problem.m > problem.n and problem.condition < (30 if candidate.role == Role.FIT else 1e8)
-    )
+    require(problem.m > problem.n and (candidate.role == Role.SOLVE or problem.condition < 30))
     yield equal("θ", candidate.solution(problem), Ball.of(problem.optimum))
+
+
+@law(
+    "least-squares.solves-any-shape-and-scale",
+    MUST,
+    [Role.SOLVE],
+    rests_on=SOLUTION,
+    examples={
+        strategies.unequal_columns: 3,
+        strategies.outliers: 1,
+        strategies.many_features: 1,
+        strategies.many_rows: 1,
+    },
+)
+def solves_any_shape_and_scale(candidate: Candidate, problem: Problem) -> Claims:
+    """A solver is as right on long data, on wide data, and on columns of very different sizes.
+
+    The normal equations know no block of rows, no count of steps and no cut-off for small singular
+    values. Descent would take too long on such data, so this is asked of solvers alone.
+    """
+    return solves_the_normal_equations.check(candidate, problem)
 
 
 @law(
@@ -93,7 +116,8 @@ def residuals_are_orthogonal(candidate: Candidate, problem: Problem) -> Claims:
     $$X^\top (X\theta^\star - y) = 0$$
 
     This is g = 0 read as geometry: Xθ⋆ is the projection of y on the columns of X. With a column
-    of ones it says that the residuals sum to zero. It needs no oracle for θ⋆.
+    of ones it says that the residuals sum to zero. The claim does not compare θ with θ⋆, but its
+    tolerance is the one on θ, carried through |X|ᵀ|X|.
     """
     residuals = problem.X @ candidate.solution(problem) - Ball(problem.y)
     yield equal(
@@ -113,7 +137,7 @@ def residuals_are_orthogonal(candidate: Candidate, problem: Problem) -> Claims:
     examples={strategies.rank_deficient: 4},
 )
 def descent_finds_the_shortest(candidate: Candidate, problem: Problem) -> Claims:
-    r"""Where many solutions fit equally well, descent from zero finds the shortest.
+    r"""Where many solutions fit equally well, descent from zero with 0 < α < 2/L finds the shortest.
 
     $$\theta_k \to X^{+} y$$
 
@@ -139,10 +163,10 @@ def fits_collinear_features(candidate: Candidate, problem: Problem) -> Claims:
     leaves a problem with the same projection, and the solver's bound is taken from that.
     """
     require(problem.n > 2)
-    theta = candidate.fit_briefly(problem)["theta"]
     independent = replace(problem, X=problem.X[:, :-1])
     require(independent.condition < 1e8)
     allowed = np.sqrt(problem.m * problem.L) * bounds.solver(independent, candidate.precision)
+    theta = candidate.fit_briefly(problem)["theta"]
     projection = problem.X @ Ball.of(problem.optimum)
     yield equal(
         "the predictions Xθ", problem.X @ candidate.reading(theta), projection.widened(allowed)

@@ -14,7 +14,7 @@ from linreg_spec.laws.law import CONVERGENT, MUST, SHOULD, Claims, Condition, Pl
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics import oracle, strategies
-from linreg_spec.numerics.ball import Ball, at_most, equal, exactly, require
+from linreg_spec.numerics.ball import Ball, at_least, at_most, equal, exactly, require
 from linreg_spec.numerics.precision import Array, half_unit
 from linreg_spec.numerics.problem import Problem
 
@@ -26,6 +26,7 @@ ALL_SHAPES: Plan = {
     strategies.whole_numbers: 3,
     strategies.gaussian: 3,
     strategies.large_values: 2,
+    strategies.outliers: 1,
     strategies.square: 2,
     strategies.wide: 2,
     strategies.many_columns: 1,
@@ -58,8 +59,9 @@ def minmax_matches_formula(candidate: Candidate, problem: Problem) -> Claims:
 
     $$z = \frac{x - x_{\min}}{x_{\max} - x_{\min}}$$
 
-    This is the definition, for a column that is not constant. Written as x/range − min/range it
-    errs by at most γ(6)(|x| + |min|)/range, and less in the usual form.
+    This is the definition, for a column that is not constant. It may be measured from the top, as
+    1 − (max − x)/range, or divided first, as x/range − min/range. Each form errs by at most
+    γ(6)(|x| + |min| + |max|)/range.
     """
     return _is_scaled(candidate, problem.X)
 
@@ -103,7 +105,7 @@ def constant_columns(candidate: Candidate, problem: Problem) -> Claims:
     its deviation comes out near 1e-17, and every z-score as ±1. The zeros may carry the mean's
     rounding, γ(m + 2) times the value. In a single row, every column is constant.
     """
-    exact = candidate.subject.exact
+    exact = candidate.is_exact
     require(problem.m > 1)
     for value, rows in zip(
         candidate.precision.cast([5, 0.1, 3]), [None, None, *[1] * exact], strict=False
@@ -201,12 +203,13 @@ def predictions_do_not_depend_on_it(candidate: Candidate, problem: Problem) -> C
     out and allowed.
     """
     T, first = np.eye(problem.n), int(candidate.domain.ones)
-    T[-1, -1] = 0.5 if candidate.role == Role.FIT else 4
-    T[0, first:] -= 0.25 * first * (candidate.conventions.domain.scaler != "greatest magnitude")
+    domain, scale = candidate.domain, 0.5 if candidate.role == Role.FIT else 4
+    T[-1, -1] = scale if not domain.scaler or domain.undoes(scale=scale) else 1
+    T[0, first:] -= 0.25 * first * (not domain.scaler or domain.undoes(shift=1))
     scaled = replace(problem, X=candidate.precision.cast(problem.X @ T))
     X_new = problem.X[::-1] + np.arange(problem.n)
     before = candidate.solution(problem)
-    if candidate.domain.scaler:
+    if domain.scaler:
         # Its own scaler undoes T, so it descends just as before.
         after = (T @ candidate.reading(candidate.again(scaled.X))).widened(before.radius)
     else:
@@ -236,18 +239,25 @@ def _both_ways(candidate: Candidate, problem: Problem) -> tuple[Problem, Problem
     examples={strategies.badly_scaled: 4},
 )
 def lowers_the_condition_number(candidate: Candidate, problem: Problem) -> Claims:
-    r"""On badly scaled features, scaling lowers the condition number.
+    r"""Scaling brings the condition number under a limit that does not depend on the units.
 
-    $$\frac{L}{\mu} \ge \frac{\max_j H_{jj}}{\min_j H_{jj}}$$
+    $$\frac{L}{\mu} \le \frac{2 n^2}{\lambda s^2}$$
 
-    The diagonal of H lies between its extreme eigenvalues, so a feature 30 times the size of the
-    ones makes L/μ at least 900. After z-scoring, H is the features' correlation matrix beside a 1,
-    and only correlation is left. Scaling is no cure for that, so the law draws features that are
-    weakly correlated.
+    Here λ is the least eigenvalue of the features' correlation matrix, and s the least deviation of
+    a scaled feature: 1 for z-scores. No scaled column has a mean square above 1, so L ≤ n. For
+    v = (v₀, w) and the scaled means a, vᵀHv ≥ (v₀ + aᵀw)² + λs²‖w‖² ≥ λs²‖v‖²/(2n − 1), and the 2n
+    leaves room for rounding.
+
+    Before scaling, L/μ is at least the mean square of any feature, so large enough units put it
+    above this limit. But scaling is no cure for correlation, and an outlier makes s small for
+    min-max: on 2,000 rows, all zero but ±1000, that raises L/μ from 1,000 to over 6,000.
     """
     raw, scaled = _both_ways(candidate, problem)
-    require(_exactly_scaled(candidate, raw).condition < raw.condition / 4)
-    yield at_most("the condition number", Ball(scaled.condition), Ball(raw.condition / 2))
+    Z = _exactly_scaled(candidate, raw).X[:, 1:]
+    least = np.linalg.eigvalsh(np.atleast_2d(np.corrcoef(Z.T)))[0]
+    require(least > 1e-3)
+    limit = 2 * raw.n**2 / (least * Z.var(axis=0).min())
+    yield at_most("the condition number", Ball(scaled.condition), Ball(limit))
 
 
 def _exactly_scaled(candidate: Candidate, raw: Problem) -> Problem:
@@ -280,20 +290,24 @@ def _exactly_scaled(candidate: Candidate, raw: Problem) -> Problem:
     examples={strategies.badly_scaled: 4},
 )
 def saves_steps(candidate: Candidate, problem: Problem) -> Claims:
-    r"""On badly scaled features, descent gets further in the same steps after scaling.
+    r"""The condition number sets the pace of descent, so scaling saves steps by lowering it.
 
-    $$J_k - J^\star \le \left(1 - \frac{\mu}{L}\right)^{2k} (J_0 - J^\star)$$
+    $$q^{2k} \, \frac{\mu e^2}{2} \le J_k - J^\star \le q^{2k} (J_0 - J^\star)$$
 
-    Both problems have the same least cost J⋆, and at α = 1/L the cost closes in on it at this pace.
-    The law takes 4L/μ steps each way, by the scaled L/μ, where that bound for the scaled run lies
-    below the exact cost of the unscaled one.
+    At α = 1/L no eigendirection of the error shrinks more slowly than the flattest, by q = 1 − μ/L
+    a step; e is the first error along that one. The law takes 4L/μ steps each way, by the L/μ of
+    exactly scaled features. The run on the candidate's scaled features must keep under the upper
+    bound, and the run on the raw ones above the lower. Each has a factor of 2 in μ to spare, since
+    the scaled features and the eigenvectors are themselves rounded.
     """
     raw, scaled = _both_ways(candidate, problem)
-    least, ideal = oracle.cost_near(raw, Ball.of(raw.optimum)).high, _exactly_scaled(candidate, raw)
-    require(ideal.condition < 250)
-    steps = int(4 * ideal.condition) + 1
+    condition = _exactly_scaled(candidate, raw).condition
+    require(condition < 250)
+    steps = int(4 * condition) + 1
     slow, fast = (candidate[Role.FIT].train(data, 1 / data.L, steps) for data in (raw, scaled))
-    pace = (1 - 1 / ideal.condition) ** (2 * fast.steps)
-    promised = least + pace * (fast.path.cost(0).high - least)
-    require(promised < slow.path.cost(slow.steps).low)
-    yield at_most("the cost J after as many steps on scaled features", fast.cost, slow.cost)
+    least, also_least = (oracle.cost_near(data, Ball.of(data.optimum)) for data in (raw, scaled))
+    left = (fast.path.cost(0) - also_least) * (1 - 0.5 / condition) ** (2 * fast.steps)
+    yield at_most("the cost J on scaled features", fast.cost, also_least + left)
+    e = raw.spectrum[1][:, 0] @ (slow.path.start.value - raw.optimum.floats())
+    stays = (1 - 1 / raw.condition) ** (2 * slow.steps) * raw.mu * e * e / 4
+    yield at_least("the cost J on raw features", slow.cost, least + Ball(stays))

@@ -9,12 +9,10 @@ from dataclasses import replace
 
 from linreg_spec.laws.conditions import RATE, STEPPED, UNSCALED
 from linreg_spec.laws.law import CONVERGENT, MUST, THOROUGH, Claims, law
-from linreg_spec.laws.subject import training
 from linreg_spec.laws.subject.candidate import Candidate
-from linreg_spec.laws.subject.function import CallFailed, Trouble
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics import oracle
-from linreg_spec.numerics.ball import Ball, Unsuitable, at_least, at_most, equal, require
+from linreg_spec.numerics.ball import Ball, at_least, at_most, equal, require
 from linreg_spec.numerics.precision import norm
 from linreg_spec.numerics.problem import Problem
 
@@ -41,7 +39,7 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
 
     This is the definition. Given the gradient, it errs by at most γ(5)(|θ| + α|g|). A step that
     takes the data adds α times the gradient's error, and may take each row's share from θ in
-    turn: γ(m + n + 8)(|θ| + α|X|ᵀs/m) in all.
+    turn: γ(m + n + 8)|θ| + αγ(K + 3)·cS in all.
     """
     step = candidate.step(problem, problem.alpha)
     yield equal(
@@ -101,21 +99,17 @@ def overshoots_above_the_limit(candidate: Candidate, problem: Problem) -> Claims
     $$\theta - \theta^\star = v \implies \theta' - \theta^\star = (1 - \alpha L) \, v$$
 
     There g = Hv = Lv. Above 2/L the factor is less than −1, so each step lands further away on
-    the other side: this is why right code gives NaN. The law steps at 3/L, where the distance
-    doubles, and asks that the cost at least triple. A trainer may refuse such a step.
+    the other side: this is why right code gives NaN. The law takes targets that can be fitted
+    exactly, so that J⋆ = 0, and steps at 3/L. The distance doubles and the cost is four times what
+    it was; three times is asked. A trainer may refuse such a step: it raises, or warns and stays.
     """
-    origin = (
-        training.start(candidate.subject, problem).value
-        if candidate.role == Role.FIT
-        else problem.theta
-    )
+    origin = candidate.start(problem)
     optimum = origin - norm(problem.y) * problem.spectrum[1][:, -1]
     problem = replace(problem, y=candidate.precision.cast(problem.X @ optimum))
-    try:
-        step = candidate.step(problem, 3 / problem.L)
-    except CallFailed as failure:
-        raise Unsuitable if failure.kind == Trouble.REFUSED else failure from None
+    with candidate.may_refuse():
+        step = candidate.watched().step(problem, 3 / problem.L)
     require(norm(step.before.theta - origin) == 0)
+    require(not (candidate.effects.warned and equal("θ", step.after, Ball(origin)).holds))
     yield at_least(
         "the cost J after one step",
         oracle.cost_near(problem, step.after),

@@ -5,14 +5,14 @@ rise and fell by less than a threshold τ. These laws use costs whose difference
 they need no tolerance.
 """
 
+from contextlib import suppress
 from math import inf, nan
 
 from linreg_spec.laws.conditions import REFERENCE_STOP
 from linreg_spec.laws.law import MUST, Claims, Plan, law
 from linreg_spec.laws.subject.candidate import Candidate
-from linreg_spec.laws.subject.function import CallFailed, Trouble
 from linreg_spec.laws.subject.roles import Role
-from linreg_spec.numerics.ball import Claim, exactly, require
+from linreg_spec.numerics.ball import Claim, Unsuitable, exactly, require
 from linreg_spec.numerics.problem import Costs
 from linreg_spec.numerics.strategies import cost_pairs
 
@@ -42,8 +42,10 @@ def on_a_small_fall(candidate: Candidate, costs: Costs) -> Claims:
 def not_on_a_rise(candidate: Candidate, costs: Costs) -> Claims:
     """A cost that rose is no reason to stop, however little it rose.
 
-    A rise means that the rate is too large, not that θ has arrived. Code that compares the
-    absolute or the signed change by convention is held to that comparison instead.
+    Beyond rounding, a rise means that the rate is too large, and not that θ has arrived. At the
+    optimum the computed cost also rises and falls by rounding alone, and the next fall or tie ends
+    the run. Code that compares the absolute or the signed change by convention is held to that
+    comparison instead.
     """
     require(costs.before - costs.after != costs.threshold)
     yield _answers(candidate, costs.after, costs.before, costs.threshold)
@@ -51,10 +53,10 @@ def not_on_a_rise(candidate: Candidate, costs: Costs) -> Claims:
 
 @law("stop.on-a-tie", MUST, [Role.SHOULD_STOP], rests_on=RULE, examples=PAIRS)
 def on_a_tie(candidate: Candidate, costs: Costs) -> Claims:
-    """Stop when the cost did not change at all.
+    """With a threshold above zero, stop when the cost did not change at all.
 
-    In floating point, descent ends at a θ that a step no longer moves. A rule that waited for a
-    strict fall would wait there for ever.
+    In floating point, descent ends in a short cycle, or at a θ that a step no longer moves. At
+    such a θ, a rule that waited for a strict fall would wait for ever.
     """
     yield _answers(candidate, costs.after, costs.after, costs.threshold)
 
@@ -84,9 +86,7 @@ def not_on_nan(candidate: Candidate, costs: Costs) -> Claims:
     overflowed for one that has converged. Raising an error instead is fine.
     """
     for before, after in ((costs.before, nan), (nan, costs.after), (inf, inf)):
-        try:
-            yield _answers(candidate, before, after, costs.threshold)
-        except CallFailed as failure:
-            if failure.kind != Trouble.REFUSED:
-                raise
-            yield exactly("whether it stopped in silence", False, expected=False)
+        stops = False
+        with suppress(Unsuitable), candidate.may_refuse():
+            stops = candidate.should_stop(before, after, costs.threshold)
+        yield exactly("whether to stop", stops, False)

@@ -14,13 +14,12 @@ import numpy as np
 
 from linreg_spec.laws import conditions as when
 from linreg_spec.laws.law import BRIEF, CONVERGENT, MUST, SHOULD, THOROUGH, Claims, Topic, law
-from linreg_spec.laws.subject import history, training
 from linreg_spec.laws.subject.candidate import Candidate
-from linreg_spec.laws.subject.function import CallFailed, Trouble
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods import conventions as listed
+from linreg_spec.methods.batch import Path
 from linreg_spec.numerics import bounds, strategies
-from linreg_spec.numerics.ball import Ball, Unsuitable, at_most, equal, exactly, require
+from linreg_spec.numerics.ball import Ball, at_most, equal, exactly, require
 from linreg_spec.numerics.precision import norm
 from linreg_spec.numerics.problem import Problem
 
@@ -32,6 +31,8 @@ STOP_LAWS = [
     "stop.on-a-tie",
     "stop.not-at-the-threshold",
 ]
+ANY_STOP = ["training.stops-at-the-right-step", "training.cap-holds"]
+HEEDS_A_THRESHOLD = [when.KNOWN_START, when.THRESHOLD, when.COUNT, when.NOT_COUNT_ONLY]
 
 
 @law(
@@ -73,10 +74,10 @@ def history_is_the_cost(candidate: Candidate, problem: Problem) -> Claims:
     convention. An entry errs by the cost's own bound B, and by ‖gₖ‖Eₖ + LEₖ²/2 for the error in θₖ.
     """
     run = candidate.train(problem, problem.alpha, problem.steps)
-    require(not (candidate.subject.takes("max_iterations") and run.may_stop_by(run.steps)))
-    costs, steps = history.compared(candidate.subject, run)
-    yield exactly(Topic.HISTORY_LENGTH, len(costs), len(steps))
-    yield equal(Topic.HISTORY, Ball(costs), history.expected(candidate.subject, run, steps))
+    require(not (candidate.is_capped and run.may_stop_by(run.steps)))
+    costs, expected = candidate.history(run)
+    yield exactly(Topic.HISTORY_LENGTH, len(costs), expected.value.size)
+    yield equal(Topic.HISTORY, Ball(costs), expected)
 
 
 @law(
@@ -85,15 +86,15 @@ def history_is_the_cost(candidate: Candidate, problem: Problem) -> Claims:
     FIT,
     rests_on=FIRST_STEPS,
     only_if=[when.KNOWN_START, when.COUNT],
-    examples={strategies.well_conditioned: 2, strategies.long_runs: 2},
+    examples={strategies.well_conditioned: 2, strategies.long_runs: 1},
 )
 def cap_holds(candidate: Candidate, problem: Problem) -> Claims:
     """With nothing else to stop it, it takes exactly the steps that it was allowed.
 
-    It does not call that convergence. The long runs are slow enough for step 1,000 to show, so
-    they also find a rate that decays or a second, hidden cap.
+    It does not call that convergence. The long run is slow enough for step 2,049 to show, so it
+    also finds a rate that decays or a second, hidden cap.
     """
-    for steps in [problem.steps, *[0] * candidate.subject.exact]:
+    for steps in [problem.steps, *[0] * candidate.is_exact]:
         run = candidate.train(problem, problem.alpha, steps)
         yield equal(f"θ after {_steps(run.steps)}", run.theta, run.path.theta(run.steps))
         if run.converged is not None and not run.may_stop_by(run.steps):
@@ -117,11 +118,11 @@ def stops_at_the_right_step(candidate: Candidate, problem: Problem) -> Claims:
     rounding of one step's fall, first above and then below it, where all must agree. Code that
     watches the size of the step or of the gradient is held to that measure in the same way.
     """
-    conventions, trainer = candidate.conventions, candidate.subject
+    conventions = candidate.conventions
     rule, alpha = conventions.stop, problem.alpha * conventions.slowdown / 2
     # Many trainers have no earlier cost to compare with on their first step.
     k = 1 + problem.steps % 4 + 2 * (conventions.history != listed.BOTH_ENDS)
-    path = training.path(trainer, problem, alpha)
+    path = candidate.path(problem, alpha)
     sizes = [rule.measure(path, j, conventions.gradient) for j in range(1, k + 2)]
     require(all(100 * size.radius < size.value for size in sizes))
     for threshold, step in ((sizes[k - 1].high * 1.001, k), (sizes[k - 1].low * 0.999, k + 1)):
@@ -136,7 +137,7 @@ def stops_at_the_right_step(candidate: Candidate, problem: Problem) -> Claims:
         yield equal(f"θ after {_steps(due)}", run.theta, path.theta(due))
         if run.converged is not None:
             yield exactly(Topic.CONVERGED, run.converged, True)
-        if run.costs is not None and conventions.history == listed.BOTH_ENDS and trainer.exact:
+        if run.costs is not None and conventions.history == listed.BOTH_ENDS and candidate.is_exact:
             yield exactly(Topic.HISTORY_LENGTH, len(run.costs), due + 1)
 
 
@@ -155,10 +156,10 @@ def stops_on_a_tie(candidate: Candidate, problem: Problem) -> Claims:
     costs tie. With the one equation θ₀ = 4 and α = 1/2 they are 8, 2, 1/2. No order of evaluation
     rounds either.
     """
-    trainer, zeros = candidate.subject, 0 * problem.theta
+    zeros = 0 * problem.theta
     tied = replace(problem.rows([0, 0]), y=np.array([1.0, -1.0]), theta=zeros)
-    costs = training.call(trainer, tied, 0.25, 5, threshold=1.0)["costs"]
-    yield at_most(Topic.HISTORY_LENGTH, Ball(len(costs)), Ball(2))
+    costs = candidate.train(tied, 0.25, 5, threshold=1.0).costs
+    yield at_most(Topic.HISTORY_LENGTH, Ball(0 if costs is None else len(costs)), Ball(2))
     halving = Problem(np.eye(1, problem.n), np.array([4.0]), zeros)
     first, second = candidate.conventions.stop.cost.own([8, 2], m=1)
     costs = candidate.train(halving, 0.5, 5, threshold=float(first - second)).costs
@@ -176,14 +177,13 @@ def stops_on_a_tie(candidate: Candidate, problem: Problem) -> Claims:
 def a_rise_is_not_convergence(candidate: Candidate, problem: Problem) -> Claims:
     """While the cost rises, no threshold ends the run.
 
-    Above 2/μ every direction overshoots, so the cost rises at each step. The run must go on to its
-    cap, or raise an error.
+    Above 2/μ every direction overshoots, so from any start but θ⋆ the cost rises at each step. The
+    run must go on to its cap, or raise an error.
     """
     require(problem.condition < 1e8)
-    try:
+    require(norm(candidate.start(problem) - problem.optimum.floats()) > 1e-3 * norm(problem.y))
+    with candidate.may_refuse():
         run = candidate.train(problem, 2.5 / problem.mu, 3, threshold=1e30)
-    except CallFailed as failure:
-        raise Unsuitable if failure.kind == Trouble.REFUSED else failure from None
     yield exactly(Topic.STEPS_TAKEN, run.steps, max(3, candidate.conventions.fewest_steps))
     yield exactly(Topic.CONVERGED, bool(run.converged), False)
 
@@ -197,7 +197,7 @@ def a_rise_is_not_convergence(candidate: Candidate, problem: Problem) -> Claims:
     examples=CONVERGENT,
 )
 def converges_at_its_rate(candidate: Candidate, problem: Problem) -> Claims:
-    r"""At a rate below 2/L, each step shrinks the distance to the optimum by ρ at least.
+    r"""At a rate with 0 < α < 2/L, each step shrinks the distance to the optimum by ρ at least.
 
     $$\lVert \theta_k - \theta^\star \rVert \le \rho^k \, \lVert \theta_0 - \theta^\star \rVert$$
 
@@ -226,7 +226,7 @@ def converges_at_its_rate(candidate: Candidate, problem: Problem) -> Claims:
     examples=CONVERGENT,
 )
 def stopping_bounds_the_distance(candidate: Candidate, problem: Problem) -> Claims:
-    r"""Stopping on a small fall guarantees only this distance to the optimum.
+    r"""At a rate with 0 < α < 2/L, stopping on a small fall guarantees only this distance to the optimum.
 
     $$\lVert \theta - \theta^\star \rVert \le \rho \sqrt{\frac{2\tau}{\mu (1 - \rho^2)}}$$
 
@@ -240,14 +240,106 @@ def stopping_bounds_the_distance(candidate: Candidate, problem: Problem) -> Clai
     tau = float(precision.cast(1e-3 * np.mean(problem.y**2)))
     alpha = problem.alpha / problem.pace * candidate.conventions.slowdown
     run = candidate.train(problem, alpha, 5000, tau * float(rule.cost.factor(problem.m)))
-    path, optimum = run.path, Ball.of(problem.optimum)
-    T = path.reach(5000) + norm(optimum.value)
+    distance = (run.theta - Ball.of(problem.optimum)).norm()
+    yield at_most("the distance to θ⋆", distance, _stop_distance(run.path, tau, rule.lag >= 0))
+
+
+def _stop_distance(path: Path, tau: float, moves: bool) -> Ball:
+    """A trainer that tests before it `moves` does not get the last step's ρ."""
+    problem, precision = path.problem, path.precision
+    T = path.reach(5000) + norm(problem.optimum.floats())
     c, c0 = bounds.drift(problem, path.alpha, precision)
     d, B = c * T + c0, bounds.cost(problem.at(np.full(problem.n, T)), precision)
     tau += 2 * B + problem.L * (T * d + d * d / 2)
-    # A trainer that tests before it moves does not get the last step's ρ.
-    limit = (path.rho if rule.lag >= 0 else 1) * np.sqrt(2 * tau / (problem.mu * (1 - path.rho**2)))
-    yield at_most("the distance to θ⋆", (run.theta - optimum).norm(), Ball(limit, d))
+    return Ball(path.rho**moves * np.sqrt(2 * tau / (problem.mu * (1 - path.rho**2))), d)
+
+
+@law(
+    "training.a-large-threshold-stops-it",
+    MUST,
+    FIT,
+    rests_on=ANY_STOP,
+    only_if=HEEDS_A_THRESHOLD,
+    examples={strategies.well_conditioned: 2},
+    otherwise="its threshold has no effect: however large that is, it runs to its cap",
+)
+def a_large_threshold_stops_it(candidate: Candidate, problem: Problem) -> Claims:
+    """Whatever its stop rule, a large enough threshold ends the run before the cap.
+
+    Every measure of progress is finite, so it lies under some threshold. A rule may wait for
+    several quiet steps, or look only now and then, so the cap is 2,049 steps. The rate is so low
+    that the last of them would still show.
+    """
+    alpha, cap = 1e-3 / problem.L, int(min(2049, candidate.conventions.most_steps))
+    with candidate.may_refuse():
+        run = candidate.train(problem, alpha, cap, threshold=1e30)
+    # Where the path has arrived by then, a run that went on looks like one that stopped.
+    if run.steps > cap // 2:
+        require(norm(np.diff(run.path.sketch([cap - 1, cap]), axis=0)) > 1e-12 * norm(problem.y))
+    yield at_most("the length of its run", Ball(run.steps), Ball(cap - 1))
+
+
+@law(
+    "training.a-small-threshold-brings-it-near",
+    MUST,
+    FIT,
+    rests_on=ANY_STOP,
+    only_if=HEEDS_A_THRESHOLD,
+    examples={strategies.well_conditioned: 2},
+    otherwise="it stops far from the optimum, even with a tiny threshold",
+)
+def a_small_threshold_brings_it_near(candidate: Candidate, problem: Problem) -> Claims:
+    r"""Whatever its stop rule, a small threshold takes it at least 95% of the way to the optimum.
+
+    $$\lVert 	heta - 	heta^\star Vert \le 0.05 \, \lVert 	heta_0 - 	heta^\star Vert$$
+
+    At full rank, the gradient, the step and the fall in the cost vanish only at θ⋆. One entry of
+    the gradient can vanish anywhere, so the law also tries data on which the last entry is zero
+    from the start: each row comes again with its last feature negated. The threshold is 1e-9, and
+    the cap lets exact descent go 99% of the way. The 5% is what "near" means, and the distance at
+    which rounding could hide a fall is allowed on top.
+    """
+    mirrored = np.vstack([problem.X, problem.X * np.append(np.ones(problem.n - 1), -1)])
+    domain = replace(candidate.domain, feature_scale=1.0)
+    for X in [problem.X, mirrored][: problem.n]:
+        data = domain.adapt(replace(problem, X=X, y=np.resize(problem.y, len(X))))
+        # The optimum is moved away from the start, by the size of the targets.
+        way = np.full(problem.n, problem.sizes[1])
+        way[-1] *= X is problem.X
+        shift = candidate.start(data) + way - data.nearest_optimum(data.theta)
+        data = domain.adapt(replace(data, y=data.y + data.X @ shift))
+        path, optimum = candidate.path(data, 0.5 / data.L), Ball.of(data.optimum)
+        require(path.rho < 0.999)
+        with candidate.may_refuse():
+            run = candidate.train(data, 0.5 / data.L, int(4.7 / (1 - path.rho)) + 1, 1e-9)
+        near = (path.start - optimum).norm() * 0.05 + _stop_distance(path, 1e-9, moves=False)
+        yield at_most("the distance to θ⋆", (run.theta - optimum).norm(), near)
+
+
+@law(
+    "training.keeps-its-rate",
+    MUST,
+    FIT,
+    rests_on=[*FIRST_STEPS, "step.overshoots-above-the-limit", "training.cap-holds"],
+    only_if=[when.KNOWN_START, *when.STEERED],
+    examples={strategies.well_conditioned: 2},
+    otherwise="when the cost rises it leaves the path of descent, without a word",
+)
+def keeps_its_rate(candidate: Candidate, problem: Problem) -> Claims:
+    """Above the limit of the rate it may stop or complain, but it takes no other steps in silence.
+
+    The closed form holds at any rate. At 2.5/L, with an error along the top eigenvector, each step
+    multiplies the cost by 2.25. Code that then lowers its rate is another method than it seems.
+    """
+    optimum = candidate.start(problem) - norm(problem.y) * problem.spectrum[1][:, -1]
+    problem = replace(problem, y=problem.X @ optimum)
+    problem = replace(candidate.domain, feature_scale=1.0).adapt(problem)
+    with candidate.may_refuse():
+        run = candidate.watched().train(problem, 2.5 / problem.L, 6)
+    k = run.path.nearest(run.theta.value, run.steps)
+    on_the_path = equal(f"θ after {_steps(k)}", run.theta, run.path.theta(k))
+    require(on_the_path.holds or not candidate.effects.warned)
+    yield on_the_path
 
 
 @law(
@@ -259,7 +351,7 @@ def stopping_bounds_the_distance(candidate: Candidate, problem: Problem) -> Clai
     examples=CONVERGENT,
 )
 def every_start_ends_alike(candidate: Candidate, problem: Problem) -> Claims:
-    r"""At full column rank, every start leads to the same optimum.
+    r"""At full column rank and a rate with 0 < α < 2/L, every start leads to the same optimum.
 
     $$\theta_k \to \theta^\star \quad \text{for every } \theta_0$$
 
@@ -294,16 +386,7 @@ def reports_divergence(candidate: Candidate, problem: Problem) -> Claims:
     without a word does not.
     """
     require(candidate.conventions.most_steps >= 200)
-    candidate = candidate.changed(observe=True)
-    rate, _ = training.own_rate(candidate.subject, problem, 1024 * problem.alpha / problem.pace)
-    try:
-        result = training.call(candidate.subject, problem, rate, 200)
-        gave_up = np.isfinite(result["theta"]).all() and result.get("converged") is False
-        reported = bool(gave_up or candidate.log[-1].reply.effects.warned)
-    except CallFailed as failure:
-        if failure.kind in (Trouble.HANG, Trouble.CRASH):
-            raise
-        reported = True
+    reported = candidate.speaks_up(problem, 1024 * problem.alpha / problem.pace, 200)
     yield exactly(Topic.DIVERGENCE, reported, True)
 
 

@@ -11,6 +11,19 @@ from linreg_spec.numerics.precision import FLOAT64, Array
 
 Numbers = Array | np.floating[Any] | float | Sequence[Any]
 
+_LEAST = 5e-324
+
+
+def _outward(radius: Numbers, roundings: int = 6) -> Array:
+    """A radius is computed in floats too, so it is raised by all that it may have lost."""
+    return np.asarray(radius) * (1 + 2 * roundings * FLOAT64.u) + roundings * _LEAST
+
+
+def _length(values: Array, order: float) -> float:
+    """Squares would underflow."""
+    sizes = abs(np.ravel(values))
+    return float(np.hypot.reduce(sizes) if order == 2 else np.linalg.norm(sizes, order))
+
 
 class Ball:
     """Each true value lies within `radius` of `value`."""
@@ -25,14 +38,14 @@ class Ball:
     @staticmethod
     def rounded(value: Numbers, radius: Numbers = 0.0) -> "Ball":
         """The result of one more rounding, made by the checker itself."""
-        return Ball(value, np.abs(value) * FLOAT64.u + np.asarray(radius))
+        return Ball(value, _outward(np.abs(value) * FLOAT64.u + np.asarray(radius)))
 
     @staticmethod
     def of(exact: Exact) -> "Ball":
         return Ball.rounded(exact.floats())
 
     def widened(self, radius: Numbers) -> "Ball":
-        return Ball(self.value, self.radius + np.asarray(radius))
+        return Ball(self.value, _outward(self.radius + np.asarray(radius), 1))
 
     def __add__(self, other: "Ball") -> "Ball":
         return Ball.rounded(self.value + other.value, self.radius + other.radius)
@@ -50,15 +63,16 @@ class Ball:
 
     def __rmatmul__(self, matrix: Array) -> "Ball":
         rounding = FLOAT64.gamma(self.value.size) * abs(self.value)
-        return Ball(matrix @ self.value, abs(matrix) @ (self.radius + rounding))
+        spread = abs(matrix) @ _outward(self.radius + rounding)
+        return Ball(matrix @ self.value, _outward(spread, self.value.size + 1))
 
     def __getitem__(self, index: Any) -> "Ball":
         return Ball(self.value[index], self.radius[index])
 
     def norm(self, order: float = 2) -> "Ball":
-        length = np.linalg.norm(self.value, order)
-        rounding = FLOAT64.gamma(self.value.size + 2) * length
-        return Ball(length, np.linalg.norm(self.radius, order) + rounding)
+        length, roundings = _length(self.value, order), 2 * self.value.size
+        spread = _length(self.radius, order) + FLOAT64.gamma(roundings) * length
+        return Ball(length, _outward(spread, roundings + 2))
 
     @property
     def low(self) -> float:

@@ -8,14 +8,18 @@ import numpy as np
 from linreg_spec.numerics.precision import FLOAT64, Array, Precision
 from linreg_spec.numerics.problem import Problem
 
-# What a trainer may do to its features first. Each leaves its own output as it is.
+# What a trainer may do to its features first. Each leaves its own output as it is, and some leave
+# that of a later one too.
 INNER_SCALERS: dict[str, Callable[[Array], Array]] = {
+    "centring": lambda F: F - F.mean(axis=0),
+    "deviation": lambda F: F / F.std(axis=0),
+    "sample deviation": lambda F: F / F.std(axis=0, ddof=1),
+    "greatest magnitude": lambda F: F / abs(F).max(axis=0),
+    "range": lambda F: F / np.ptp(F, axis=0),
     "z-scores": lambda F: (F - F.mean(axis=0)) / F.std(axis=0),
     "sample z-scores": lambda F: (F - F.mean(axis=0)) / F.std(axis=0, ddof=1),
     "min-max": lambda F: (F - F.min(axis=0)) / np.ptp(F, axis=0),
     "mean and range": lambda F: (F - F.mean(axis=0)) / np.ptp(F, axis=0),
-    "greatest magnitude": lambda F: F / abs(F).max(axis=0),
-    "centring": lambda F: F - F.mean(axis=0),
 }
 
 
@@ -44,6 +48,11 @@ class Domain:
             self.gentle or other.gentle,
             min(self.feature_scale, other.feature_scale),
         )
+
+    def undoes(self, scale: float = 1, shift: float = 0) -> bool:
+        """Whether its scaler removes this change of a feature's unit and origin."""
+        scaler, x = INNER_SCALERS[self.scaler or ""], np.array([1.0, 2.0, 4.0])
+        return np.allclose(scaler(x * scale + shift), scaler(x))
 
     def adapt(self, problem: Problem) -> Problem:
         """Move a problem of the right width into the domain."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from math import isqrt, lcm
+from math import gcd, isqrt, lcm
 from typing import Any
 
 import numpy as np
@@ -79,21 +79,22 @@ class Exact:
 
 
 def solve(matrix: Exact, right: Exact) -> Exact:
-    """A solution of a consistent square system, by elimination. Free unknowns are zero."""
-    rows = [
-        [Fraction(entry, matrix.denominator) for entry in row] + [Fraction(b, right.denominator)]
-        for row, b in zip(matrix.numerators, right.numerators, strict=True)
-    ]
+    """A solution of a consistent square system. Free unknowns are zero.
+
+    This is Bareiss's elimination: each division is exact, so it needs no fractions.
+    """
+    shared = gcd(*matrix.numerators.flat) or 1
+    rows = np.column_stack([matrix.numerators // shared, right.numerators])
     pivots: dict[int, int] = {}
+    last = 1
     for column in range(len(rows)):
         unused = (i for i, row in enumerate(rows) if i not in pivots.values() and row[column])
         if (pivot := next(unused, None)) is None:
             continue
-        pivots[column] = pivot
-        lead = rows[pivot] = [entry / rows[pivot][column] for entry in rows[pivot]]
-        for i, row in enumerate(rows):
-            if i != pivot:
-                rows[i] = [a - row[column] * b for a, b in zip(row, lead, strict=True)]
+        pivots[column], lead = pivot, rows[pivot]
+        rows = (rows * lead[column] - np.outer(rows[:, column], lead)) // last
+        rows[pivot], last = lead, lead[column]
+    unit = Fraction(matrix.denominator, last * shared * right.denominator)
     return Exact.of_fractions(
-        [rows[pivots[j]][-1] if j in pivots else Fraction(0) for j in range(len(rows))]
+        [unit * (rows[pivots[j], -1] if j in pivots else 0) for j in range(len(rows))]
     )

@@ -21,7 +21,8 @@ class Precision:
 
     def gamma(self, roundings: int) -> float:
         """γ(k), the most that k roundings can change a product of them."""
-        return roundings * self.u / (1 - roundings * self.u)
+        lost = roundings * self.u
+        return lost / (1 - lost) if lost < 1 else np.inf
 
     def cast(self, values: ArrayLike) -> Array:
         """The nearest values that this precision holds exactly."""
@@ -33,8 +34,11 @@ FLOAT64 = Precision("float64", 2.0**-53)
 FLOAT32 = Precision("float32", 2.0**-24)
 PRECISIONS = {"float64": FLOAT64, "float32": FLOAT32}
 
-# A trainer may scale its features by anything, so a guard such as `deviation + 1e-6` is no
-# mistake there. On features of unit scale it acts as one more rounding, of this size.
+# A trainer that scales inside moves each column by some 6γ(m + 8) of its size, and θ by as much
+# when it undoes that. In a step's bound that is under 16 roundings for each one counted.
+SCALING_ROUNDINGS = 16
+# It may scale by anything, so a guard such as `deviation + 1e-6` is no mistake there. On features
+# of unit scale it acts as one more rounding, of up to this size.
 GUARDED_ROUNDING = 2.0**-20
 
 

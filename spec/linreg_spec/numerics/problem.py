@@ -37,6 +37,12 @@ class Problem:
         return int(self.X.shape[1])
 
     @cached_property
+    def sizes(self) -> tuple[Array, float]:
+        """The root mean square of each column, and of y. No square is taken, lest it underflow."""
+        columns, target = (np.hypot.reduce(abs(a)) / np.sqrt(self.m) for a in (self.X, self.y))
+        return columns, float(target)
+
+    @cached_property
     def exact_X(self) -> Exact:
         return Exact.of(self.X)
 

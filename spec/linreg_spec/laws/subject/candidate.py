@@ -4,7 +4,8 @@ Results come in the reference's units, as balls: the radius is the most by which
 differ from the exact value, so a law's tolerance follows from the arithmetic that it does.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import and_
@@ -12,13 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from linreg_spec.laws.subject import training
-from linreg_spec.laws.subject.function import Exchange, Function
+from linreg_spec.laws.subject import history, training
+from linreg_spec.laws.subject.function import FATAL, CallFailed, Effects, Exchange, Function, Trouble
 from linreg_spec.laws.subject.roles import TRAINERS, Arguments, Role
 from linreg_spec.laws.subject.training import Run
+from linreg_spec.methods.batch import Path
 from linreg_spec.methods.conventions import CALLERS, DEVIATIONS, Conventions
 from linreg_spec.numerics import bounds, oracle
-from linreg_spec.numerics.ball import Ball, Units, require
+from linreg_spec.numerics.ball import Ball, Units, Unsuitable, require
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Array, Precision, half_unit
 from linreg_spec.numerics.problem import Problem
@@ -67,6 +69,26 @@ class Candidate:
         return self.subject.log
 
     @property
+    def effects(self) -> Effects:
+        """What its last call did besides giving a result, if it was `watched`."""
+        return self.log[-1].reply.effects
+
+    @property
+    def began(self) -> Array | None:
+        """Where its last run started."""
+        return self.log[-1].start
+
+    @property
+    def is_exact(self) -> bool:
+        """It has the reference's name and signature, and so makes all the reference's promises."""
+        return self.subject.exact
+
+    @property
+    def is_capped(self) -> bool:
+        """Its trainer, if it has one, can be told how many steps to take."""
+        return Role.FIT not in self.functions or self.functions[Role.FIT].takes("max_iterations")
+
+    @property
     def chooses_theta(self) -> bool:
         """Whether the subject can be asked about any θ."""
         return self.role not in TRAINERS or self.conventions.start == CALLERS
@@ -79,6 +101,20 @@ class Candidate:
         return replace(
             self, functions={role: replace(f, **changes) for role, f in self.functions.items()}
         )
+
+    def watched(self) -> "Candidate":
+        return self.changed(observe=True)
+
+    def with_integers(self, *names: str) -> "Candidate":
+        return self.changed(dtypes={**self.subject.dtypes, **dict.fromkeys(names, "int64")})
+
+    @contextmanager
+    def may_refuse(self, *also: Trouble) -> Iterator[None]:
+        """If it raises on purpose, the example says nothing."""
+        try:
+            yield
+        except CallFailed as failure:
+            raise Unsuitable if failure.kind in (Trouble.REFUSED, *also) else failure from None
 
     def model(self, problem: Problem) -> Ball:
         predictions = self.subject.call(theta=problem.theta, X=problem.X)
@@ -136,6 +172,33 @@ class Candidate:
     ) -> Run:
         return training.train(self.subject, problem, alpha, steps, threshold)
 
+    def start(self, problem: Problem) -> Array:
+        """The θ that its first step would leave."""
+        is_trainer = self.role == Role.FIT
+        return training.start(self.subject, problem).value if is_trainer else problem.theta
+
+    def path(self, problem: Problem, alpha: float) -> Path:
+        """The exact descent that it should follow."""
+        return training.path(self.subject, problem, alpha)
+
+    def history(self, run: Run) -> tuple[Array, Ball]:
+        """The costs that it recorded, and those that its conventions promise."""
+        costs, steps = history.compared(self.subject, run)
+        return costs, history.expected(self.subject, run, steps)
+
+    def speaks_up(self, problem: Problem, alpha: float, steps: int) -> bool:
+        """Whether such a run raises, warns, or ends at a finite θ marked as not converged."""
+        trainer = self.watched().subject
+        rate, _ = training.own_rate(trainer, problem, alpha)
+        try:
+            result = training.call(trainer, problem, rate, steps)
+        except CallFailed as failure:
+            if failure.kind in FATAL:
+                raise
+            return True
+        gave_up = np.isfinite(result["theta"]).all() and result.get("converged") is False
+        return bool(gave_up or self.effects.warned)
+
     def fit_briefly(self, problem: Problem, **more: Any) -> Arguments:
         """A trainer's or solver's raw result, for the laws that do not ask where it should end."""
         rate, _ = training.own_rate(self.subject, problem, problem.alpha)
@@ -148,9 +211,9 @@ class Candidate:
     def solution(self, problem: Problem) -> Ball:
         """Its least-squares solution. A trainer descends for as long as that should take."""
         if self.role == Role.SOLVE:
-            require(problem.condition < 1e8)
-            theta = self.reading(self.fit_briefly(problem)["theta"])
-            return theta.widened(bounds.solver(problem, self.precision))
+            require(problem.condition < 1e12)
+            require(np.isfinite(allowed := bounds.solver(problem, self.precision)))
+            return self.reading(self.fit_briefly(problem)["theta"]).widened(allowed)
         require(problem.L > 0)
         values = problem.spectrum[0][problem.spectrum[0] > 1e-12 * problem.L]
         require(values[0] > problem.L / 150)
