@@ -1,7 +1,7 @@
 """Is every catalogued mistake caught under --strict, and named rightly, on every seed?"""
 
-import multiprocessing
 import sys
+from itertools import starmap
 
 from evidence.seeded import home_of
 from linreg_spec import check
@@ -16,9 +16,9 @@ def diagnose(name, seed):
 
 
 def main(seeds=20):
-    cases = [(name, seed) for name in MISTAKES for seed in range(int(seeds))]
-    with multiprocessing.Pool() as pool:
-        results = pool.starmap(diagnose, cases, chunksize=4)
+    # The seeds are outermost, so that each pool is drawn once.
+    cases = [(name, seed) for seed in range(int(seeds)) for name in MISTAKES]
+    results = starmap(diagnose, cases)
     caught = named = 0
     for (name, seed), (verdict, diagnosis) in zip(cases, results, strict=True):
         caught += verdict == "fails"

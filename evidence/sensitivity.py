@@ -4,6 +4,7 @@ import sys
 from itertools import product, takewhile
 
 import linreg_reference as reference
+from evidence import correct
 from linreg_spec import check
 
 PROMISED = 1e-10
@@ -37,11 +38,21 @@ def off_by(factor):
         scaled, offset, scale = reference.minmax(X)
         return reference.Scaled(scaled * factor, offset, scale)
 
-    return {f.__name__: f for f in (model, cost, derivative, gradient_step, fit, zscore, minmax)}
+    def solve(X, y):
+        return correct.lstsq(X, y) * factor
+
+    def scales_inside(X, y, alpha, max_iterations):
+        return correct.scales_inside(X, y, alpha * factor, max_iterations)
+
+    functions = model, cost, derivative, gradient_step, fit, zscore, minmax, solve, scales_inside
+    return {f.__name__: f for f in functions}
 
 
 def verdict(role, error, seed=0):
-    return check({role: off_by(1 + error)[role]}, strict=True, seed=seed).verdict
+    function = off_by(1 + error)[role]
+    if role == "scales_inside":
+        return check(fit=function, seed=seed).verdict
+    return check({role: function}, strict=True, seed=seed).verdict
 
 
 def smallest_caught(role, seeds):

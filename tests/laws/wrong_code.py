@@ -54,3 +54,16 @@ def fit_that_keeps_one_array(X, y, alpha, max_iterations):
         theta -= alpha * reference.derivative(theta, X, y)
         path.append(theta)
     return theta, path
+
+
+def fit_that_halves_its_rate(X, y, alpha, max_iterations):
+    theta = np.zeros(X.shape[1])
+    for _ in range(max_iterations):
+        before, theta = theta, theta - alpha * reference.derivative(theta, X, y)
+        if reference.cost(theta, X, y) > 1.001 * reference.cost(before, X, y):
+            alpha /= 2
+    return theta
+
+
+def solve_with_a_cut_off(X, y):
+    return np.linalg.pinv(X, rcond=1e-4) @ y

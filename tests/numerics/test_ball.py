@@ -9,8 +9,6 @@ from linreg_spec.numerics.ball import Ball, at_least, at_most, equal, exactly
 from linreg_spec.numerics.exact import Exact
 from tests.numerics.rationals import encloses, fractions
 
-# A radius is itself a float, so it may fall short by a few of its own last bits.
-LAST_BITS = 2.0**-50
 
 
 @pytest.fixture(params=[0, 1e-16, 1e-8, 2], ids="radius {:g}".format)
@@ -30,27 +28,25 @@ def corners(ball):
     return [fractions(ball.value) + fractions(ball.radius) * sign for sign in signs]
 
 
-def holds(ball, values):
-    return encloses(ball.widened(ball.radius * LAST_BITS), values)
 
 
 @pytest.mark.parametrize("operation", [operator.add, operator.sub, operator.mul])
 def test_arithmetic_encloses_every_true_result(pairs, operation):
     for a, b in pairs:
         ends = product(corners(a)[::7], corners(b)[::7])
-        assert all(holds(operation(a, b), operation(p, q)) for p, q in ends)
+        assert all(encloses(operation(a, b), operation(p, q)) for p, q in ends)
 
 
 def test_scaling_by_a_number_encloses_every_true_result(pairs):
     for a, _ in pairs:
-        assert all(holds(a / -0.3, p / Fraction(-0.3)) for p in corners(a))
-        assert all(holds(a * -0.3, p * Fraction(-0.3)) for p in corners(a))
+        assert all(encloses(a / -0.3, p / Fraction(-0.3)) for p in corners(a))
+        assert all(encloses(a * -0.3, p * Fraction(-0.3)) for p in corners(a))
 
 
 def test_a_matrix_product_encloses_every_true_result(pairs):
     for a, b in pairs:
         matrix = np.array([b.value, -b.value[::-1]])
-        assert all(holds(matrix @ a, fractions(matrix) @ p) for p in corners(a))
+        assert all(encloses(matrix @ a, fractions(matrix) @ p) for p in corners(a))
 
 
 def test_a_norm_encloses_every_true_length(pairs):
@@ -58,6 +54,11 @@ def test_a_norm_encloses_every_true_length(pairs):
         length, radius = Fraction(float(a.norm().value)), Fraction(float(a.norm().radius))
         low, high = max(length - radius, 0), length + radius
         assert all(low**2 <= p @ p <= high**2 for p in corners(a))
+
+
+def test_what_underflows_is_still_enclosed():
+    assert encloses(Ball([1e-200]) * Ball([1e-200]), fractions([1e-200]) ** 2)
+    assert Ball([3e-200, 4e-200]).norm().high >= 5e-200
 
 
 def test_an_exact_value_is_enclosed_to_its_last_bit():

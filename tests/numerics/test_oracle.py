@@ -29,6 +29,7 @@ def test_the_formulas_are_rounded_only_once(problem):
 @few
 @given(strategies.offsets())
 def test_the_scalers_lose_nothing_to_an_offset(problem):
+    assume(np.ptp(problem.X, axis=0).all())
     X = fractions(problem.X)
     low, centred = X.min(axis=0), X - X.sum(axis=0) / len(X)
     assert encloses(oracle.minmax(problem.X), (X - low) / (X.max(axis=0) - low))

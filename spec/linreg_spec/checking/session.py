@@ -54,7 +54,7 @@ class Session:
             target = locate(text)
         except (UsageError, OSError) as error:
             return self._report(text, summary=getattr(error, "strerror", None) or str(error))
-        load = self._load() | target.request()
+        load = self.load() | target.request()
         if text == REFERENCE:
             load["roles"] = _REFERENCE_ESTIMATOR | load["roles"]
         return self._check(
@@ -73,13 +73,13 @@ class Session:
     def check_objects(self, name: str, target: Any, roles: dict[str, Any]) -> Report:
         """A live module, class or functions, in this process."""
         with borrowed_generators():
-            return self._check(name, InProcess(target, roles, self._load()), None)
+            return self._check(name, InProcess(target, roles, self.load()), None)
 
     def replaying(self, replay: Replay) -> "Session":
         saved = {name: value for name, value in replay.options.items() if value}
         return replace(self, replay=replay, settings=replace(self.settings, **saved))
 
-    def _load(self) -> Message:
+    def load(self) -> Message:
         settings = self.settings
         nothing = {"module": None, "path": None, "only": None, "sources": {}, "roots": []}
         given = {

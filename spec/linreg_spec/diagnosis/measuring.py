@@ -49,7 +49,7 @@ def _measure(law: Law, candidate: Candidate, failure: Attempt) -> str | None:
             else None
         )
         if fewer and fewer.informative and not fewer.failed:
-            return f"{subject} is right on the smaller cases tried, and wrong at {rows:,} rows"
+            return f"it gets {subject} right on the smaller cases tried, and wrong at {rows:,} rows"
         return None
     pairs = [pair for one in tried if (pair := _pair(one, law in _ABOUT_THETA))]
     if len(pairs) < len(tried):

@@ -6,7 +6,7 @@ from linreg_spec.mistakes.implementation import Implementation as Code
 from linreg_spec.mistakes.implementation import Result, mistake
 from linreg_spec.numerics.precision import Array
 
-COUNTS = (10, 20, 50, 100, 200, 500, 1000)
+COUNTS = (10, 20, 50, 100, 200, 500, 1000, 2000)
 
 
 @mistake(

@@ -12,10 +12,10 @@ from linreg_spec.numerics.problem import Problem
 # that of a later one too.
 INNER_SCALERS: dict[str, Callable[[Array], Array]] = {
     "centring": lambda F: F - F.mean(axis=0),
-    "deviation": lambda F: F / F.std(axis=0),
-    "sample deviation": lambda F: F / F.std(axis=0, ddof=1),
+    "the deviation": lambda F: F / F.std(axis=0),
+    "the sample deviation": lambda F: F / F.std(axis=0, ddof=1),
     "greatest magnitude": lambda F: F / abs(F).max(axis=0),
-    "range": lambda F: F / np.ptp(F, axis=0),
+    "the range": lambda F: F / np.ptp(F, axis=0),
     "z-scores": lambda F: (F - F.mean(axis=0)) / F.std(axis=0),
     "sample z-scores": lambda F: (F - F.mean(axis=0)) / F.std(axis=0, ddof=1),
     "min-max": lambda F: (F - F.min(axis=0)) / np.ptp(F, axis=0),

@@ -1,0 +1,83 @@
+"""Every law of the specification, on the reference, as a Hypothesis test.
+
+A law yields claims, each with its ratio of error to bound. Its preconditions become `assume`, and
+`target` steers the search towards the examples that come nearest to a bound.
+"""
+
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, assume, given, settings, target
+from hypothesis import strategies as st
+
+import linreg_reference as reference
+from evidence.bound import bound, runner
+from evidence.correct import OTHERS
+from linreg_spec.checking.settings import Settings
+from linreg_spec.laws import LAWS, runs
+from linreg_spec.laws.attempt import attempt, judged
+from linreg_spec.laws.subject.function import Error, Place, Trouble
+from linreg_spec.laws.subject.trace import Costs, Descent, Trace
+from linreg_spec.strategies import problems, well_conditioned
+
+STRICT = Settings(strict=True)
+# Plain `tox` is quick. A law may turn down most of what is drawn, as a trainer's do for a solver's.
+each_law = settings(
+    max_examples=settings().max_examples // 5, suppress_health_check=list(HealthCheck)
+)
+
+
+@pytest.fixture(scope="module")
+def checker():
+    """The reference has no solver, so NumPy's stands in."""
+    with ExitStack() as stack:
+        parts = (reference, OTHERS["estimator"], OTHERS["lstsq"])
+        yield runner([f for code in parts for f in stack.enter_context(bound(code, STRICT))], STRICT)
+
+
+def assert_holds(result):
+    assert result.error is None
+    assume(result.claims)
+    assert [claim for claim in result.claims if not claim.holds] == []
+    target(result.ratio, label="error over bound")
+
+
+@pytest.mark.parametrize("law", [law for law in LAWS.values() if law.about], ids=lambda law: law.id)
+@each_law
+@given(data=st.data())
+def test_the_reference_obeys(checker, law, data):
+    candidates = [c for c in checker.candidates(law) if all(w.holds(c) for w in law.only_if)]
+    candidate = data.draw(st.sampled_from(candidates), label="candidate")
+    example = data.draw(st.one_of([kind(candidate.domain) for kind in law.examples]))
+    assert_holds(attempt(law.check, candidate, example))
+
+
+def trace_of(problem, alpha, steps):
+    """The reference's steps, as the checker would have seen them in a script."""
+    X, y, thetas, here = problem.X, problem.y, [problem.theta], Place(__file__, 1)
+    error = None
+    try:
+        for _ in range(steps):
+            gradient = reference.derivative(thetas[-1], X, y)
+            thetas.append(reference.gradient_step(thetas[-1], gradient, alpha))
+    except (ArithmeticError, ValueError) as raised:
+        error = Error(str(raised), Trouble.RAISED)
+    seen = thetas[:9]
+    costs = Costs(here, np.array([reference.cost(theta, X, y) for theta in seen]), seen, problem)
+    descent = Descent(problem, alpha, dict(enumerate(seen)))
+    return Trace("fit", here, here, descent, steps, thetas[-1], error=error, costs=[costs])
+
+
+@pytest.mark.parametrize("law", [law for law in LAWS.values() if not law.about], ids=lambda law: law.id)
+@each_law
+@given(data=st.data())
+def test_the_references_run_obeys(law, data):
+    if law is runs.ends_near_least_squares:
+        # Only a run that is given the time: 300 steps at 1/L, where L/μ ≤ 8.
+        problem = data.draw(well_conditioned())
+        trace = trace_of(problem, 1 / problem.L, 300)
+    else:
+        problem = data.draw(problems())
+        trace = trace_of(problem, problem.alpha, data.draw(st.integers(1, 60)))
+    assert_holds(judged(law.check(trace)))
