@@ -1,6 +1,8 @@
 """Bind live code once, so that the laws can be run on it many times."""
 
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from linreg_spec.checking.own_runs import OwnRuns
 from linreg_spec.checking.runner import Runner
 from linreg_spec.checking.session import Session
 from linreg_spec.laws.subject.describing import hold
+from linreg_spec.laws.subject.function import Reply
 from linreg_spec.numerics.precision import PRECISIONS
 from linreg_spec.numerics.scikit_learn import solve
 
@@ -24,6 +27,36 @@ def bound(code, settings):
             binder = Binder(Program(channel), PRECISIONS.get(settings.precision), alone=False)
             functions = binder.bind(settings.arguments).functions
         yield [hold(function, settings.required) for function in functions]
+
+
+def directly(function, module):
+    """A function with the reference's signature needs no plan to call it, which halves the time."""
+    return replace(function, caller=_Direct(getattr(module, function.role), function.caller))
+
+
+@dataclass(frozen=True)
+class _Direct:
+    code: Any
+    usual: Any
+
+    def call(self, function, args):
+        if function.observe or function.dtypes:
+            return self.usual.call(function, args)
+        dtype = function.declared.dtype
+        given = {k: v.astype(dtype) if isinstance(v, np.ndarray) else v for k, v in args.items()}
+        try:
+            result = self.code(**given)
+        except (ArithmeticError, ValueError):
+            return self.usual.call(function, args)
+        if not isinstance(result, tuple):
+            return Reply(np.asarray(result, dtype=float))
+        first, second, third = (np.asarray(part, dtype=float) for part in result)
+        if function.role == "fit":
+            return Reply({"theta": first, "costs": second, "converged": bool(third)})
+        return Reply({"scaled": first, "offset": second, "scale": third})
+
+    def text(self, function, exchange):
+        return self.usual.text(function, exchange)
 
 
 def runner(functions, settings):

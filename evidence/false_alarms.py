@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from evidence.bound import bound, runner
+from evidence.bound import bound, directly, runner
 from evidence.correct import IMPLEMENTATIONS, OTHERS
 from linreg_spec.checking.settings import Settings
 from linreg_spec.laws import LAWS
@@ -17,9 +17,10 @@ from linreg_spec.numerics.precision import PRECISIONS
 
 CORRECT = IMPLEMENTATIONS | OTHERS
 ON_FUNCTIONS = [law for law in LAWS.values() if law.about]
-# An explicit inverse earns this warning, and a trainer that scales inside these.
+# The warnings that some of them earn: XᵀX may be singular, or overflow in integers.
 DESERVED = {
-    "inverse": ["least-squares.fits-collinear-features"],
+    "inverse": ["least-squares.fits-collinear-features", "hygiene.integer-input"],
+    "pseudo_inverse": ["hygiene.integer-input"],
     "scales_inside": ["training.reports-divergence"],
 }
 
@@ -58,6 +59,8 @@ def measure(seeds, examples=0, names=CORRECT, precisions=PRECISIONS):
             settings = Settings(strict=strict, precision=precision, examples=examples)
             if not (functions := stack.enter_context(bound(CORRECT[name], settings))):
                 raise RuntimeError(f"{name} was not bound")
+            if name in IMPLEMENTATIONS:
+                functions = [directly(function, CORRECT[name]) for function in functions]
             laws = [law for law in ON_FUNCTIONS if law.id not in DESERVED.get(name, ())]
             cases.append((name, settings, functions, laws))
         for seed, (name, settings, functions, laws) in product(seeds, cases):

@@ -29,11 +29,15 @@ each_law = settings(
 
 
 @pytest.fixture(scope="module")
-def checker():
-    """The reference has no solver, so NumPy's stands in."""
+def candidates():
+    """The candidates for a law. The reference has no solver, so NumPy's stands in."""
     with ExitStack() as stack:
         parts = (reference, OTHERS["estimator"], OTHERS["lstsq"])
-        yield runner([f for code in parts for f in stack.enter_context(bound(code, STRICT))], STRICT)
+        functions = [f for code in parts for f in stack.enter_context(bound(code, STRICT))]
+        checker = runner(functions, STRICT)
+        yield lambda law: [
+            one for one in checker.candidates(law) if all(when.holds(one) for when in law.only_if)
+        ]
 
 
 def assert_holds(result):
@@ -46,9 +50,9 @@ def assert_holds(result):
 @pytest.mark.parametrize("law", [law for law in LAWS.values() if law.about], ids=lambda law: law.id)
 @each_law
 @given(data=st.data())
-def test_the_reference_obeys(checker, law, data):
-    candidates = [c for c in checker.candidates(law) if all(w.holds(c) for w in law.only_if)]
-    candidate = data.draw(st.sampled_from(candidates), label="candidate")
+def test_the_reference_obeys(candidates, law, data):
+    each = candidates(law)
+    candidate = each[data.draw(st.integers(0, len(each) - 1), label="function")]
     example = data.draw(st.one_of([kind(candidate.domain) for kind in law.examples]))
     assert_holds(attempt(law.check, candidate, example))
 

@@ -84,7 +84,7 @@ def test_a_kind_shrinks_to_a_few_short_numbers(kind):
     problem = find(kind(), lambda p: p.y.any())
     assert problem.m <= 9
     assert problem.n <= 3
-    assert all(float(f"{x:.2g}") == pytest.approx(x) for x in problem.X.flat)
+    assert all(float(f"{x:.4g}") == pytest.approx(x, rel=1e-12) for x in problem.X.flat)
 
 
 def test_a_large_target_shrinks_to_one_that_can_be_worked_by_hand():

@@ -118,6 +118,9 @@ class Kind(Generic[T]):
         self._recipe = recipe
         self.__name__, self.__doc__ = recipe.__name__, recipe.__doc__
 
+    def __repr__(self) -> str:
+        return self.__name__
+
     def __call__(self, domain: Domain = ANY) -> st.SearchStrategy[T]:
         @st.composite
         def examples(draw: st.DrawFn) -> T:

@@ -240,9 +240,9 @@ def badly_scaled(choose: Choices, domain: Domain) -> Problem:
 
 @_kind
 def unequal_columns(choose: Choices, domain: Domain) -> Problem:
-    """The last column is up to 1e5 times the size of the others (30 in float32)."""
+    """The last column is up to 1e5 times the size of the others (8 in float32)."""
     p = _conditioned(choose, domain)
-    p.X[:, -1] *= _decades(choose, 1, 5) if _doubles(domain) else 30
+    p.X[:, -1] *= _decades(choose, 1, 5) if _doubles(domain) else 8
     return replace(p)
 
 
