@@ -49,19 +49,20 @@ class Tally:
         return sorted({law.id for law, one in wanted if (law.id, one) not in self.passed})
 
 
-def measure(seeds, examples=0, names=CORRECT, precisions=PRECISIONS):
+def measure(seeds, examples=0, names=CORRECT, precisions=PRECISIONS, chapters=()):
     """The seeds are outermost, so that all the code shares each pool and its exact values."""
     tally = Tally()
     with ExitStack() as stack, np.errstate(all="ignore"):
         cases = []
         for name, precision in product(names, precisions):
             strict = name != "scales_inside"
-            settings = Settings(strict=strict, precision=precision, examples=examples)
+            settings = Settings(strict=strict, precision=precision, examples=examples, laws=list(chapters))
             if not (functions := stack.enter_context(bound(CORRECT[name], settings))):
                 raise RuntimeError(f"{name} was not bound")
             if name in IMPLEMENTATIONS:
                 functions = [directly(function, CORRECT[name]) for function in functions]
             laws = [law for law in ON_FUNCTIONS if law.id not in DESERVED.get(name, ())]
+            laws = [law for law in laws if settings.selects(law.id)]
             cases.append((name, settings, functions, laws))
         for seed, (name, settings, functions, laws) in product(seeds, cases):
             settings = replace(settings, seed=seed)
@@ -77,14 +78,16 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--examples", type=int, default=0, help="searched for each law and seed")
     parser.add_argument("--precision", choices=PRECISIONS, nargs="+", default=list(PRECISIONS))
+    parser.add_argument("--laws", nargs="+", default=[], help="only these laws or chapters")
     given = parser.parse_args()
     seeds = range(given.first, given.first + given.seeds)
-    tally = measure(seeds, given.examples, precisions=given.precision)
+    tally = measure(seeds, given.examples, CORRECT, given.precision, given.laws)
     for precision, (ratio, law, name) in tally.worst.items():
         count = tally.examples[precision]
         print(f"{precision}: {count:,} examples; worst ratio {ratio:.2f}, in {law} on {name}")
     print(f"{len(tally.alarms)} false alarms in {len(CORRECT)} programs on {len(seeds)} seeds")
-    print("never passed:", *tally.untried(given.precision) or ["none"])
+    if not given.laws:
+        print("never passed:", *tally.untried(given.precision) or ["none"])
     return bool(tally.alarms)
 
 

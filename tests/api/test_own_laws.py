@@ -42,8 +42,11 @@ def test_it_is_run_after_the_others():
 def test_its_failure_is_shrunk_reported_and_replayed(project):
     files = ["--json", "r.json", "--html", "r.html", "--junit", "r.xml"]
     assert main(["check", "wrong.py", "--law", "ours", *files]) == 1
-    (law,) = json.loads((project / "r.json").read_text(encoding="utf-8"))["laws"]
-    assert [len(law["failures"][0]["example"][key]) for key in ("y", "theta")] == [1, 1]
+    (report,) = json.loads((project / "r.json").read_text(encoding="utf-8"))["reports"]
+    (law,) = report["laws"]
+    example = law["failures"][0]["example"]
+    assert len(example["y"]) == 1
+    assert {*example["X"][0], *example["y"], *example["theta"]} <= {0, 1}
     for name in ("r.html", "r.xml"):
         assert "ours.cost-is-even" in (project / name).read_text(encoding="utf-8")
     assert main(["check", "wrong.py", "--replay", "r.json"]) == 1

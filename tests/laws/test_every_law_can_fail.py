@@ -85,9 +85,36 @@ BREAKS = {
 # Under strict the reference's conventions are imposed, so these could not differ from each other.
 LENIENT = {"conventions.cost-and-gradient-match"}
 
+SCRIPT = """import numpy as np
+X = np.array([[1, 0.5], [1, -1], [1, 2], [1, 1.5], [1, -0.25]])
+y = np.array([2.5, -1, 4.5, 4.25, 0.75])
+theta, alpha, m = np.zeros(2), 0.1, len(y)
+for i in range(500):
+    error = X @ theta - y
+    cost = np.sum(error**2) / (2 * m)
+    print(cost)
+    theta = theta - alpha * X.T @ error / m
+"""
+READS_A_GLOBAL = """def descend(X, y, theta, alpha, steps):
+    for i in range(steps):
+        theta = theta - alpha * X.T @ (X @ theta - targets) / len(y)
+    return theta
+targets = y
+descend(X, targets, theta, 0.1, 500)
+"""
+# The laws that only a program's own run can break, each with an edit that does so.
+SCRIPT_BREAKS = {
+    "run.takes-true-steps": ("theta - alpha", "theta + alpha"),
+    "run.computes-the-cost": ("np.sum(error**2)", "np.sum(error) ** 2"),
+    "run.does-not-raise": ("print(cost)", "if i == 50: print(cots)"),
+    "run.does-not-diverge": ("0.1, len", "1.5, len"),
+    "run.ends-near-least-squares": ("0.1, len", "0.0001, len"),
+    "hygiene.reads-its-parameters": (SCRIPT[SCRIPT.index("for i") :], READS_A_GLOBAL),
+}
+
 
 def test_the_table_covers_every_law():
-    assert BREAKS.keys() == LAWS.keys()
+    assert BREAKS.keys() | SCRIPT_BREAKS.keys() == LAWS.keys()
 
 
 @pytest.mark.parametrize("law", BREAKS)
@@ -96,3 +123,10 @@ def test_the_law_fails_on_wrong_code(law):
     assert result.outcome == "failed", result.note
     # A crash would fail any law, and show nothing about this one.
     assert not any(failure.error for failure in result.failures)
+
+
+@pytest.mark.parametrize("law", SCRIPT_BREAKS)
+def test_the_law_fails_on_a_wrong_script(law, tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT.replace(*SCRIPT_BREAKS[law]))
+    (result,) = check(tmp_path / "script.py", laws=[law]).laws
+    assert result.outcome == "failed", result.note
