@@ -27,8 +27,7 @@ from linreg_spec.checking.runner import Runner
 from linreg_spec.checking.settings import Settings
 from linreg_spec.diagnosis.explaining import Locate
 from linreg_spec.errors import UsageError
-from linreg_spec.laws import LAWS
-from linreg_spec.laws.examples import hypothesis_elsewhere
+from linreg_spec.laws.searching import hypothesis_elsewhere
 from linreg_spec.laws.subject.describing import hold
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.numerics.precision import PRECISIONS
@@ -55,7 +54,7 @@ class Session:
             target = locate(text)
         except (UsageError, OSError) as error:
             return self._report(text, summary=getattr(error, "strerror", None) or str(error))
-        load = self._load() | target.request()
+        load = self.load() | target.request()
         if text == REFERENCE:
             load["roles"] = _REFERENCE_ESTIMATOR | load["roles"]
         return self._check(
@@ -74,13 +73,13 @@ class Session:
     def check_objects(self, name: str, target: Any, roles: dict[str, Any]) -> Report:
         """A live module, class or functions, in this process."""
         with borrowed_generators():
-            return self._check(name, InProcess(target, roles, self._load()), None)
+            return self._check(name, InProcess(target, roles, self.load()), None)
 
     def replaying(self, replay: Replay) -> "Session":
         saved = {name: value for name, value in replay.options.items() if value}
         return replace(self, replay=replay, settings=replace(self.settings, **saved))
 
-    def _load(self) -> Message:
+    def load(self) -> Message:
         settings = self.settings
         nothing: Message = {"module": None, "path": None, "only": None, "sources": {}, "roots": []}
         given = {
@@ -125,7 +124,7 @@ class Session:
             place,
             self.scikit_learn,
         )
-        laws = [law for law in LAWS.values() if settings.selects(law.id)]
+        laws = [law for law in settings.catalogue.values() if settings.selects(law.id)]
         if self.replay:
             runner.extra, runner.only_extra = self.replay.examples, True
             laws = [law for law in laws if law.id in self.replay.laws]
