@@ -10,11 +10,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .descent import Array, derivative, gradient_step, model
-from .scaling import zscore
+from .scaling import Scaled, root_mean_square, zscore
+
+ROUNDING = 16 * np.finfo(float).eps
 
 
 class GradientDescentRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """Least squares by batch gradient descent on z-scored features.
+    """Least squares by batch gradient descent on z-scored features and targets.
+
+    Beside an intercept, a column that varies only in its last four bits counts as constant.
 
     Parameters
     ----------
@@ -26,13 +30,13 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):  # type: ignore[m
         Stop once the gradient is this small a part of the size of the targets. Unlike a
         threshold on the cost, this does not depend on the units.
     fit_intercept : bool
-        Without an intercept the features are scaled but not centred.
+        Without an intercept nothing is centred, and each column is scaled by its root mean square.
     """
 
     def __init__(
         self,
         learning_rate: float | None = None,
-        max_iter: int = 10_000,
+        max_iter: int = 200_000,
         tol: float = 1e-13,
         fit_intercept: bool = True,
     ) -> None:
@@ -42,21 +46,37 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):  # type: ignore[m
         self.fit_intercept = fit_intercept
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        features, targets = validate_data(self, X, y, dtype=float, y_numeric=True)
-        targets = targets.astype(float)
-        scaled, offset, scale = zscore(features)
-        if self.fit_intercept:
-            theta = self._descend(np.column_stack([np.ones(len(scaled)), scaled]), targets)
-            self.coef_ = theta[1:] / scale
-            self.intercept_ = float(theta[0] - offset @ self.coef_)
-        else:
-            self.coef_ = self._descend(features / scale, targets) / scale
-            self.intercept_ = 0.0
+        self._check_options()
+        data = np.column_stack(validate_data(self, X, y, dtype=float, y_numeric=True))
+        scaled, offset, scale = self._scale(data)
+        features, targets = scaled[:, :-1], scaled[:, -1]
+        # The ones take up what rounding leaves of the means. Zeros keep the intercept at zero.
+        ones = np.full(len(data), float(self.fit_intercept))
+        theta = self._descend(np.column_stack([ones, features]), targets) * scale[-1]
+        self.coef_ = theta[1:] / scale[:-1]
+        self.intercept_ = float(theta[0] + offset[-1] - offset[:-1] @ self.coef_)
         return self
 
     def predict(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
         return model(self.coef_, validate_data(self, X, reset=False)) + self.intercept_
+
+    def _check_options(self) -> None:
+        if not (self.learning_rate is None or self.learning_rate > 0):
+            raise ValueError(f"learning_rate must be positive or None, not {self.learning_rate}")
+        if not self.max_iter >= 1:
+            raise ValueError(f"max_iter must be at least 1, not {self.max_iter}")
+        if not self.tol >= 0:
+            raise ValueError(f"tol must be at least 0, not {self.tol}")
+
+    def _scale(self, data: Array) -> Scaled:
+        size = root_mean_square(data)
+        if not self.fit_intercept:
+            scale = np.where(size > 0, size, 1.0)
+            return Scaled(data / scale, np.zeros_like(scale), scale)
+        # A z-score would blow rounding errors up into a feature.
+        constant = np.ptp(data, axis=0) <= ROUNDING * size
+        return zscore(np.where(constant, data[0], data))
 
     def _descend(self, X: Array, y: Array) -> Array:
         curvature = float(np.linalg.norm(X, 2)) ** 2 / len(y) or 1.0

@@ -17,12 +17,22 @@ class Scaled(NamedTuple):
 
 def zscore(X: Array) -> Scaled:
     """Mean 0 and population deviation 1."""
-    return _rescale(X, offset=X.mean(axis=0), scale=X.std(axis=0))
+    X = np.asarray(X, dtype=np.float64)
+    mean = X.mean(axis=0)
+    return _rescale(X, offset=mean, scale=root_mean_square(X - mean))
 
 
 def minmax(X: Array) -> Scaled:
     """Least value 0 and greatest value 1."""
+    X = np.asarray(X, dtype=np.float64)
     return _rescale(X, offset=X.min(axis=0), scale=X.max(axis=0) - X.min(axis=0))
+
+
+def root_mean_square(X: Array) -> Array:
+    """By column. A power of two is taken out and put back, so that no square overflows."""
+    _, exponent = np.frexp(abs(X).max(axis=0))
+    squares = np.ldexp(X, -exponent) ** 2
+    return np.asarray(np.ldexp(np.sqrt(squares.mean(axis=0)), exponent))
 
 
 def _rescale(X: Array, offset: Array, scale: Array) -> Scaled:

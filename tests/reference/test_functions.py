@@ -29,3 +29,13 @@ def test_fit_ends_by_its_rule_its_cap_or_an_error():
 def test_a_constant_column_scales_to_zeros():
     assert reference.zscore(X).scaled.tolist() == [[0, -1], [0, 1]]
     assert reference.minmax(X).scaled.tolist() == [[0, 0], [0, 1]]
+
+
+def test_small_integer_types_do_not_wrap_around():
+    column = np.array([[-20_000], [0], [20_000]], dtype=np.int16)
+    assert reference.minmax(column).scaled.tolist() == [[0], [0.5], [1]]
+
+
+@pytest.mark.parametrize("unit", [2.0**-600, 2.0**600])
+def test_z_scores_survive_squares_that_no_float_holds(unit):
+    assert reference.zscore(X * unit).scaled.tolist() == [[0, -1], [0, 1]]
