@@ -1,0 +1,63 @@
+"""The inequalities, for z3. They are about real numbers: norms, or one eigenvalue λ of H."""
+
+import z3
+
+from tests.proofs.proving import Implication, proves
+
+alpha, L, mu, lam, rho, tau = z3.Reals("α L μ λ ρ τ")
+
+
+def square(x):
+    return x * x
+
+
+def stable(limit):
+    """A rate below limit/L. The greatest |1 − αλ| is claimed to be at one end of the spectrum."""
+    ends = z3.Abs(1 - alpha * mu), z3.Abs(1 - alpha * L)
+    greatest = z3.If(ends[0] > ends[1], *ends)
+    return [mu > 0, mu <= lam, lam <= L, alpha > 0, alpha * L < limit, rho == greatest]
+
+
+@proves("cost.is-never-negative", term=lambda r: r)
+def one_more_row_keeps_the_sum_from_being_negative(term=square):
+    total, r, m = z3.Reals("total r m")
+    return Implication([total >= 0, m >= 1], (total + term(r)) / (2 * m) >= 0)
+
+
+@proves("step.never-raises-cost", limit=3)
+def a_small_rate_lowers_the_cost(limit=1):
+    gg, gHg = z3.Reals("gᵀg gᵀHg")
+    fall, promised = alpha * gg - square(alpha) * gHg / 2, alpha * (1 - alpha * L / 2) * gg
+    return Implication(
+        [gg >= 0, gHg <= L * gg, alpha > 0, alpha * L <= limit],
+        z3.And(fall >= promised, promised >= 0),
+    )
+
+
+@proves("step.overshoots-above-the-limit", limit=1)
+def a_large_rate_overshoots(limit=2):
+    return Implication([L > 0, alpha > limit / L], 1 - alpha * L < -1)
+
+
+@proves("training.converges-at-its-rate", "training.every-start-ends-alike", limit=3)
+def every_direction_shrinks(limit=2):
+    return Implication(stable(limit), z3.And(z3.Abs(1 - alpha * lam) <= rho, rho < 1))
+
+
+@proves("training.stopping-bounds-the-distance", limit=3)
+def every_direction_lowers_the_cost(limit=2):
+    e = z3.Real("e")
+    fall = lam * (square(e) - square((1 - alpha * lam) * e)) / 2
+    least = mu * (1 - square(rho)) * square(e) / 2
+    return Implication(stable(limit), z3.And(fall >= least, least >= 0))
+
+
+@proves("training.stopping-bounds-the-distance", factor=1)
+def a_small_fall_bounds_the_distance(factor=2):
+    before, after, fall = z3.Reals("‖e‖ ‖e′‖ fall")
+    pace = mu * (1 - square(rho))
+    shrinks = [mu > 0, rho >= 0, rho < 1, after >= 0, after <= rho * before]
+    return Implication(
+        [*shrinks, pace * square(before) / 2 <= fall, fall < tau],
+        square(after) <= square(rho) * factor * tau / pace,
+    )
