@@ -79,6 +79,7 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):  # type: ignore[m
         return zscore(np.where(constant, data[0], data))
 
     def _descend(self, X: Array, y: Array) -> Array:
+        """Step until the gradient is all but zero, which solves the normal equations."""
         curvature = float(np.linalg.norm(X, 2)) ** 2 / len(y) or 1.0
         alpha = 1 / curvature if self.learning_rate is None else self.learning_rate
         small = self.tol * np.sqrt(curvature * np.mean(y**2))

@@ -44,6 +44,8 @@ def test_its_links_resolve(page):
     def resolves(link):
         path, _, anchor = unquote(link).partition("#")
         file = (ROOT / page).parent / path if path else ROOT / page
+        if line := re.fullmatch(r"L(\d+)", anchor):
+            return file.exists() and int(line[1]) <= len(read(file).splitlines())
         return file.exists() and (not anchor or anchor in anchors(read(file)))
 
     assert [link for link in links(read(page)) if not resolves(link)] == []

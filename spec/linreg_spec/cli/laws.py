@@ -1,4 +1,4 @@
-"""List the laws, or explain one."""
+"""List the laws, or explain one and show its code."""
 
 import argparse
 

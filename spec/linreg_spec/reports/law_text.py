@@ -9,7 +9,7 @@ from rich.text import Text
 
 from linreg_spec.laws import CHAPTERS
 from linreg_spec.laws.law import Law
-from linreg_spec.reports.specification import chapter_text, conditions
+from linreg_spec.reports.law_parts import chapter_text, conditions, proofs, source
 
 # What the converter has no character for.
 _SPELLED = {
@@ -38,9 +38,12 @@ def explanation(law: Law, width: int) -> Iterator[Text]:
     yield _paragraph(law.statement, width) + "\n"
     if law.formula:
         yield Text(f"    {_formula(law.formula)}\n", "cyan")
-    yield from (_paragraph(reason, width) + "\n" for reason in law.reasons)
+    yield from (_paragraph(reason, width) + "\n" for reason in [*law.reasons, *proofs(law)])
     rests = f" Rests on {', '.join(law.rests_on)}." * bool(law.rests_on)
     yield Text(_paragraph(conditions(law) + rests, width).plain + "\n", "dim")
+    file, line, code = source(law.check, docstring=False)
+    yield Text(f"The property, at {file}:{line}\n", "dim")
+    yield Text(textwrap.indent(code, "    ") + "\n")
 
 
 def _formula(latex: str) -> str:

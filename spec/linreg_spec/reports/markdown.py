@@ -1,0 +1,20 @@
+"""Pieces of Markdown, as GitHub reads it."""
+
+import re
+import textwrap
+
+
+def wrapped(paragraph: str) -> str:
+    """A table is left as it is."""
+    if paragraph.startswith("| "):
+        return paragraph
+    return textwrap.fill(paragraph, 100, break_on_hyphens=False, break_long_words=False)
+
+
+def anchor(title: str) -> str:
+    return re.sub(r"[^\w-]", "", title.lower().replace(" ", "-"))
+
+
+def folded(summary: str, paragraphs: list[str]) -> str:
+    opening = f"<details><summary>{summary}</summary>"
+    return "\n\n".join([opening, *map(wrapped, paragraphs), "</details>"])

@@ -1,0 +1,1 @@
+"""What the specification teaches with, beside the laws: code, worked examples and figures."""
