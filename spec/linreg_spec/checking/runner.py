@@ -75,7 +75,9 @@ class Runner:
         results = {}
         # The laws on functions come first, since their counterexamples are the smaller.
         own = [law for law in laws if law.id not in LAWS]
-        for law in sorted([*(LAWS[name] for name in IN_ORDER), *own], key=lambda law: not law.about):
+        for law in sorted(
+            [*(LAWS[name] for name in IN_ORDER), *own], key=lambda law: not law.about
+        ):
             if law in laws:
                 progress(law.id)
                 faults = [(one.law, one.function) for one in self._faults if one.law.level == MUST]

@@ -16,7 +16,7 @@ EXAMPLES = """\
   linreg-spec check --exec 'node driver.js'
   linreg-spec check homework.py --data flats.csv --target price --alpha 0.01
 
-exit status: 0 conforms, 1 fails, 2 not checked. Checking runs the code; it is no sandbox."""
+exit status: 0 conforms, 1 fails, 2 not checked. Checking runs the code, confined."""
 
 FORMATS = {"json": "JSON", "junit": "JUnit XML", "csv": "a row for each target", "html": "one page"}
 

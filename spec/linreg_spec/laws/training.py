@@ -291,13 +291,15 @@ def a_large_threshold_stops_it(candidate: Candidate, problem: Problem) -> Claims
 def a_small_threshold_brings_it_near(candidate: Candidate, problem: Problem) -> Claims:
     r"""Whatever its stop rule, a small threshold takes it at least 95% of the way to the optimum.
 
-    $$\lVert 	heta - 	heta^\star Vert \le 0.05 \, \lVert 	heta_0 - 	heta^\star Vert$$
+        $$\lVert 	heta - 	heta^\star
+    Vert \le 0.05 \, \lVert 	heta_0 - 	heta^\star
+    Vert$$
 
-    At full rank, the gradient, the step and the fall in the cost vanish only at θ⋆. One entry of
-    the gradient can vanish anywhere, so the law also tries data on which the last entry is zero
-    from the start: each row comes again with its last feature negated. The threshold is 1e-9, and
-    the cap lets exact descent go 99% of the way. The 5% is what "near" means, and the distance at
-    which rounding could hide a fall is allowed on top.
+        At full rank, the gradient, the step and the fall in the cost vanish only at θ⋆. One entry of
+        the gradient can vanish anywhere, so the law also tries data on which the last entry is zero
+        from the start: each row comes again with its last feature negated. The threshold is 1e-9, and
+        the cap lets exact descent go 99% of the way. The 5% is what "near" means, and the distance at
+        which rounding could hide a fall is allowed on top.
     """
     mirrored = np.vstack([problem.X, problem.X * np.append(np.ones(problem.n - 1), -1)])
     domain = replace(candidate.domain, feature_scale=1.0)

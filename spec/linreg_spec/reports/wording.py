@@ -33,7 +33,7 @@ def _is_short(value: Any) -> bool:
 
 
 def outcome_of(failure: Failure) -> str:
-    if failure.error:
+    if failure.error or not failure.subject:
         return failure.error
     expected, actual = failure.expected, failure.actual
     where = ""
