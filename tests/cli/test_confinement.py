@@ -93,7 +93,8 @@ def test_the_network_is_reached_only_if_the_settings_allow_it(network):
             server.accept()[0].close()
         else:
             assert "it needs the network" in notes[0]
-            pytest.raises(BlockingIOError, server.accept)
+            with pytest.raises(BlockingIOError):
+                server.accept()
 
 
 @pytest.mark.parametrize("allowed", [[], ["COURSE_*"]])

@@ -47,6 +47,10 @@ class Castings:
     def _roles_with(self, view: View) -> Iterator[tuple[Role, View]]:
         theta, target, declared = view.of(Quantity.THETA), view.holds(TARGET), self.inquiry.declared
         residuals = view.of(Quantity.RESIDUALS, Quantity.SHORTFALLS)
+        said = any(hint(self.record.inputs[s.path].name) == Hint.RESIDUALS for s in residuals)
+        if residuals and not (said or self.record.own or self.inquiry.purpose):
+            # Any product would pass for a gradient, if its vector were called the residuals.
+            return
         errors = bool(residuals or (target and view.of(Quantity.PREDICTIONS)))
         if not view.has_features:
             yield from [(Role.COST, view)] * errors

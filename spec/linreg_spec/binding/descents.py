@@ -48,7 +48,7 @@ class Reading:
     explanation: Explanation | None = None
     """The mistake that accounts for it, or the other method that it is."""
     witnessed: bool = False
-    """The run itself shows its roles: a variable holds the residuals, or part of θ moves rightly."""
+    """The run shows its roles: a variable holds the residuals, or part of θ moves rightly."""
 
 
 class Recogniser:
@@ -220,16 +220,13 @@ class Recogniser:
         latest = np.concatenate([last, *thetas.values()])
         for path in (path for path in watched.movers if path not in guess.paths):
             stepped, ended = watched.is_stepped(path), watched.last[path].numbers
-            if not watched.moves(path):
-                # One that is stepped only if an option says so is left out on purpose.
-                if not stepped:
-                    return True
-            elif ended.size == len(guess.pool.columns) > len(guess.columns):
-                # It has a number for each row, as predictions that are kept for the next step do.
-                continue
-            elif stepped and ended.size == watched.size(path) and not watched.last[path].whole:
-                if not np.isin(np.nan_to_num(ended), np.nan_to_num(latest)).all():
-                    return True
+            # Predictions may be kept for the next step, and a count is no parameter.
+            by_row = ended.size == len(guess.pool.columns) > len(guess.columns)
+            shaped = ended.size == watched.size(path) and not (by_row or watched.last[path].whole)
+            copy = np.isin(np.nan_to_num(ended), np.nan_to_num(latest)).all()
+            # One that is stepped and stays still is left out on purpose, as by an option.
+            if stepped and shaped and not copy if watched.moves(path) else not stepped:
+                return True
         return False
 
     def _reading(self, kind: Kind, guess: Guess, rate: float) -> Reading:

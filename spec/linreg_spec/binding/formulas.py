@@ -207,9 +207,9 @@ class FormulaInquiry(Inquiry):
             value = one.plan.reads.value
             leaf = value and call.record.outputs.get(value.path)
             named = one.function.role == Role.COST and leaf and names_a_cost(leaf.name)
-            if one.call is call and named and not self.spare(one.plan):
-                if not (step and leaf and _is_the_cost_after(plan_of(step), leaf.number)):
-                    yield settling.as_wrong(one.function)
+            after = named and step and leaf and _is_the_cost_after(plan_of(step), leaf.number)
+            if one.call is call and named and not (after or self.spare(one.plan)):
+                yield settling.as_wrong(one.function)
 
     def _plans(self, function: Function, outputs: Leaves) -> Iterator[Plan]:
         role, plan = function.role, plan_of(function)
@@ -248,11 +248,11 @@ class FormulaInquiry(Inquiry):
         return None
 
     def _has_the_means(self, role: Role, plan: Plan) -> bool:
-        own, wide = self.operations, plan.view.features > 1
+        own, body, wide = self.operations, self.definition.operations, plan.view.features > 1
         reduces, targets = bool(own & _REDUCING), plan.view.holds(TARGET)
         return {
             Role.COST: "square" in own and reduces and targets,
-            Role.MODEL: bool(own & {"MatMult", "dot"}) and wide and "Sub" not in own,
+            Role.MODEL: bool(body & {"MatMult", "dot"}) and wide and "Sub" not in body,
             Role.SOLVE: bool(own & SOLVING) or ("MatMult" in own and wide),
             Role.ZSCORE: bool(own & {"std", "var", "sqrt"}) and "Div" in own,
             Role.MINMAX: bool(own & {"min", "amin", "ptp"}) and "Div" in own,

@@ -317,7 +317,9 @@ class Inquiry:
             hint(call.record.inputs[s.path].name) == Hint.THETA and s.path not in optional
             for s in plan_of(function).view.of(Quantity.THETA)
         )
-        return call.scheme.unusual or "a single weight" * (lone and vector)
+        return call.scheme.unusual or "a single weight" * (
+            lone and (vector or self.takes_any_width())
+        )
 
     def takes_any_width(self) -> bool:
         """It is right for one feature and wrong for more. Was it written for more?"""

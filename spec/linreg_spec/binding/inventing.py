@@ -127,16 +127,16 @@ def inventions(
         if (key := tuple(map(_outline, values.values()))) in seen:
             continue
         seen.add(key)
-        request = dict(
-            definition=definition.id,
-            owner=way.owner,
-            trained=trained,
-            values=values,
-            size=[scheme.rows, scheme.features + scheme.ones],
-            cuts=[(loop.id, SEARCH_STEPS) for loop in loops],
-            wanted=None,
-            keep=True,
-        )
+        request = {
+            "definition": definition.id,
+            "owner": way.owner,
+            "trained": trained,
+            "values": values,
+            "size": [scheme.rows, scheme.features + scheme.ones],
+            "cuts": [(loop.id, SEARCH_STEPS) for loop in loops],
+            "wanted": None,
+            "keep": True,
+        }
         outcome = program.call(**request)
         yield Invention(outcome, scheme, request)
         # No other arguments would fare better after one of these.
@@ -157,12 +157,8 @@ def _is_open(parameter: Parameter) -> bool:
     counts = number and (Usage.COUNTED in parameter.usage or _hint(parameter) == Hint.COUNT)
     every = number and parameter.value and parameter.value.number < 0
     array = bool(parameter.value and parameter.value.size > 1) and not parameter.optional
-    return (
-        (counts and not every and _hint(parameter) in (Hint.COUNT, None))
-        or array
-        or _hint(parameter) in _DATA
-        and not number
-    )
+    data = _hint(parameter) in _DATA and not number
+    return array or data or (counts and not every and _hint(parameter) in (Hint.COUNT, None))
 
 
 def _kinds(parameter: Parameter) -> list[Kind]:

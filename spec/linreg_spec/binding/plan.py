@@ -95,12 +95,11 @@ class Plan:
         self, function: Function, args: Arguments, wanted: list[str] | None, **more: Any
     ) -> Outcome:
         then = self.reads.then
-        values = {slot.path: self._leaf(function, slot, args) for slot in self.view.slots}
         batches = self._batches(function, args) if then else []
         inside = wanted is None or any(path.startswith(LOOP) for path in wanted)
         return self.program.call(
             record=self.record.id,
-            values=values,
+            values=self.values(function, args),
             size=None if self.record.own or "X" not in args else self._size(args),
             then=then
             and {
@@ -114,6 +113,9 @@ class Plan:
             observe=function.observe,
             **more,
         )
+
+    def values(self, function: Function, args: Arguments) -> dict[str, Message]:
+        return {slot.path: self._leaf(function, slot, args) for slot in self.view.slots}
 
     def _size(self, args: Arguments) -> list[int]:
         m, n = args["X"].shape
@@ -249,9 +251,9 @@ class Plan:
         inputs = self.record.inputs
         for slot, twin in permutations(self.view.slots, 2):
             same = (slot.quantity, slot.columns) == (twin.quantity, twin.columns)
+            same &= slot.quantity != Quantity.ROWS
             if same and slot.path.startswith(GLOBAL) and is_argument(twin.path):
-                if slot.quantity != Quantity.ROWS:
-                    yield f"`{inputs[slot.path].name}` for `{inputs[twin.path].name}`"
+                yield f"`{inputs[slot.path].name}` for `{inputs[twin.path].name}`"
 
     @property
     def inputs(self) -> frozenset[str]:

@@ -16,6 +16,9 @@ SIZE_LIMIT = 50 * 2**20
 _FIXES = ("print", "except", "exec", "ne", "repr", "raise", "numliterals", "tuple_params", "dict")
 _FIXES_FOR_LISTS = ("map", "zip", "filter", "has_key", "long")
 _MAGIC = re.compile(r"(?m)^( *)get_ipython\(\)\.run_(line|cell)_magic(\(.*\))$")
+_NAMED = re.compile(
+    r"""(?:import_module\(|%run +(?:-\w+ +)?)['"]?(?:\./)?([\w./-]+?)(?:\.py|\.ipynb)?['"\s]"""
+)
 # The line magics whose argument is a statement, and the cell magics whose body is not Python.
 _TIMERS = ("time", "timeit", "prun", "memit")
 _OTHER_LANGUAGES = r"bash|sh|shell|script|html|HTML|javascript|js|latex|markdown|svg|sql|R|cmd"
@@ -47,12 +50,7 @@ class Source:
     def imports(self) -> set[str]:
         """The dotted names that it may import or `%run`. A leading dot marks a relative one."""
         text = "\n".join(cell[0].text for cell in self.cells)
-        found = set(
-            re.findall(
-                r"""(?:import_module\(|%run +(?:-\w+ +)?)['"]?(?:\./)?([\w./-]+?)(?:\.py|\.ipynb)?['"\s]""",
-                text + "\n",
-            )
-        )
+        found = set(_NAMED.findall(text + "\n"))
         for module, names in re.findall(
             r"(?:\bfrom +([\w.]+) +)?\bimport +(\([^)]*\)|[^\n;#]+)", text
         ):

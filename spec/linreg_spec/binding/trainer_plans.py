@@ -79,11 +79,11 @@ class TrainerPlans:
         if one.descent:
             others = [] if one.is_right else function.rates
             function = replace(function, rates=[one.descent.rate, *others])
-        if plan.cuts and one.reading and not one.reading.trace.cut:
-            # It has a count of its own, unless a threshold is what ended it.
-            if one.reading.watched.loop.counted or not plan.view.of(Quantity.THRESHOLD):
-                return function.following(most_steps=one.reading.trace.steps)
-        return function
+        if not plan.cuts or not one.reading or one.reading.trace.cut:
+            return function
+        # It has a count of its own, unless a threshold is what ended it.
+        counted = one.reading.watched.loop.counted or not plan.view.of(Quantity.THRESHOLD)
+        return function.following(most_steps=one.reading.trace.steps) if counted else function
 
     def readings(self, plan: Plan) -> Iterator[Plan]:
         """Where θ may be: in its predictions, in what it returns or keeps, or in its loop."""

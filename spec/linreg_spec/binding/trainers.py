@@ -9,6 +9,7 @@ from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.binding.descents import Kind
 from linreg_spec.binding.facts import Definition, Record
 from linreg_spec.binding.inquiry import Call, Context, Finding, Inquiry, Suspect, layout_of
+from linreg_spec.binding.loop_costs import loop_costs
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.trainer_plans import PLAIN_WITH_A_COST, TrainerPlans, with_ending
 from linreg_spec.binding.trainings import Training, in_full, training
@@ -84,7 +85,7 @@ class TrainerInquiry(Inquiry):
             functions = self._fitting(in_full(self.context, one), call.scheme.is_narrow)
             if functions and (odd := self.oddity(call, functions[0])):
                 unusual = unusual or odd
-            elif functions and self._has_a_wrong_history(functions[0]):
+            elif functions and self._has_wrong_costs(functions[0], one):
                 # Its steps may take any layout, while its cost needs one.
                 without_history = without_history or (functions, one)
             elif functions:
@@ -93,9 +94,12 @@ class TrainerInquiry(Inquiry):
             return self._unless_wrong_when_wider(*without_history, [])
         return self._unfound(others, unusual)
 
-    def _has_a_wrong_history(self, function: Function) -> bool:
-        kept = function.role == Role.FIT and function.conventions.history != NO_HISTORY
-        return kept and not self.exact and not settling.history_is_right(function)
+    def _has_wrong_costs(self, function: Function, one: Training) -> bool:
+        if self.exact:
+            return False
+        if function.role == Role.FIT and function.conventions.history != NO_HISTORY:
+            return not settling.history_is_right(function)
+        return bool(one.reading and one.is_right and loop_costs(self.program, one.reading).wrong)
 
     def _unless_wrong_when_wider(
         self, functions: list[Function], one: Training, before: list[Training]
@@ -114,7 +118,9 @@ class TrainerInquiry(Inquiry):
         right = [t for t in others if t.is_right and t.call.scheme and not t.call.scheme.unusual]
         for one in right[: not unusual]:
             self.trust(one.call)
-            if one.call.scheme and one.call.scheme.is_square and self.claims(Role.FIT):
+            if one.descent and one.descent.problem.m <= one.descent.problem.n:
+                if not self.claims(Role.FIT):
+                    return self.finding(Status.UNEXPLAINED, Why.ODD_LAYOUT, "a square table"), None
                 functions = [suspect.function for suspect in self._suspect(one)]
                 return self._with_endings(self.checked(*functions)), None
             return self._unfitted(in_full(self.context, one)), one
@@ -174,6 +180,11 @@ class TrainerInquiry(Inquiry):
         self.witnesses += [] if one.record.own else one.record.runs
         if one.reading is None:
             return self._not_understood
+        for _, plan in islice(TrainerPlans(self, one).castings(), one.is_right):
+            other = self._variants.mirrored(one, plan)
+            if other and other.descent and not other.is_right:
+                self.witnesses += other.record.runs
+                return self.finding(Status.UNEXPLAINED, Why.NO_DESCENT)
         # One that scales its features may return θ for the unscaled ones.
         if one.is_right and not (one.returns_what_it_reached or self.operations & _SCALING):
             return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)

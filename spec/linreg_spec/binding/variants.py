@@ -1,6 +1,7 @@
-"""The other ways to call a trainer: with each option, with its defaults, with a setting on."""
+"""The other ways to call a trainer: with each option, its defaults, a setting on, or other data."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from linreg_spec.binding.controls import Controls
 from linreg_spec.binding.facts import Container, Leaf, Option, Record
@@ -11,6 +12,7 @@ from linreg_spec.binding.plan import Plan
 from linreg_spec.binding.slots import Quantity, paths
 from linreg_spec.binding.trainings import Training, training
 from linreg_spec.binding.views import is_argument
+from linreg_spec.laws.subject.roles import Role
 from linreg_spec.worker.wire import RESULT, Message
 
 _ANY_OTHER = ""
@@ -18,6 +20,7 @@ _ANY_OTHER = ""
 
 class Variants:
     def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry = inquiry
         self._context, self._program = inquiry.context, inquiry.program
         self._definition, self._family = inquiry.definition, inquiry.family
 
@@ -56,6 +59,18 @@ class Variants:
                 ran = record and record.runs and self._program.run(record.runs[0]).count
                 if record and ran and not training(self._context, Call(record), True).is_right:
                     yield leaf.name
+
+    def mirrored(self, base: Training, plan: Plan) -> Training | None:
+        """The same call with the targets negated, so that every move goes the other way."""
+        problem = plan.view.problem(base.record.inputs)
+        if problem is None or base.reading is None:
+            return None
+        data = replace(plan, view=replace(plan.view, slots=tuple(plan.view.of(Quantity.DATA))))
+        values = data.values(
+            self._inquiry.function(Role.FIT, data), {"X": problem.X, "y": -problem.y}
+        )
+        record = self._with(base, values)
+        return training(self._context, Call(record)) if record and record.runs else None
 
     def runs_with_its_defaults(self, plan: Plan) -> list[int]:
         ways = [

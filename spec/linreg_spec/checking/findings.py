@@ -40,26 +40,23 @@ class Findings:
     def bindings(self) -> Iterator[Bound]:
         functions = self.runner.functions
         yield from map(self._bound, sorted(functions, key=lambda one: list(Role).index(one.role)))
+        trainers = [one.reaches or set() for one in functions if one.role == Role.FIT]
         for trace in self.descents:
-            descent = trace.descent
-            assert descent
-            stood_for = any(
-                f.role == Role.FIT and trace.reaches & (f.reaches or set()) for f in functions
-            )
+            stood_for = any(trace.reaches & places for places in trainers)
             if trace.own or not stood_for:
-                size = f"{descent.problem.m:,} rows and {descent.problem.n} parameter{'s' * (descent.problem.n > 1)}"
-                named = {"gradient": descent.gradient.name, "precision": descent.precision.dtype}
-                named |= {"cost": costs.scale.name for costs in trace.costs[:1]}
-                whose = "its own run" if trace.own else "a run on made-up data"
-                call = f"{trace.name}, {trace.steps:,} step{'s' * (trace.steps != 1)} at the rate {descent.rate:g}"
-                yield Bound(
-                    "run",
-                    trace.name,
-                    self.runner.locate(trace.loop),
-                    call,
-                    f"{whose}, on {size}",
-                    {} if stood_for else named,
-                )
+                yield self._run(trace, stood_for)
+
+    def _run(self, trace: Trace, stood_for: bool) -> Bound:
+        """Its conventions are left to the trainer that stands for it, if one does."""
+        descent = trace.descent
+        assert descent
+        named = {"gradient": descent.gradient.name, "precision": descent.precision.dtype}
+        named |= {"cost": trace.costs[0].scale.name} if trace.costs else {}
+        call = f"{trace.name}, {_count(trace.steps, 'step')} at the rate {descent.rate:g}"
+        size = f"{_count(descent.problem.m, 'row')} and {_count(descent.problem.n, 'parameter')}"
+        data = f"{'its own run' if trace.own else 'a run on made-up data'}, on {size}"
+        place = self.runner.locate(trace.loop)
+        return Bound("run", trace.name, place, call, data, {} if stood_for else named)
 
     def _bound(self, function: Function) -> Bound:
         conventions = function.found or function.conventions
@@ -93,7 +90,8 @@ class Findings:
         yield from self.runner.own_runs.notes
         for trace in self.descents:
             if trace.cut and trace.own:
-                yield f"the long run of {trace.name} ({self.runner.locate(trace.loop)}) was ended early"
+                place = self.runner.locate(trace.loop)
+                yield f"the long run of {trace.name} ({place}) was ended early"
         for entry in self.binding.coverage.having(Status.UNEXPLAINED)[1:]:
             yield f"{self.at(entry)} was not checked: {entry.reason}"
         for entry in self.binding.coverage.having(Status.UNRELATED):
@@ -103,6 +101,10 @@ class Findings:
         for stumble in causes[:_MOST_NOTES]:
             place = self.runner.locate(Place(stumble.file, stumble.line))
             yield f"the script went on past {place}: {stumble.fault.message}"
+
+
+def _count(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _limits(trainer: Function) -> Iterator[str]:

@@ -8,7 +8,7 @@ from linreg_spec.diagnosis.explaining import Locate
 from linreg_spec.diagnosis.runs import explain_run
 from linreg_spec.laws import runs
 from linreg_spec.laws.attempt import Attempt, judged
-from linreg_spec.laws.law import Law
+from linreg_spec.laws.law import Law, Topic
 from linreg_spec.laws.subject.function import Function
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.laws.subject.trace import Trace
@@ -17,6 +17,7 @@ from linreg_spec.numerics.json_numbers import plain
 from linreg_spec.results import Failure, LawResult, Outcome
 
 Faults = Sequence[tuple[Law, Function]]
+Tried = tuple[Observed, Attempt]
 
 
 @dataclass
@@ -31,49 +32,41 @@ class OwnRuns:
         """`faults` are the functions that have failed already. Each fault is reported once."""
         result = LawResult(law.id, law.level, Outcome.PASSED)
         subjects = [one for one in self.observed if self._applies(law, one.trace)]
-        tried = [
-            (one, judged(law.check(self._held(one.trace))))
-            for one in subjects
-            if one.trace not in self._broken
-        ]
+        earlier = [self._broken[one.trace] for one in subjects if one.trace in self._broken]
+        sound = [one for one in subjects if one.trace not in self._broken]
+        tried = [(one, judged(law.check(self._held(one.trace)))) for one in sound]
         tried = [(one, attempt) for one, attempt in tried if attempt.claims]
-        failed = [(one, attempt) for one, attempt in tried if attempt.failed]
         result.examples, result.informative = len(tried), sum(a.informative for _, a in tried)
-        if law is not runs.ends_near_least_squares:
-            result.ratio = max(
-                (c.ratio for _, attempt in tried for c in attempt.claims), default=None
-            )
-        if law is not runs.computes_the_cost:
-            self._broken |= {one.trace: law for one, _ in failed}
-        if law.for_any and (len(failed) < len(tried) or any(one.one_of_many for one, _ in failed)):
-            if law is runs.does_not_diverge:
-                self.notes += [
-                    f"in one run ({self.locate(one.trace.loop)}) {explain_run(law, one.trace, False).summary}"
-                    for one, _ in failed[:3]
-                ]
-            failed, result.ratio = [], None
-        blockers = [blocker for one, _ in failed if (blocker := _blocker(law, one.trace, faults))]
-        failures = [
-            self._failure(law, one, attempt, faults)
-            for one, attempt in failed
-            if not _blocker(law, one.trace, faults)
-        ]
-        result.failures = list(
-            {
-                failure.place: failure for failure in failures[:: -1 if law.level == "MUST" else 1]
-            }.values()
-        )[::-1]
-        result.failures = result.failures[: 1 if law.for_any else None]
+        failed = self._failed(law, tried)
+        if not law.for_any:
+            result.ratio = max((c.ratio for _, a in tried for c in a.claims), default=None)
+        blockers = [_blocker(law, one.trace, faults) for one, _ in failed]
+        failures: dict[str, Failure] = {}
+        for (one, attempt), blocker in zip(failed, blockers, strict=True):
+            if not blocker:
+                failure = self._failure(law, one, attempt, faults)
+                failures.setdefault(failure.place, failure)
+        result.failures = list(failures.values())[: 1 if law.for_any else None]
         if failures:
             result.outcome = Outcome.FAILED
-        elif blockers or (
-            subjects and not tried and all(one.trace in self._broken for one in subjects)
-        ):
-            by = blockers[0] if blockers else self._broken[subjects[0].trace]
+        elif by := next(filter(None, blockers), earlier[0] if earlier and not sound else None):
             result.outcome, result.note, result.ratio = Outcome.BLOCKED, f"by {by.id}", None
         elif not tried:
             result.outcome, result.note = Outcome.NOT_APPLICABLE, "it makes no run that shows this"
         return result
+
+    def _failed(self, law: Law, tried: list[Tried]) -> list[Tried]:
+        """None, if the law asks for one good run and there is one, or may be."""
+        failed = [(one, attempt) for one, attempt in tried if attempt.failed]
+        if law is not runs.computes_the_cost:
+            self._broken |= {one.trace: law for one, _ in failed}
+        if not law.for_any or (failed == tried and not any(one.one_of_many for one, _ in failed)):
+            # Of runs that stop short, the last is the one that its author settled on.
+            return failed[::-1] if law is runs.ends_near_least_squares else failed
+        for one, _ in failed[:3] if law is runs.does_not_diverge else ():
+            what = explain_run(law, one.trace, False).summary
+            self.notes.append(f"in one run ({self.locate(one.trace.loop)}) {what}")
+        return []
 
     def _held(self, trace: Trace) -> Trace:
         """To the conventions that the settings require."""
@@ -103,11 +96,9 @@ class OwnRuns:
             runs.takes_true_steps.id: one.in_steps,
             runs.computes_the_cost.id: one.in_costs,
         }.get(law.id)
-        right = (
-            not faults
-            and runs.takes_true_steps not in self._broken.values()
-            and self._shown_right(trace)
-        )
+        right = not faults and runs.takes_true_steps not in self._broken.values()
+        # With missing values the run itself shows nothing, so only a function's laws can.
+        right &= bool(trace.reaches) or not (trace.descent and trace.descent.has_gaps)
         diagnosis = found.diagnosis() if found else explain_run(law, trace, right)
         place = trace.costs[0].place if law is runs.computes_the_cost else trace.place
         if law is runs.does_not_raise and trace.error:
@@ -120,20 +111,13 @@ class OwnRuns:
             failure.expected, failure.actual = plain(claim.expected), plain(claim.actual)
         return failure
 
-    def _shown_right(self, trace: Trace) -> bool:
-        """With missing values the run itself shows nothing, so only a function's laws can."""
-        return not (trace.descent and trace.descent.has_gaps) or trace.name != "the loop"
-
 
 def _blocker(law: Law, trace: Trace, faults: Faults) -> Law | None:
     """A function that it goes through, whose own failure says the same."""
     for failed, function in faults:
-        of_costs = function.role == Role.COST or failed.id == "training.history-is-the-cost"
+        of_costs = function.role == Role.COST or failed.topic == Topic.HISTORY
         bears = of_costs == (law is runs.computes_the_cost) or law is runs.does_not_raise
-        if bears and (
-            function.place in trace.reaches
-            or trace.reaches & (function.reaches or set())
-            and function.role == Role.FIT
-        ):
+        around = function.reaches if function.role == Role.FIT else None
+        if bears and trace.reaches & {function.place, *(around or ())}:
             return failed
     return None

@@ -11,8 +11,8 @@ from linreg_spec.diagnosis.explaining import Locate, explain, find_mistake
 from linreg_spec.laws import IN_ORDER, LAWS, formulas, foundations
 from linreg_spec.laws.attempt import Attempt, attempt
 from linreg_spec.laws.examples import pool
-from linreg_spec.laws.searching import search
 from linreg_spec.laws.law import MUST, Law, Topic
+from linreg_spec.laws.searching import search
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.function import FATAL, Error, Exchange, Function, Trouble
 from linreg_spec.laws.subject.roles import TRAINERS

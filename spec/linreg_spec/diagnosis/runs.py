@@ -42,7 +42,7 @@ def _gaps(descent: Descent) -> Diagnosis:
     )
     return Diagnosis(
         f"the data has missing values, in {' and '.join(where)}, so the run ends in NaN",
-        explanation=f"{spread}One NaN makes every parameter NaN at the first step, whatever the rate.",
+        explanation=f"{spread}One NaN spreads to every parameter in one step, whatever the rate.",
         fix="drop or fill the rows with missing values before training, as with dropna()",
     )
 
@@ -79,7 +79,8 @@ def _stops_short(descent: Descent, last: Array, steps: int) -> Diagnosis:
     return Diagnosis(
         f"after {steps:,} step{'s' * (steps != 1)} its run is {norm(last - best) / norm(best):.0%} "
         f"away from least squares; at the rate {descent.rate:g} {more}",
-        explanation=f"It ends at θ = {_listed(last)}, where least squares and scikit-learn give {_listed(best)}.",
+        explanation=f"It ends at θ = {_listed(last)}, "
+        f"where least squares and scikit-learn give {_listed(best)}.",
         fix=", or ".join(["take more steps"] * (needed < 1e7) + faster),
     )
 

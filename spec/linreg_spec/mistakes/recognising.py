@@ -26,7 +26,7 @@ _STEPS_COMPARED, _CLEAR_MOVE = 5, 5e4
 
 
 def in_function(function: Function, history: bool = False) -> Explanation | None:
-    """From its results on fresh probes, or from the `history` of a trainer whose steps are right."""
+    """From its results on fresh probes, or the `history` of a trainer whose steps are right."""
     if function.role not in formulas.DEFINING:
         return None
     domain, rng = function.conventions.domain, np.random.default_rng(2)
@@ -98,7 +98,7 @@ def in_costs(costs: Costs, precision: Precision) -> Explanation | None:
 
 
 def is_held(found: Explanation, held: Iterable[float], rows: int = 1) -> bool:
-    """A penalty or a clip that a variable holds is the author's method. One that none does is not."""
+    """A penalty or a clip that a variable holds is the author's method, and no mistake."""
     if not (found.mistake and found.mistake.unless_held and found.size):
         return False
     times = (0.5, 1, 2, 0.5 / rows, 1 / rows, 2 / rows, rows)

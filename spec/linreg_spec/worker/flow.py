@@ -88,7 +88,7 @@ def _is_a_square(node: ast.AST) -> bool:
 
 
 def constants(nodes: Iterable[ast.AST]) -> list[float]:
-    """Those that are written out, and those that are worked out from them alone, as `1 / 100` is."""
+    """Those that are written out, or worked out from such alone, as `1 / 100` is."""
     numbers: list[Any] = []
     for node in nodes:
         if isinstance(node, ast.Constant):

@@ -189,4 +189,9 @@ class Handler:
         for one in kept:
             one.outputs, one.instance = outputs, call.instance
         counts = [[run.loop.id, run.count] for run in recorder.latest]
-        return dict(error=error, outputs=outputs, nothing=call.result is None, counts=counts)
+        return {
+            "error": error,
+            "outputs": outputs,
+            "nothing": call.result is None,
+            "counts": counts,
+        }

@@ -119,7 +119,8 @@ def _is_a_block(items: Any, most: int) -> bool:
         return not len(items)
     first = items[0]
     if _is_tensor(first):
-        return len(items) > _MOST_ITEMS or not (first.requires_grad and first.is_leaf or first.ndim)
+        trained = first.requires_grad and first.is_leaf
+        return len(items) > _MOST_ITEMS or not (trained or first.ndim)
     several = isinstance(first, np.ndarray) and first.size > 1
     return not (several and isinstance(items, tuple)) and not hasattr(items, "_fields")
 
