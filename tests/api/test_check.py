@@ -43,7 +43,7 @@ def test_a_file_or_a_live_module_has_all_its_roles_bound(target):
     assert report.verdict == "conforms"
     assert bound(report) == {
         "fit": "Regression.fit",
-        "predict": "Regression.fit",
+        "predict": "Regression.predict",
         "cost": "compute_cost",
         "derivative": "compute_gradient",
     }
@@ -89,11 +89,11 @@ def test_a_list_of_functions_is_checked_together():
     assert [(result.id, result.outcome) for result in report.laws] == [(law, "passed")]
 
 
-def test_a_role_binds_a_function_whose_names_say_nothing():
+def test_a_function_whose_names_say_nothing_is_bound_by_value_or_by_role():
     def f(a, b, c):
         return np.mean((b @ a - c) ** 2)
 
-    assert check(f, laws=COST).verdict == "not checked"
+    assert check(f, laws=COST)
     assert check(cost=f, laws=COST)
     assert check({"cost": f}, laws=COST)
 

@@ -85,6 +85,6 @@ def test_a_gradient_that_is_wrong_only_later_keeps_its_convention():
             w, carried = w - lr * (gradient + np.sin(carried)), gradient
         return w
 
-    report = check(train)
+    report = check(fit=train)
     assert [law.id for law, _ in report.failures("error")] == ["training.first-steps"]
     assert report.bindings[0].conventions["gradient"] == "twice the mean"

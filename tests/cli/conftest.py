@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from linreg_spec.cli import main
-from tests.candidate.sources import COST, MEAN_COST, NUMPY, WRONG_COST, save
+from tests.binding.sources import COST, MEAN_COST, NUMPY, WRONG_COST, save
 
 
 @pytest.fixture(autouse=True)

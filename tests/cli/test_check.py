@@ -3,7 +3,7 @@
 import pytest
 
 from linreg_spec.laws import LAWS
-from tests.candidate.sources import COST, COST_LAW, NUMPY, cost_that_first, save
+from tests.binding.sources import COST, COST_LAW, NUMPY, cost_that_first, save
 
 
 def test_no_target_checks_the_reference(run):

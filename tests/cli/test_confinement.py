@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import linreg_spec
-from tests.candidate.sources import COST, COST_LAW, NUMPY, cost_that_first, save
+from tests.binding.sources import COST, COST_LAW, NUMPY, cost_that_first, save
 
 pytestmark = pytest.mark.thorough
 

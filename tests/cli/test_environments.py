@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.candidate.sources import COST, COST_LAW, NUMPY, save
+from tests.binding.sources import COST, COST_LAW, NUMPY, save
 
 pytestmark = pytest.mark.thorough
 

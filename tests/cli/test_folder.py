@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.candidate.sources import (
+from tests.binding.sources import (
     COST,
     COST_LAW,
     MEAN_COST,

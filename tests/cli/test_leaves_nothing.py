@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.candidate.sources import COST_LAW, NUMPY, cost_that_first, save
+from tests.binding.sources import COST_LAW, NUMPY, cost_that_first, save
 
 from .processes import PATIENCE, all_ended, eventually, hanging_cost
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.candidate.sources import FIT_LAW, save
+from tests.binding.sources import FIT_LAW, save
 
 pytestmark = pytest.mark.thorough
 

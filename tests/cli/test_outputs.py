@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.candidate.sources import COST, COST_LAW, FIT, NUMPY, save
+from tests.binding.sources import COST, COST_LAW, FIT, NUMPY, save
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from tests.candidate.sources import COST_LAW, FIT, FIT_LAW, NUMPY, cost_that_first, save
+from tests.binding.sources import COST_LAW, FIT, FIT_LAW, NUMPY, cost_that_first, save
 
 # With the ones, XᵀX/m is diag(1, 100), so the limit is 2/100.
 TABLE = "x,y\n-10,1\n10,4\n-10,2\n10,6\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.candidate.sources import COST, COST_LAW, FIT, FIT_LAW, MEAN_COST, NUMPY, WRONG_COST, save
+from tests.binding.sources import COST, COST_LAW, FIT, FIT_LAW, MEAN_COST, NUMPY, WRONG_COST, save
 
 TABLE = "[tool.linreg-spec]\n"
 KNOWN = f'known-failures = {{"{COST_LAW}" = "kept for the old reports"}}'

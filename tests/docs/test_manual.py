@@ -11,7 +11,7 @@ import pytest
 
 from linreg_spec.checking.settings import Settings
 from linreg_spec.laws.subject.describing import CHOICES
-from linreg_spec.worker.wire import ROLES
+from linreg_spec.laws.subject.roles import ROLES
 from tests.conftest import ROOT
 from tests.docs.following import follow
 from tests.docs.pages import anchors, links

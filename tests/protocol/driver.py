@@ -6,7 +6,7 @@ import sys
 import numpy as np
 
 import linreg_reference as reference
-from linreg_spec.worker.wire import plain
+from linreg_spec.numerics.json_numbers import plain
 
 
 def _solve(X, y):

@@ -7,9 +7,9 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from linreg_spec.binding.channel import parse_reply
+from linreg_spec.laws.subject.roles import ROLES
 from linreg_spec.reports import json_file, terminal
 from linreg_spec.results import Verdict
-from linreg_spec.worker.wire import ROLES
 
 from .driver import NOT_FINITE, each_number
 

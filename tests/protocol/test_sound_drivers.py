@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from jsonschema import Draft202012Validator
 
+from linreg_spec.binding.channel import encode
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings
+from linreg_spec.laws.subject.roles import ROLES, SIGNATURES
 from linreg_spec.results import Verdict
-from linreg_spec.worker.wire import ROLES, SIGNATURES, encode
 
 from .driver import NOT_FINITE, each_number
 

@@ -29,6 +29,8 @@ class Binder:
         self._context, self._binding = Context(program, pins, precision), Binding()
         self._loops = Loops(self._context)
         self._settled: set[int] = set()
+        self._uncalled: set[int] = set()
+        """The loops of trainers that we could not call. Another of the author's still may."""
 
     def _pinned(self, numbers: list[int]) -> int:
         """A class stands for the method that trains it."""
@@ -53,6 +55,13 @@ class Binder:
             if definition.id not in self._settled:
                 self._add(definition, *_asked(FormulaInquiry(self._context, definition)))
 
+        self._loops.covered |= self._uncalled
+        vouched = program.places(program.definitions[number] for number in self._context.vouched)
+        binding.coverage.entries = [
+            entry
+            for entry in binding.coverage.entries
+            if entry.why != Why.NEVER_CALLED or entry.place not in vouched
+        ]
         binding.runs = self._loops.observed
         if not self._loops.all_explained:
             binding.runs = [replace(one, one_of_many=True) for one in binding.runs]
@@ -119,7 +128,9 @@ class Binder:
                 self._context.unjudged |= {one.id for one in inquiry.family}
             if status != Status.UNEXPLAINED or direct:
                 self._add(definition, finding)
-            if status != Status.CHECKED and direct:
+            if finding.entry.why == Why.NEVER_CALLED and direct:
+                self._uncalled |= own
+            elif status != Status.CHECKED and direct:
                 # Its loops are accounted for by this, with a better reason than their own.
                 loops.covered |= own
 

@@ -39,10 +39,21 @@ class Castings:
         if inquiry.claims(Role.MODEL) and (trained := inquiry.context.known.intercepts(inputs)):
             # Predictions that leave out an intercept which was trained are not those of the model.
             found = [view for view in found if trained & paths(view.slots)]
+        if one_row:
+            # One row fits any reading that has the right factors, so what was seen must decide.
+            found = [view for view in found if not self._contradicts(view)]
         for view in found[:_MOST_VIEWS]:
             for role, ready in self._roles_with(view):
                 if inquiry.declared in (None, role):
                     yield role, with_sizes(ready, inputs)
+
+    def _contradicts(self, view: View) -> bool:
+        known, inputs = self.inquiry.context.known, self.record.inputs
+        seen = [
+            (s, known.agreement(s, inputs[s.path], view.features)) for s in view.of(Quantity.THETA)
+        ]
+        features = {slot.path: inputs[slot.path] for slot in view.of(Quantity.DATA)}
+        return any(agreement < 0 for _, agreement in seen) or known.holds_theta(features)
 
     def _roles_with(self, view: View) -> Iterator[tuple[Role, View]]:
         theta, target, declared = view.of(Quantity.THETA), view.holds(TARGET), self.inquiry.declared

@@ -120,6 +120,14 @@ class Recogniser:
         )
 
     @property
+    def adapts_its_rate(self) -> bool:
+        """It may change the variable that holds its rate, if not on this data."""
+        descent, loop = self.exact and self.exact.trace.descent, self._loop
+        held = self.watched.held.items()
+        rates = {variable(p) for p, leaf in held if descent and leaf.number == descent.rate}
+        return bool(rates & loop.feeds & loop.changed - loop.fresh)
+
+    @property
     def unknown(self) -> Reading:
         return Reading(Kind.UNKNOWN, self.watched, self._bare)
 
@@ -276,7 +284,9 @@ class Recogniser:
         if found.mistake.other_method or is_held(found, held, descent.problem.m):
             return replace(reading, kind=Kind.UNKNOWN)
         # Such a mistake would fit many a wrong guess as well.
-        doubtful = found.mistake.of_binding and guess is not self.likeliest.guess
+        doubtful = found.mistake.of_binding and (
+            guess is not self.likeliest.guess or self._loop.indexed
+        )
         doubtful |= found.mistake is closed_form or (fitted and "backward" in self._loop.operations)
         # With a second rate, the parameters may well move at different paces on purpose.
         doubtful |= any(abs(value / rate) in (0.5, 2) for value in others)

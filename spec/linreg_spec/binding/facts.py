@@ -146,6 +146,7 @@ class Loop(Struct, frozen=True, eq=False):
     stepped: frozenset[str]
     fresh: frozenset[str]
     feeds: frozenset[str]
+    changed: frozenset[str]
     added: frozenset[str]
     operations: frozenset[str]
     constants: list[float]

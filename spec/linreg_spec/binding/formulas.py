@@ -45,10 +45,11 @@ class FormulaInquiry(Inquiry):
         if not self.declared and operations & CURVES:
             return self.finding(Status.UNRELATED, Why.ANOTHER_MODEL if self._is_named else Why.NONE)
         computes = operations & (_REDUCING | _SPREADS) and operations & _ARITHMETIC
-        if not (self._is_expected or (computes and not definition.shows_only)):
-            return self.finding(Status.UNRELATED)
         vouched = definition.id in self.context.vouched
         seen = [record for record in self.seen_calls() if not record.anew and not record.error]
+        may_play = (computes and not definition.shows_only) or any(map(self._predicts, seen))
+        if not (self._is_expected or may_play):
+            return self.finding(Status.UNRELATED)
         if found := self._observed(seen) if seen else None if vouched else self._searched():
             return found
         if vouched and (definition.short_name in self.context.right_costs or not self._may_cost):
@@ -63,7 +64,8 @@ class FormulaInquiry(Inquiry):
     def _is_expected(self) -> bool:
         """Whether it may play a role, by its name or by what its own body computes."""
         definition, own = self.definition, self.definition.operations
-        if self.declared or definition.steps or not definition.readable:
+        unseen = not definition.readable or (self._is_named and not self.program.facts.watched)
+        if self.declared or definition.steps or unseen:
             return True
         if self.purpose == Purpose.TRAINER:
             repeats = "For" in own and {"Sub", "Mult"} <= self.operations
@@ -72,6 +74,16 @@ class FormulaInquiry(Inquiry):
             return False
         mute = "square" in own and not definition.returns and not definition.acts
         return mute or (self._is_named and bool(own & (_ARITHMETIC | SOLVING)))
+
+    def _predicts(self, record: Record) -> bool:
+        """It makes one number from a θ that was trained and from one that it is given."""
+        results = [leaf for path, leaf in record.outputs.items() if answers.is_returned(path)]
+        given = {p: leaf for p, leaf in record.inputs.items() if p.isidentifier() and leaf.size}
+        known, own = self.context.known, self.definition.operations
+        new = [leaf for p, leaf in given.items() if not known.holds_theta({p: leaf})]
+        shaped = [one.size for one in results] == [1] and any(one.size == 1 for one in new[:1])
+        sums = {"Mult", "Add"} <= own and not own & (_REDUCING | {"square"})
+        return record.own and shaped and sums and known.holds_theta(record.inputs)
 
     @property
     def _may_cost(self) -> bool:
@@ -136,7 +148,8 @@ class FormulaInquiry(Inquiry):
             return self._aside
         unusual = self._unusual
         predicting = [one.call.record for one in self.suspects if one.function.role == Role.MODEL]
-        for record in dict.fromkeys(predicting[:3]) if not self.declared else ():
+        by_row = list(filter(self._predicts, seen))
+        for record in dict.fromkeys([*predicting[:3], *by_row[:1]]) if not self.declared else ():
             if scaled := asides.as_scaled_predictions(self, record):
                 return scaled
         found = self._by_error() or self.by_mistake(self._widest_first, not unusual)
@@ -149,6 +162,8 @@ class FormulaInquiry(Inquiry):
         if self.suspects and self.purpose != Purpose.METRIC:
             what = _DESCRIBED.get(self.suspects[0].function.role, "a step")
             return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, what)
+        if by_row:
+            return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, _DESCRIBED[Role.MODEL])
         # Its calls gave nothing of a role's shape, or it lacks the means for what its name says.
         errs = self.operations & {"Sub", "subtract"} or self.claims(Role.MODEL) or self.declared
         harmless = (seen and self.definition.returns) or (self.definition.readable and not errs)
@@ -179,6 +194,7 @@ class FormulaInquiry(Inquiry):
         """The roles that it plays on the probes, all with the same inputs."""
         found: dict[Role, Function] = {}
         suspected: Counter[Role] = Counter()
+        beside: list[Function] = []
         for role, plan in Castings(self, call.record).plans():
             if role in found or any(plan_of(one).view != plan.view for one in found.values()):
                 continue
@@ -192,6 +208,7 @@ class FormulaInquiry(Inquiry):
             options = [replace(function, caller=one) for one in self._plans(function, outputs)]
             if fitting := next(filter(None, map(self._fit, options)), None):
                 found[role] = fitting
+                beside += self._other_costs(fitting, options, outputs) if role == Role.COST else []
                 continue
             self._aside = self._aside or asides.by_results(self, function, outputs)
             if suspected[role] < 2 and (suspect := self._suspect(function, options, outputs, call)):
@@ -199,7 +216,18 @@ class FormulaInquiry(Inquiry):
                 self.suspects.append(suspect)
         if found and Role.COST not in found:
             return [*found.values(), *self._costs_beside(call, found.get(Role.DESCENT_STEP))]
-        return list(found.values())
+        return [*found.values(), *beside]
+
+    def _other_costs(
+        self, right: Function, options: list[Function], outputs: Leaves
+    ) -> list[Function]:
+        """A right RMSE does not excuse a wrong MSE beside it."""
+        read = [(one, plan_of(one).reads.value) for one in options if not self.spare(plan_of(one))]
+        others = [
+            (one, value) for one, value in read if value and value != plan_of(right).reads.value
+        ]
+        named = [one for one, value in others if names_a_cost(outputs[value.path].name)]
+        return [settling.as_wrong(_live(one)) for one in named if not self._fit(one)]
 
     def _costs_beside(self, call: Call, step: Function | None) -> Iterator[Function]:
         """One that is returned beside a right gradient is still to be answered for."""

@@ -110,6 +110,12 @@ def names_a_cost(name: str) -> bool:
     )
 
 
+def is_unqualified(name: str) -> bool:
+    """`compute_cost` is just the cost, where `baseline_cost` may be anything."""
+    filler = r"comp.*|calc.*|get|my|f|fn|func.*|mean|sum|total|squared?|errors?|linear|multi|batch"
+    return all(purpose(word) or re.fullmatch(filler, word) for word in words(name))
+
+
 def says_which(name: str) -> Hint | None:
     """Whether a name tells the slope from the intercept beyond doubt."""
     said = set(words(name))

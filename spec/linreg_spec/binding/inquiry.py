@@ -9,7 +9,7 @@ from linreg_spec.binding import settling
 from linreg_spec.binding.coverage import Entry, Status, Why
 from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Fault, Record, Way
-from linreg_spec.binding.hints import Hint, Purpose, hint, purpose
+from linreg_spec.binding.hints import Hint, Purpose, hint, is_unqualified, purpose
 from linreg_spec.binding.inventing import Scheme, inventions
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.program import PLAIN, Program
@@ -86,6 +86,15 @@ class Suspect:
     @property
     def plan(self) -> Plan:
         return plan_of(self.function)
+
+    @property
+    def is_fair(self) -> bool:
+        """Nor is it left with something for each of its author's rows, such as weights."""
+        plan, inputs = self.plan, self.plan.record.inputs
+        problem, used = plan.view.problem(inputs), paths(plan.view.slots)
+        left = [leaf for path, leaf in inputs.items() if path.isidentifier() and path not in used]
+        by_row = problem and problem.m > problem.n and any(leaf.size == problem.m for leaf in left)
+        return self.call.is_fair and not by_row
 
     @property
     def is_narrow(self) -> bool:
@@ -236,12 +245,13 @@ class Inquiry:
         numbers = {c for one in self.family for c in one.constants}
         usual = role == Role.COST or numbers <= {0, 0.5, 1, 2}
         named = self.claims(role) and is_plain(plan.view, plan.record.inputs, self.context.known)
+        named &= is_unqualified(self.definition.short_name)
         return named and usual and self.operations <= means and not self.spare(plan)
 
     def by_mistake(self, suspects: list[Suspect], of_layout: bool = True) -> Finding | None:
         """A catalogued mistake that accounts exactly for its results settles what it is."""
         by_layout = []
-        for suspect in [one for one in suspects if one.call.is_fair][:_MOST_SUSPECTS]:
+        for suspect in [one for one in suspects if one.is_fair][:_MOST_SUSPECTS]:
             with suppress(CallFailed, Unsuitable):
                 found = in_function(_identified(suspect.function))
                 if not found or not found.mistake:
@@ -290,7 +300,7 @@ class Inquiry:
     def by_name(self) -> Finding | None:
         """Where no mistake is known, only a declared role or plain names and means are enough."""
         for suspect in self.suspects:
-            if self.declared or (suspect.call.is_fair and self.is_plain(suspect)):
+            if self.declared or (suspect.is_fair and self.is_plain(suspect)):
                 self.trust(suspect.call)
                 return self.checked(_identified(suspect.function))
         return None

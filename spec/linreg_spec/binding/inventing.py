@@ -181,7 +181,8 @@ def _kinds(parameter: Parameter) -> list[Kind]:
     )
     hinted = _HINTED.get(said, [Kind.NUMBER]) if said else []
     kinds = [kind for kind in hinted if kind in usual] or usual
-    return kinds if said else usual
+    # A single letter says little.
+    return list(dict.fromkeys(kinds + _ARRAYS[:3] * (len(parameter.name) == 1)))
 
 
 def _assignments(parameters: Sequence[Parameter]) -> list[tuple[float, tuple[Kind, ...]]]:

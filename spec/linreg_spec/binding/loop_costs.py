@@ -22,6 +22,8 @@ from linreg_spec.mistakes.recognising import in_costs
 from linreg_spec.numerics.probes import decimals_of, mismatch
 from linreg_spec.numerics.problem import Problem
 
+_MOST_HELD_OUT = 200
+
 
 @dataclass
 class LoopCosts:
@@ -60,10 +62,12 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
                 doubtful.append(site)
         elif (squares or names_a_cost(site.name)) and (wrong := _wrong(options, reading)):
             found.wrong.append(wrong)
+        elif squares and _is_a_multiple(reading, options):
+            found.unknown.append(site)
         elif squares or names_a_cost(site.name):
             doubtful.append(site)
     # Beside a right cost, something else that squares is more likely a norm or a difference.
-    found.unknown = [site for site in doubtful if names_a_cost(site.name) or not found.right]
+    found.unknown += [site for site in doubtful if names_a_cost(site.name) or not found.right]
     return found
 
 
@@ -93,7 +97,10 @@ def _as_costs(reading: Reading, site: Site) -> Iterator[Costs]:
 def _right(reading: Reading, options: list[Costs], held_out_too: bool) -> Costs | None:
     descent = reading.trace.descent
     assert descent
-    problems = [descent.problem, *(islice(_held_out(reading), 200) if held_out_too else ())]
+    problems = [
+        descent.problem,
+        *(islice(_held_out(reading), _MOST_HELD_OUT) if held_out_too else ()),
+    ]
     for problem in problems:
         for costs in options:
             plain = [problem.plain_cost(theta) for theta in costs.thetas]
@@ -104,6 +111,16 @@ def _right(reading: Reading, options: list[Costs], held_out_too: bool) -> Costs 
                     if holds(runs.costs_are_right(option, descent.precision)):
                         return option
     return None
+
+
+def _is_a_multiple(reading: Reading, options: list[Costs]) -> bool:
+    """Of the cost on some data, by a factor that is not listed."""
+    for problem in islice(_held_out(reading), _MOST_HELD_OUT):
+        for costs in (one for one in options if len(one.values) > 2):
+            ratios = costs.values / [problem.plain_cost(theta) for theta in costs.thetas]
+            if np.ptp(ratios) < 1e-6 * abs(ratios[0]):
+                return True
+    return False
 
 
 def _held_out(reading: Reading) -> Iterator[Problem]:

@@ -18,10 +18,12 @@ SOLVING = frozenset({"inv", "pinv", "solve", "lstsq", "inverse", "getI"})
 # What makes a model something else than linear, where it stands between one θ and the next.
 CURVES = frozenset({"exp", "expit", "sigmoid", "tanh", "relu", "softmax", "sin", "cos", "log"})
 # All that plain descent needs. Every other method needs something more, or a number of its own.
-_PLAIN = """Add Sub Mult Div MatMult FloorDiv axis shape[0] shape[1] shape dot matmul multiply subtract
-    add divide sum mean average len range xrange zip enumerate float int array asarray matrix mat
-    asmatrix transpose reshape ravel flatten squeeze copy deepcopy zeros ones zeros_like empty
-    append list tuple item astype size print format str to_numpy tolist For"""
+_PLAIN = """
+    Add Sub Mult Div MatMult FloorDiv axis shape[0] shape[1] shape dot matmul multiply subtract
+    add divide sum mean average len range xrange zip enumerate float int array asarray matrix
+    mat asmatrix transpose reshape ravel flatten squeeze copy deepcopy zeros ones zeros_like
+    empty append list tuple item astype size print format str to_numpy tolist For
+"""
 PLAIN = frozenset(_PLAIN.split())
 _CALL: Message = {
     **dict.fromkeys(["record", "size", "then", "reads", "wanted", "trained"]),

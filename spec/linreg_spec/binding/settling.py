@@ -43,12 +43,13 @@ def obeys(function: Function) -> bool:
 
 def for_any_first_column(function: Function) -> Function:
     """It is right where that is ones. Is it meant for any other too?"""
-    domain = function.conventions.domain
+    domain, start = function.conventions.domain, function.conventions.start
     free = function.following(domain=replace(domain, ones=False))
     if not domain.ones or not function.given_ones or domain.scaler or domain.columns:
         return function
     with suppress(CallFailed):
-        if function.foreign or matched(free).close:
+        same = not function.foreign and (match := matched(free)).close and obeys(free)
+        if function.foreign or (same and match.function.conventions.start == start):
             return free
     return function
 

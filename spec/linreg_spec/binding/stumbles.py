@@ -12,7 +12,7 @@ from linreg_spec.worker.wire import GLOBAL
 
 def gaps(program: Program) -> Iterator[Entry]:
     facts, unexplained = program.facts, Status.UNEXPLAINED
-    for cell in (cell for cell in facts.broken if cell.names):
+    for cell in (cell for cell in facts.broken if cell.names or not program.definitions):
         place = Place(cell.file, cell.line)
         yield Entry("the code", place, unexplained, Why.DOES_NOT_PARSE, cell.message)
     for stumble in facts.stumbles:

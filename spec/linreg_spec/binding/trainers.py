@@ -50,6 +50,11 @@ class TrainerInquiry(Inquiry):
             groups.setdefault(key, []).append(record)
         tried = [*map(self._observed, islice(groups.values(), _MOST_LAYOUTS))] or [self._searched()]
         findings, base = [finding for finding, _ in tried], tried[0][1]
+        run = base and base.reading and base.reading.watched.run
+        if run and not self.declared and self.context.recogniser(run.id).adapts_its_rate:
+            return [self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)]
+        if base and base.is_right and not base.predicts_rightly and not self.operations & _SCALING:
+            findings.append(self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "predicting"))
         if base and findings[0].entry.status == Status.CHECKED and self.program.facts.watched:
             findings += self._of_variants(base, [one.record for _, one in tried if one])
         return findings
@@ -242,6 +247,7 @@ class TrainerInquiry(Inquiry):
         if record.owner:
             self.context.trained.setdefault(record.owner, (record.id, plan.view.features))
         if descends:
+            self.context.vouched |= record.called
             function = with_ending(self, function)
             self.defaults += self._variants.runs_with_its_defaults(plan)
         function = replace(function, aliases=list(plan.aliases()))

@@ -8,6 +8,7 @@ from linreg_spec.binding.descents import Kind, Reading
 from linreg_spec.binding.facts import Record
 from linreg_spec.binding.inquiry import Call, Context
 from linreg_spec.laws.subject.trace import Descent
+from linreg_spec.numerics.probes import mismatch
 from linreg_spec.worker.wire import RESULT
 
 _LONG_RUN = 5000
@@ -45,6 +46,25 @@ class Training:
             return True
         returned = np.concatenate(results)
         return all(np.isclose(returned, entry, 1e-3, 1e-3, equal_nan=True).any() for entry in last)
+
+    @property
+    def predicts_rightly(self) -> bool:
+        """What it returns for each row of some other table that it was given is Xθ."""
+        assert self.reading and self.descent and self.reading.trace.last is not None
+        trace, problem, record = self.reading.trace, self.descent.problem, self.record
+        theta, ones = self.reading.trace.last, bool(np.all(problem.X[:, 0] == 1))
+        given = [leaf.numbers for path, leaf in record.inputs.items() if path.isidentifier()]
+        tables = [one.reshape(len(one), -1) for one in given if one.ndim and len(one) > theta.size]
+        tables = [
+            np.c_[np.ones((len(X), int(ones and X.shape[1] < theta.size))), X] for X in tables
+        ]
+        tables = [X for X in tables if X.shape[1] == theta.size and len(X) != problem.m]
+        for values in (one.numbers.ravel() for p, one in record.outputs.items() if RESULT in p):
+            expected = [X @ theta for X in tables if len(X) == values.size]
+            history = abs(values.size - trace.steps) <= 1 or trace.cut
+            if expected and not history and min(mismatch(values, one) for one in expected) > 1e-4:
+                return False
+        return True
 
 
 def training(context: Context, call: Call, quickly: bool = False) -> Training:

@@ -51,6 +51,10 @@ class Known:
             if leaf.size == 1 and self.entries.get(leaf.number) == {ONES}
         }
 
+    def holds_theta(self, leaves: Leaves) -> bool:
+        numbers = (value for leaf in leaves.values() for value in leaf.numbers.flat[:MOST_FEATURES])
+        return any(self.entries.get(value) == {FEATURES} for value in numbers if value % 0.5)
+
     def agreement(self, slot: Slot, leaf: Leaf, features: int) -> int:
         """1 if it was seen as what the slot takes it for, −1 if as something else, or else 0."""
         if slot.quantity not in (DATA, THETA):
@@ -106,7 +110,7 @@ def is_plain(view: View, leaves: Leaves, known: Known) -> bool:
     return all(
         hint(leaves[slot.path].name) in expected_hints(slot)
         or known.agreement(slot, leaves[slot.path], view.features) > 0
-        for slot in view.of(DATA, THETA, Quantity.PREDICTIONS, Quantity.RATE)
+        for slot in view.of(DATA, THETA, *_SERIES, Quantity.RATE)
     )
 
 

@@ -40,7 +40,7 @@ class Findings:
     def bindings(self) -> Iterator[Bound]:
         functions = self.runner.functions
         yield from map(self._bound, sorted(functions, key=lambda one: list(Role).index(one.role)))
-        trainers = [one.reaches or set() for one in functions if one.role == Role.FIT]
+        trainers = [one.reaches or frozenset() for one in functions if one.role == Role.FIT]
         for trace in self.descents:
             stood_for = any(trace.reaches & places for places in trainers)
             if trace.own or not stood_for:

@@ -115,7 +115,7 @@ class OwnRuns:
 def _blocker(law: Law, trace: Trace, faults: Faults) -> Law | None:
     """A function that it goes through, whose own failure says the same."""
     for failed, function in faults:
-        of_costs = function.role == Role.COST or failed.topic == Topic.HISTORY
+        of_costs = function.role == Role.COST or failed.about == Topic.HISTORY
         bears = of_costs == (law is runs.computes_the_cost) or law is runs.does_not_raise
         around = function.reaches if function.role == Role.FIT else None
         if bears and trace.reaches & {function.place, *(around or ())}:

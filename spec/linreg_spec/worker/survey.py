@@ -216,7 +216,9 @@ class Survey:
 
     def of_loop(self, loop: Loop) -> Message:
         within = loop.flow
-        traced = [within.sources(step.value) for step in loop.steps]
+        # Beside a step that feeds back, one that does not is only a running total.
+        looped = [s for s in loop.steps if not s.increment or within.feeds_back(s)] or loop.steps
+        traced = [within.sources(step.value) for step in looped]
         feeding = [n for _, parts in traced for part in parts for n in ast.walk(part)]
         stepped = {step.name for step in loop.steps}
         cycle = [
@@ -243,6 +245,7 @@ class Survey:
             "stepped": sorted({step.name for step in own or loop.steps} - {""}),
             "fresh": sorted(within.fresh() | within.counters()),
             "feeds": sorted(feeds),
+            "changed": sorted({change.name for change in within.changes}),
             "added": sorted(
                 flow.added([*feeding, *(n for one in self.named(feeding) for n in one.nodes)])
             ),

@@ -27,10 +27,10 @@ class Regressor:
 """
 
 
-def test_the_best_match_is_checked_and_the_others_are_named(check):
+def test_every_definition_of_a_role_is_checked(check):
     report = check(TWO_COSTS)
-    assert [bound.function for bound in report.bindings] == ["cost"]
-    assert any("TARGET:compute_cost picks it" in note for note in report.notes)
+    assert [bound.function for bound in report.bindings] == ["cost", "compute_cost"]
+    assert report.summary.startswith("compute_cost: ")
 
 
 def test_a_name_after_the_file_picks_that_definition():
@@ -48,11 +48,10 @@ def test_a_misspelt_name_gets_the_names_that_there_are():
     assert "compute_cost" in report.summary
 
 
-def test_a_replaced_definition_is_not_offered_under_the_name_of_its_successor(check):
+def test_a_replaced_definition_does_not_count(check):
     report = check(NUMPY + WRONG_COST + COST)
     assert [bound.place for bound in report.bindings] == ["line 4"]
-    assert "line 2" in repr(report)
-    assert "TARGET:cost" not in repr(report)
+    assert report.conforms
 
 
 def test_an_imported_estimator_is_not_taken_for_the_authors(check):

@@ -1,4 +1,4 @@
-"""A file's definitions are loaded as its author wrote them, and its script is not run."""
+"""A file runs as its author runs it."""
 
 import numpy as np
 import pytest
@@ -16,20 +16,29 @@ def place_of_failure(report):
     return failure.place
 
 
-def test_the_script_is_not_run_but_its_constants_are_kept(check, tmp_path):
-    touch = f"open({str(tmp_path / 'ran')!r}, 'w')"
-    script = f"""
-TWO = 2
-log = {touch}
+def test_the_script_runs_as_main_and_goes_on_past_an_error(check):
+    script = """
 rate = float(input())
-{touch}
-while True:
-    pass
+1 / 0
 if __name__ == "__main__":
-    {touch}
+    TWO = 2
 """
-    assert check(NUMPY + COST.replace("(2 *", "(TWO *") + script)
-    assert not (tmp_path / "ran").exists()
+    report = check(NUMPY + COST.replace("(2 *", "(TWO *") + script)
+    assert report.conforms
+    assert ["input()" in report.notes[0], "ZeroDivisionError" in report.notes[1]] == [True, True]
+
+
+def test_a_data_file_is_found_by_its_name_and_that_is_printed(check):
+    save("data/Two.txt", "2")
+    script = "TWO = np.loadtxt('C:/Users/someone/Desktop/two.txt')\n"
+    report = check(NUMPY + script + COST.replace("(2 *", "(TWO *"))
+    assert report.conforms
+    assert "Two.txt was read" in report.assumptions[0]
+
+
+def test_a_notebook_does_not_answer_for_the_script_of_the_same_name(check):
+    save("homework.py", NUMPY + COST.replace("(2 *", "(3 *"))
+    assert check(notebook(NUMPY + COST), "homework.ipynb")
 
 
 def test_plotting_does_nothing(check, tmp_path):
@@ -61,10 +70,10 @@ def test_an_undefined_name_fails_and_is_never_supplied(check):
     assert place_of_failure(report) == "line 2"
 
 
-def test_a_global_row_count_is_supplied_and_printed(check):
-    report = check(f"{NUMPY}y = np.loadtxt('y.txt')\nm = len(y)\n{COST.replace('len(y)', 'm')}")
-    assert report.conforms
-    assert "`m` was set to the row count" in repr(report)
+@pytest.mark.parametrize(("count", "verdict"), [("len(y)", "conforms"), ("len(y) - 1", "fails")])
+def test_a_global_row_count_is_worked_out_again(check, count, verdict):
+    script = f"{NUMPY}y = np.loadtxt('y.txt')\nm = {count}\n"
+    assert check(script + COST.replace("len(y)", "m")).verdict == verdict
 
 
 def test_a_removed_feature_with_an_exact_successor_is_supplied_and_printed(check):
@@ -83,8 +92,7 @@ def test_any_other_removed_feature_is_not_checked(check):
 def test_python_2_is_converted_and_that_is_printed(check):
     report = check(NUMPY + cost_that_first("for i in xrange(2): print 'row', i"))
     assert report.conforms
-    assert "Python 2 and was converted" in repr(report)
-    assert "xrange was supplied" in repr(report)
+    assert "Python 2, and was converted" in repr(report)
 
 
 def test_a_notebook_loads_without_its_magics_and_shell_lines(check, tmp_path):
@@ -102,10 +110,10 @@ def test_a_place_in_a_notebook_is_a_cell(check):
 def test_a_definition_in_a_broken_cell_is_not_passed_over(check):
     report = check(notebook(NUMPY + COST, "def fit(X, y:\n    pass"), "homework.ipynb")
     assert report.verdict == "not checked"
-    assert "cell 2 is not valid Python" in report.summary
+    assert "(cell 2, line 1) was not checked: it is not valid Python" in report.summary
 
 
-def test_a_sibling_is_imported_without_its_script(check):
+def test_a_sibling_that_exits_is_still_imported(check):
     save("week1/helpers.py", RESIDUAL + "raise SystemExit\n")
     assert check(f"{NUMPY}from helpers import residual\n{COST_OF_RESIDUAL}", "week1/homework.py")
 
@@ -152,9 +160,11 @@ def test_a_file_may_have_any_name(check, name):
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
-        pytest.param("a.py", "\ndef cost(theta)\n", "not valid Python: line 2", id="syntax"),
+        pytest.param(
+            "a.py", "\ndef cost(theta)\n", "(line 2) was not checked: it is not valid", id="syntax"
+        ),
         pytest.param("a.py", bytes(range(256)), "not valid Python", id="binary"),
-        pytest.param("a.py", "", "no function or class", id="empty"),
+        pytest.param("a.py", "", "no descent, cost", id="empty"),
         pytest.param("a.ipynb", "{", "not a valid notebook", id="notebook"),
         pytest.param("a.m", "J = 0;", "use --exec", id="another language"),
     ],
