@@ -56,7 +56,9 @@ def measure(seeds, examples=0, names=CORRECT, precisions=PRECISIONS, chapters=()
         cases = []
         for name, precision in product(names, precisions):
             strict = name != "scales_inside"
-            settings = Settings(strict=strict, precision=precision, examples=examples, laws=list(chapters))
+            settings = Settings(
+                strict=strict, precision=precision, examples=examples, laws=list(chapters)
+            )
             if not (functions := stack.enter_context(bound(CORRECT[name], settings))):
                 raise RuntimeError(f"{name} was not bound")
             if name in IMPLEMENTATIONS:

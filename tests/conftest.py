@@ -6,7 +6,9 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 # `tox -e search` chooses this one, with pytest's --hypothesis-profile.
-settings.register_profile("search", max_examples=2500, derandomize=False, database=None, deadline=None, print_blob=True)
+settings.register_profile(
+    "search", max_examples=2500, derandomize=False, database=None, deadline=None, print_blob=True
+)
 if settings.get_current_profile_name() != "search":
     settings.load_profile("seeded")
 

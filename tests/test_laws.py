@@ -73,7 +73,9 @@ def trace_of(problem, alpha, steps):
     return Trace("fit", here, here, descent, steps, thetas[-1], error=error, costs=[costs])
 
 
-@pytest.mark.parametrize("law", [law for law in LAWS.values() if not law.about], ids=lambda law: law.id)
+@pytest.mark.parametrize(
+    "law", [law for law in LAWS.values() if not law.about], ids=lambda law: law.id
+)
 @each_law
 @given(data=st.data())
 def test_the_references_run_obeys(law, data):

@@ -10,7 +10,6 @@ from linreg_spec.numerics.exact import Exact
 from tests.numerics.rationals import encloses, fractions
 
 
-
 @pytest.fixture(params=[0, 1e-16, 1e-8, 2], ids="radius {:g}".format)
 def pairs(request):
     rng = np.random.default_rng(0)
@@ -26,8 +25,6 @@ def corners(ball):
     """Sums, products and norms are greatest at these."""
     signs = product([-1, 1], repeat=ball.value.size)
     return [fractions(ball.value) + fractions(ball.radius) * sign for sign in signs]
-
-
 
 
 @pytest.mark.parametrize("operation", [operator.add, operator.sub, operator.mul])

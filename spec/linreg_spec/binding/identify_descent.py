@@ -222,7 +222,7 @@ def _scales_features(trainer: Function) -> Function | None:
             return trainer
         # A class must scale new rows itself. A function may leave that to its caller.
         if mismatch(other, theta) < 1e-4 and not (
-            trainer.predicts and trainer.raw_rows or trainer.exact
+            (trainer.predicts and trainer.raw_rows) or trainer.exact
         ):
             return trainer.following(scaled_theta=True)
     return None

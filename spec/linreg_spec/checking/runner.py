@@ -11,8 +11,8 @@ from linreg_spec.diagnosis.explaining import Locate, explain, find_mistake
 from linreg_spec.laws import IN_ORDER, LAWS, formulas, foundations
 from linreg_spec.laws.attempt import Attempt, attempt
 from linreg_spec.laws.examples import pool
-from linreg_spec.laws.searching import search
 from linreg_spec.laws.law import MUST, Law, Topic
+from linreg_spec.laws.searching import search
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.function import FATAL, Error, Exchange, Function, Trouble
 from linreg_spec.laws.subject.roles import TRAINERS
@@ -75,7 +75,9 @@ class Runner:
         results = {}
         # The laws on functions come first, since their counterexamples are the smaller.
         own = [law for law in laws if law.id not in LAWS]
-        for law in sorted([*(LAWS[name] for name in IN_ORDER), *own], key=lambda law: not law.about):
+        for law in sorted(
+            [*(LAWS[name] for name in IN_ORDER), *own], key=lambda law: not law.about
+        ):
             if law in laws:
                 progress(law.id)
                 faults = [(one.law, one.function) for one in self._faults if one.law.level == MUST]

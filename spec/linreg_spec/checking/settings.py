@@ -140,7 +140,9 @@ def _beside(settings: Path, module: Any) -> Any:
     """A file is found from the settings, and so is a module if it lies there."""
     if not isinstance(module, str):
         return module
-    file = settings.parent / (module if module.endswith(".py") else module.replace(".", "/") + ".py")
+    file = settings.parent / (
+        module if module.endswith(".py") else module.replace(".", "/") + ".py"
+    )
     return str(file.absolute()) if module.endswith(".py") or file.is_file() else module
 
 

@@ -130,7 +130,9 @@ def _progress(console: Console) -> Progress:
 
 def _check_one(session: Session, target: str, is_program: bool, console: Console) -> Report:
     with _progress(console) as progress:
-        task = progress.add_task("loading", total=sum(map(session.settings.selects, session.settings.catalogue)))
+        task = progress.add_task(
+            "loading", total=sum(map(session.settings.selects, session.settings.catalogue))
+        )
         session = replace(
             session, progress=lambda law: progress.update(task, advance=1, description=law)
         )

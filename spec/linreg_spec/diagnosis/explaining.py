@@ -11,8 +11,8 @@ from linreg_spec.laws import LAWS, formulas
 from linreg_spec.laws.attempt import Attempt, attempt
 from linreg_spec.laws.conventions import are_as_required, flat_arrays_do_not_broadcast
 from linreg_spec.laws.examples import pool
-from linreg_spec.laws.searching import shrink
 from linreg_spec.laws.law import MUST, SHOULD, Law, Property, Topic
+from linreg_spec.laws.searching import shrink
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.describing import describe
 from linreg_spec.laws.subject.function import FATAL, Place, Trouble

@@ -110,9 +110,7 @@ def arguments_stay(candidate: Candidate, problem: Problem) -> Claims:
     `theta -= …` changes the caller's array, so a second run from "the same start" begins where the
     first one ended.
     """
-    yield exactly(
-        "the arguments that it changed", [*_effects(candidate, problem).changed], []
-    )
+    yield exactly("the arguments that it changed", [*_effects(candidate, problem).changed], [])
 
 
 @law(

@@ -137,7 +137,7 @@ def residuals_are_orthogonal(candidate: Candidate, problem: Problem) -> Claims:
     examples={strategies.rank_deficient: 4},
 )
 def descent_finds_the_shortest(candidate: Candidate, problem: Problem) -> Claims:
-    r"""Where many solutions fit equally well, descent from zero with 0 < α < 2/L finds the shortest.
+    r"""Of many equally good solutions, descent from zero with 0 < α < 2/L finds the shortest.
 
     $$\theta_k \to X^{+} y$$
 

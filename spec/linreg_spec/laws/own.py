@@ -61,7 +61,15 @@ def _blamed(id: str, check: Property) -> Property:
                 yield claim
         except (Unsuitable, CallFailed):
             raise
-        except (ArithmeticError, AssertionError, AttributeError, LookupError, NameError, TypeError, ValueError) as error:
+        except (
+            ArithmeticError,
+            AssertionError,
+            AttributeError,
+            LookupError,
+            NameError,
+            TypeError,
+            ValueError,
+        ) as error:
             raise UsageError(f"the law {id} raised {type(error).__name__}: {error}") from error
 
     return claims

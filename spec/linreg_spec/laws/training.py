@@ -226,7 +226,7 @@ def converges_at_its_rate(candidate: Candidate, problem: Problem) -> Claims:
     examples=CONVERGENT,
 )
 def stopping_bounds_the_distance(candidate: Candidate, problem: Problem) -> Claims:
-    r"""At a rate with 0 < α < 2/L, stopping on a small fall guarantees only this distance to the optimum.
+    r"""With 0 < α < 2/L, stopping on a small fall guarantees only this distance to the optimum.
 
     $$\lVert \theta - \theta^\star \rVert \le \rho \sqrt{\frac{2\tau}{\mu (1 - \rho^2)}}$$
 
@@ -291,7 +291,7 @@ def a_large_threshold_stops_it(candidate: Candidate, problem: Problem) -> Claims
 def a_small_threshold_brings_it_near(candidate: Candidate, problem: Problem) -> Claims:
     r"""Whatever its stop rule, a small threshold takes it at least 95% of the way to the optimum.
 
-    $$\lVert 	heta - 	heta^\star Vert \le 0.05 \, \lVert 	heta_0 - 	heta^\star Vert$$
+    $$\lVert \theta - \theta^\star \rVert \le 0.05 \, \lVert \theta_0 - \theta^\star \rVert$$
 
     At full rank, the gradient, the step and the fall in the cost vanish only at θ⋆. One entry of
     the gradient can vanish anywhere, so the law also tries data on which the last entry is zero

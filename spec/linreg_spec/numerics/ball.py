@@ -16,7 +16,8 @@ _LEAST = 5e-324
 
 def _outward(radius: Numbers, roundings: int = 6) -> Array:
     """A radius is computed in floats too, so it is raised by all that it may have lost."""
-    return np.asarray(radius) * (1 + 2 * roundings * FLOAT64.u) + roundings * _LEAST
+    raised: Array = np.asarray(radius) * (1 + 2 * roundings * FLOAT64.u) + roundings * _LEAST
+    return raised
 
 
 def _length(values: Array, order: float) -> float:

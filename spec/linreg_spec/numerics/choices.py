@@ -23,12 +23,14 @@ T = TypeVar("T")
 ANY = Domain()
 _SMALL = (0.0, 1.0, 2.0, -1.0, 3.0, -2.0, 4.0, -3.0)
 _MOST_ROWS, _MOST_COLUMNS = 5, 4
-# Hypothesis mixes in the larger integers that it finds in imported modules. Below this, it has none.
+# Hypothesis mixes in the larger integers that it finds in imported modules, but none below this.
 _BASE = 100
 
 
 class Choices(Protocol):
-    rng: Generator
+    @property
+    def rng(self) -> Generator:
+        """For noise."""
 
     def integer(self, low: int, high: int) -> int:
         """It shrinks towards `low`."""

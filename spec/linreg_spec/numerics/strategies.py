@@ -36,7 +36,7 @@ def _plain(choose: Choices, domain: Domain, m: int = 0, n: int = 0) -> Problem:
 
 
 def _decades(choose: Choices, low: int, high: int, size: int = 1) -> Array:
-    return 10.0 ** np.array([choose.extent(low, high) for _ in range(size)])
+    return np.array([10.0 ** choose.extent(low, high) for _ in range(size)])
 
 
 def _doubles(domain: Domain) -> bool:

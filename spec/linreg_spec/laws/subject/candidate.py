@@ -14,7 +14,14 @@ from typing import Any
 import numpy as np
 
 from linreg_spec.laws.subject import history, training
-from linreg_spec.laws.subject.function import FATAL, CallFailed, Effects, Exchange, Function, Trouble
+from linreg_spec.laws.subject.function import (
+    FATAL,
+    CallFailed,
+    Effects,
+    Exchange,
+    Function,
+    Trouble,
+)
 from linreg_spec.laws.subject.roles import TRAINERS, Arguments, Role
 from linreg_spec.laws.subject.training import Run
 from linreg_spec.methods.batch import Path
