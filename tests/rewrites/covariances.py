@@ -12,6 +12,12 @@ class Fit(NamedTuple):
     converged: bool
 
 
+class Scaled(NamedTuple):
+    scaled: np.ndarray
+    offset: np.ndarray
+    scale: np.ndarray
+
+
 def _floats(*values):
     arrays = [np.asarray(value) for value in values]
     dtype = np.float32 if all(a.dtype == np.float32 for a in arrays) else np.float64
@@ -49,7 +55,7 @@ def minmax(X):
     (X,) = _floats(X)
     span = np.ptp(X, axis=0)
     scale = np.where(span > 0, span, 1)
-    return np.where(span > 0, 1 - (X.max(axis=0) - X) / scale, 0), X.min(axis=0), scale
+    return Scaled(np.where(span > 0, 1 - (X.max(axis=0) - X) / scale, 0), X.min(axis=0), scale)
 
 
 def fit(X, y, alpha, threshold, max_iterations):
