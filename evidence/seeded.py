@@ -67,5 +67,4 @@ def functions_with(*mistakes):
 def home_of(mistake):
     """The function in which the mistake is made, by role."""
     role = ROLES.get(mistake.part, ["fit"])[0]
-    function = getattr(functions_with(mistake), role)
-    return function if role == "predict" else {role: function}
+    return {role: getattr(functions_with(mistake), role)}

@@ -25,9 +25,6 @@ from linreg_spec.numerics.probes import (
 from linreg_spec.numerics.problem import Problem
 
 _STOP_STEP, _CAP = 4, 12
-# A rule off the list may keep a clause that no threshold turns off: `np.allclose` has one of 1e-5,
-# which is 1e-3 per cent.
-_ALLCLOSE = 1e-3
 
 
 def identify_history(trainer: Function) -> Match:
@@ -95,12 +92,8 @@ def identify_stop(trainer: Function) -> Function:
                     return _on_a_rise(trainer.following(stop=replace(rule, lag=lag)))
         if exact and not _heeds_threshold(trainer) and trainer.foreign:
             return trainer.following(stop=StopRule(listed.COUNT_ONLY))
-    cost, built_in_threshold = trainer.conventions.cost, trainer.conventions.built_in_threshold
-    if exact:
-        return trainer.following(stop=StopRule(listed.REFERENCE, cost))
-    return trainer.following(
-        stop=StopRule(listed.UNLISTED, cost), built_in_threshold=max(built_in_threshold, _ALLCLOSE)
-    )
+    cost = trainer.conventions.cost
+    return trainer.following(stop=StopRule(listed.REFERENCE if exact else listed.UNLISTED, cost))
 
 
 def _stops_early(trainer: Function) -> bool:

@@ -18,6 +18,8 @@ from linreg_spec.numerics.problem import Problem
 # So small that a step leaves θ where it was.
 STANDSTILL = 2.0**-200
 MOST_STEPS = 10**7
+# In per cent: the relative clause of `np.allclose`, which no threshold turns off.
+_ALLCLOSE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -164,6 +166,8 @@ def _stalled(path: Path, k: int, threshold: float) -> bool:
     move = abs(theta - path.theta(k - 1).value).max()
     with np.errstate(all="ignore"):
         relative = [100 * abs(fall.value) / before.value, 100 * move / abs(theta).max()]
+    if threshold and min(relative) < _ALLCLOSE:
+        return True
     return any(
         size < threshold
         for size in [abs(fall.value), after.value, move, move / path.alpha, *relative]
