@@ -67,4 +67,5 @@ def functions_with(*mistakes):
 def home_of(mistake):
     """The function in which the mistake is made, by role."""
     role = ROLES.get(mistake.part, ["fit"])[0]
-    return {role: getattr(functions_with(mistake), role)}
+    function = getattr(functions_with(mistake), role)
+    return function if role == "predict" else {role: function}
