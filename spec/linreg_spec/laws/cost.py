@@ -27,11 +27,13 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
 
     $$J(\theta) = \frac{1}{2m} \lVert X\theta - y \rVert^2$$
 
-    This is the definition. Let c hold the root mean square of each column, and S = cᵀ|θ| + rms(y):
-    the size of the residuals' terms before they cancel. Multiplied out, or taken about the means,
-    J is a sum of products whose sizes add up to S²/2 at most. With the K = (m + 4)(n + 2) roundings
-    of the gradient, n² for the quadratic form and 2n + 16 for a centred model that is squared,
-    B = γ(K + n² + 2n + 16)·S²/2 bounds the error.
+    This is the definition. Squaring counts a miss on either side alike, and makes J a smooth bowl.
+
+    Rounding: Let c hold the root mean square of each column, and S = cᵀ|θ| + rms(y): the size of
+    the residuals' terms before they cancel. Multiplied out, or taken about the means, J is a sum of
+    products whose sizes add up to S²/2 at most. With the K = (m + 4)(n + 2) roundings of the
+    gradient, n² for the quadratic form and 2n + 16 for a centred model that is squared, B = γ(K +
+    n² + 2n + 16)·S²/2 bounds the error.
     """
     units = candidate.cost_units(problem)
     yield equal("the cost", candidate.cost(problem), oracle.cost(problem), units=units)
@@ -49,7 +51,9 @@ def is_never_negative(candidate: Candidate, problem: Problem) -> Claims:
 
     $$J(\theta) \ge 0$$
 
-    It is a sum of squares. Multiplied out, it can round to as little as −B, which is allowed.
+    It is a sum of squares.
+
+    Rounding: Multiplied out, J can round to as little as −B, which is allowed.
     """
     yield at_least("the cost", candidate.cost(problem), Ball(0), scale=oracle.cost(problem).high)
 
@@ -60,9 +64,11 @@ def is_zero_at_an_exact_fit(candidate: Candidate, problem: Problem) -> Claims:
 
     $$y = X\theta \implies J(\theta) = 0$$
 
-    Every residual is zero. Rounding Xθ to make the targets leaves a cost of the order of u²,
-    which is worked out exactly. The cost's own bound B, of the order of u, is allowed on top: in
-    the multiplied-out form, terms as large as yᵀy have to cancel.
+    Every residual is zero.
+
+    Rounding: The targets are Xθ rounded, which leaves a cost of the order of u², which is worked
+    out exactly. The cost's own bound B, of the order of u, is allowed on top: in the multiplied-out
+    form, terms as large as yᵀy have to cancel.
     """
     fitted = replace(problem, y=candidate.precision.cast(oracle.model(problem).value))
     zero = Ball(0, oracle.cost(fitted).high)
@@ -76,8 +82,9 @@ def ignores_row_order(candidate: Candidate, problem: Problem) -> Claims:
 
     $$J(\theta; PX, Py) = J(\theta; X, y)$$
 
-    A permutation P only reorders the terms of the sum. Each order rounds within B of the exact
-    value, so two orders agree within 2B.
+    A permutation P only reorders the terms of the sum.
+
+    Rounding: Each order rounds within B of the exact value, so two orders agree within 2B.
     """
     turned = problem.rows([*range(1, problem.m), 0])
     units = candidate.cost_units(problem)

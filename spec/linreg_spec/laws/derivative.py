@@ -34,10 +34,11 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
 
     $$g(\theta) = \frac{1}{m} X^\top (X\theta - y)$$
 
-    By the chain rule, rᵢ²/2 changes with θⱼ at the rate rᵢ·xᵢⱼ; average that over the rows. By
-    Cauchy and Schwarz, the products in entry j add up to at most cⱼS in size, where cⱼ is the
-    column's root mean square. The same holds after the rows are centred or rotated, as they are
-    for covariances or a QR factor; a bound from |X|ᵀ|r| would not. One accumulator for all the
+    By the chain rule, rᵢ²/2 changes with θⱼ at the rate rᵢ·xᵢⱼ; average that over the rows.
+
+    Rounding: By Cauchy and Schwarz, the products in entry j add up to at most cⱼS in size, where cⱼ
+    is the column's root mean square. The same holds after the rows are centred or rotated, as they
+    are for covariances or a QR factor; a bound from |X|ᵀ|r| would not. One accumulator for all the
     products makes m(n + 1) roundings, and covariances 3m + n + 8. K = (m + 4)(n + 2) covers both,
     so the error is at most γ(K)·cⱼS.
     """
@@ -61,9 +62,10 @@ def loop_and_matrix_agree(candidate: Candidate, problem: Problem) -> Claims:
 
     $$\frac{1}{m} \sum_{i=1}^{m} r_i \, x_{ij} = \frac{1}{m} (X^\top r)_j$$
 
-    The left side is the definition of the right. The two may add in different orders, and near
-    the optimum the terms cancel, so they agree within twice the bound of the formula and not to
-    any fixed number of digits.
+    The left side is the definition of the right.
+
+    Rounding: The two may add in different orders, and near the optimum the terms cancel, so they
+    agree within twice the bound of the formula and not to any fixed number of digits.
     """
     (_, loop), (_, matrix) = (
         candidate.gradient(problem),
@@ -86,9 +88,11 @@ def is_the_slope_of_the_cost(candidate: Candidate, problem: Problem) -> Claims:
 
     $$J(\theta + d) - J(\theta - d) = 2 \, d^\top g(\theta)$$
 
-    J is quadratic, so the terms in d² cancel and a central difference is exact for any d. The
-    usual tiny d would only magnify rounding; this one is as large as θ. Since θ ± d is rounded,
-    the slope is wanted a hair from θ, which changes it by H times that hair.
+    J is quadratic, so the terms in d² cancel and a central difference is exact for any d. The usual
+    tiny d would only magnify rounding; this one is as large as θ.
+
+    Rounding: Since θ ± d is rounded, the slope is wanted a hair from θ, which changes it by H times
+    that hair.
     """
     at, gradient = candidate.gradient(problem)
     for j in {0, problem.n - 1}:
@@ -118,8 +122,10 @@ def is_zero_at_the_optimum(candidate: Candidate, problem: Problem) -> Claims:
     $$H\theta^\star = b \implies g(\theta^\star) = 0$$
 
     These are the normal equations. H is positive semidefinite, so the cost is convex and a flat
-    point is a lowest one: there are no other local minima. Rounding θ⋆ leaves a gradient of at
-    most u|H||θ⋆|, which is worked out exactly and allowed.
+    point is a lowest one: there are no other local minima.
+
+    Rounding: θ⋆ is rounded, which leaves a gradient of at most u|H||θ⋆|, which is worked out
+    exactly and allowed.
     """
     require(problem.condition < 1e8)
     at, gradient = candidate.gradient(

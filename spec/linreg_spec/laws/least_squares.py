@@ -47,10 +47,12 @@ def solves_the_normal_equations(candidate: Candidate, problem: Problem) -> Claim
     $$\theta^\star = (X^\top X)^{-1} X^\top y$$
 
     At full column rank H is invertible, and g = Hθ − b has this one zero. The oracle solves for it
-    in rational numbers. Forming and solving the equations moves H by at most E = γ(K)·trace(H), and
-    b by e = γ(K)·√trace(H)·rms(y). So a solver errs by at most (E‖θ⋆‖ + e)/(μ − E), which grows as
-    L/μ. That takes a computed inverse V to have ‖VH − I‖ ≤ E/μ, as LAPACK's have in practice. The
-    law stops at E = μ/10, and at cond(X) = 10⁶, where scikit-learn begins to drop directions.
+    in rational numbers.
+
+    Rounding: Forming and solving the equations moves H by at most E = γ(K)·trace(H), and b by e =
+    γ(K)·√trace(H)·rms(y). So a solver errs by at most (E‖θ⋆‖ + e)/(μ − E), which grows as L/μ. That
+    takes a computed inverse V to have ‖VH − I‖ ≤ E/μ, as LAPACK's have in practice. The law stops
+    at E = μ/10, and at cond(X) = 10⁶, where scikit-learn begins to drop directions.
     """
     require(problem.m > problem.n and (candidate.role == Role.SOLVE or problem.condition < 30))
     yield equal("θ", candidate.solution(problem), Ball.of(problem.optimum))
@@ -90,8 +92,9 @@ def agrees_with_scikit_learn(candidate: Candidate, problem: Problem) -> Claims:
 
     Both solve the same equations. `LinearRegression` is a valid oracle only at full rank and with
     cond(X) ≤ 10⁴: past 10⁶ it drops directions in silence, and at low rank its intercept changes
-    which solution is the shortest. Its own error is allowed for by the perturbation bound of
-    least squares.
+    which solution is the shortest.
+
+    Rounding: scikit-learn's own error is allowed for by the perturbation bound of least squares.
     """
     with_ones = replace(problem, X=np.column_stack([np.ones(problem.m), problem.X[:, 1:]]))
     for data, intercept in ((problem, False), (with_ones, True)):
@@ -115,9 +118,11 @@ def residuals_are_orthogonal(candidate: Candidate, problem: Problem) -> Claims:
 
     $$X^\top (X\theta^\star - y) = 0$$
 
-    This is g = 0 read as geometry: Xθ⋆ is the projection of y on the columns of X. With a column
-    of ones it says that the residuals sum to zero. The claim does not compare θ with θ⋆, but its
-    tolerance is the one on θ, carried through |X|ᵀ|X|.
+    This is g = 0 read as geometry: Xθ⋆ is the projection of y on the columns of X. With a column of
+    ones it says that the residuals sum to zero.
+
+    Rounding: The claim does not compare θ with θ⋆, but its tolerance is the one on θ, carried
+    through |X|ᵀ|X|.
     """
     residuals = problem.X @ candidate.solution(problem) - Ball(problem.y)
     yield equal(
@@ -142,8 +147,10 @@ def descent_finds_the_shortest(candidate: Candidate, problem: Problem) -> Claims
     $$\theta_k \to X^{+} y$$
 
     Every gradient is a combination of the rows of X, so θ never leaves their span, and that span
-    holds just one solution. Rounding errors outside it are never damped, so there they add up
-    step by step. Scaling or another start leads to another solution that is just as right.
+    holds just one solution. Scaling or another start leads to another solution that is just as
+    right.
+
+    Rounding: Errors outside that span are never damped, so there they add up step by step.
     """
     yield equal("θ", candidate.solution(problem.at(np.zeros(problem.n))), Ball.of(problem.optimum))
 
@@ -159,8 +166,10 @@ def descent_finds_the_shortest(candidate: Candidate, problem: Problem) -> Claims
 def fits_collinear_features(candidate: Candidate, problem: Problem) -> Claims:
     """A solver given collinear features still makes the least-squares predictions.
 
-    θ is not unique there, but Xθ is: it is the projection of y. Dropping the repeated column
-    leaves a problem with the same projection, and the solver's bound is taken from that.
+    θ is not unique there, but Xθ is: it is the projection of y.
+
+    Rounding: Dropping the repeated column leaves a problem with the same projection, and the
+    solver's bound is taken from that.
     """
     require(problem.n > 2)
     independent = replace(problem, X=problem.X[:, :-1])

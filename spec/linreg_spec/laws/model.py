@@ -19,10 +19,13 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
 
     $$h(\theta) = X\theta$$
 
-    This is the definition. A prediction is n products and n − 1 sums, so in any order it errs by
-    at most γ(n) times the sum of the products' sizes, |X||θ|. Taken about the column means x̄, as
-    (X − x̄)θ + x̄θ, it has two more roundings and larger terms. With one to spare for a result that
-    is converted on its way out, the bound is γ(n + 3)(|X| + 2·mean|X|)|θ|.
+    This is the definition. Row i of X times θ is prediction i, so one matrix product makes them
+    all.
+
+    Rounding: A prediction is n products and n − 1 sums, so in any order it errs by at most γ(n)
+    times the sum of the products' sizes, |X||θ|. Taken about the column means x̄, as (X − x̄)θ +
+    x̄θ, it has two more roundings and larger terms. With one to spare for a result that is
+    converted on its way out, the bound is γ(n + 3)(|X| + 2·mean|X|)|θ|.
     """
     yield equal("the predictions", candidate.model(problem), oracle.model(problem))
 

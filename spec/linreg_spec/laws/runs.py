@@ -44,9 +44,11 @@ def takes_true_steps(run: Trace) -> Claims:
 
     $$\theta_{k+1} = \theta_k - \alpha \, g(\theta_k)$$
 
-    Each step is held to its own bound, that of `step.matches-formula`, since a diverging run would
-    pass any tolerance taken from its largest step. The first eight steps are seen, and then two at
-    each power of two. A stable run must also end on the exact path, which covers those between.
+    The first eight steps are seen, and then two at each power of two. A stable run must also end on
+    the exact path, which covers those between.
+
+    Rounding: Each step is held to its own bound, that of `step.matches-formula`, since a diverging
+    run would pass any tolerance taken from its largest step.
     """
     assert run.descent and run.last is not None
     descent, problem = run.descent, run.descent.problem
@@ -69,7 +71,9 @@ def computes_the_cost(run: Trace) -> Claims:
 
     $$\text{cost}_k = J(\theta_k) \quad \text{or} \quad J(\theta_{k+1})$$
 
-    It is what the author judges the run by. The bound is that of `cost.matches-formula`.
+    It is what the author judges the run by.
+
+    Rounding: The bound is that of `cost.matches-formula`.
     """
     assert run.descent
     for costs in run.costs:

@@ -47,8 +47,9 @@ def zscore_matches_formula(candidate: Candidate, problem: Problem) -> Claims:
     $$z = \frac{x - \bar{x}}{\sigma}, \qquad \sigma^2 = \frac{1}{m} \sum_i (x_i - \bar{x})^2$$
 
     This is the definition, for a column that is not constant. Z-scores are not confined to ±1.
-    Centring errs by γ(m + 8)(|x| + mean|x|). With κ = rms(x)/σ, a variance taken in one pass errs
-    by a factor of γ(m + 8)κ², which is admitted while it is under 1%.
+
+    Rounding: Centring errs by γ(m + 8)(|x| + mean|x|). With κ = rms(x)/σ, a variance taken in one
+    pass errs by a factor of γ(m + 8)κ², which is admitted while it is under 1%.
     """
     return _is_scaled(candidate, problem.X)
 
@@ -59,9 +60,10 @@ def minmax_matches_formula(candidate: Candidate, problem: Problem) -> Claims:
 
     $$z = \frac{x - x_{\min}}{x_{\max} - x_{\min}}$$
 
-    This is the definition, for a column that is not constant. It may be measured from the top, as
-    1 − (max − x)/range, or divided first, as x/range − min/range. Each form errs by at most
-    γ(6)(|x| + |min| + |max|)/range.
+    This is the definition, for a column that is not constant.
+
+    Rounding: z may be measured from the top, as 1 − (max − x)/range, or divided first, as x/range −
+    min/range. Each form errs by at most γ(6)(|x| + |min| + |max|)/range.
     """
     return _is_scaled(candidate, problem.X)
 
@@ -80,8 +82,9 @@ def statistics_undo_it(candidate: Candidate, problem: Problem) -> Claims:
 
     $$x = z \cdot \text{scale} + \text{offset}$$
 
-    They are all that later tells how to scale a new row, or to read θ in the user's units. The
-    error allowed is that of z, times the scale.
+    They are all that later tells how to scale a new row, or to read θ in the user's units.
+
+    Rounding: The error allowed is that of z, times the scale.
     """
     allowed = candidate.exact_scaling(problem.X).radius
     result, rounded = candidate.scale(problem.X), half_unit(candidate.conventions.decimals)
@@ -102,8 +105,10 @@ def constant_columns(candidate: Candidate, problem: Problem) -> Claims:
     """A constant column becomes zeros, with a scale of 1.
 
     The formulas give 0/0 there. A test for σ = 0 is not enough: the mean of a column of 0.1 rounds,
-    its deviation comes out near 1e-17, and every z-score as ±1. The zeros may carry the mean's
-    rounding, γ(m + 2) times the value. In a single row, every column is constant.
+    its deviation comes out near 1e-17, and every z-score as ±1. In a single row, every column is
+    constant.
+
+    Rounding: The zeros may carry the mean's rounding, γ(m + 2) times the value.
     """
     exact = candidate.is_exact
     require(problem.m > 1)
@@ -131,8 +136,11 @@ def constant_columns(candidate: Candidate, problem: Problem) -> Claims:
 def large_offsets(candidate: Candidate, problem: Problem) -> Claims:
     """A column far from zero, such as timestamps, is scaled as well as its digits allow.
 
-    The variance as mean(x²) − mean(x)² loses κ² in relative accuracy, which is every digit at an
-    offset of 10⁸ deviations. Subtracting the mean first loses only κ, and that is the bound here.
+    A variance taken in one pass can lose every digit there. Subtract the mean first.
+
+    Rounding: The variance as mean(x²) − mean(x)² loses κ² in relative accuracy, which is every
+    digit at an offset of 10⁸ deviations. Subtracting the mean first loses only κ, and that is the
+    bound here.
     """
     return _is_scaled(candidate, problem.X, power=1)
 
@@ -168,7 +176,9 @@ def new_rows_use_training_statistics(candidate: Candidate, problem: Problem) -> 
 
     With the training offsets and scales this is affine in x, so the predictions at the origin and
     at the unit vectors determine all others, for a batch or for one row alone. Statistics taken
-    from the new rows would break that. Centring adds the training rows' size to the model's bound.
+    from the new rows would break that.
+
+    Rounding: Centring adds the training rows' size to the model's bound.
     """
     shifted = problem.X[:4].copy()
     shifted[:, int(candidate.domain.ones) :] += 2
@@ -199,8 +209,10 @@ def predictions_do_not_depend_on_it(candidate: Candidate, problem: Problem) -> C
 
     For an invertible T the columns of Z and X span the same space, so θ⋆ for X is T times θ⋆ for Z.
     A shift is such a T only when there is a column of ones. Both fits must have converged, and for
-    new rows the rank must be full. Rounding Z changes its exact solution a little, which is worked
-    out and allowed.
+    new rows the rank must be full.
+
+    Rounding: Z is rounded, which changes its exact solution a little, which is worked out and
+    allowed.
     """
     T, first = np.eye(problem.n), int(candidate.domain.ones)
     domain, scale = candidate.domain, 0.5 if candidate.role == Role.FIT else 4
@@ -297,8 +309,10 @@ def saves_steps(candidate: Candidate, problem: Problem) -> Claims:
     At α = 1/L no eigendirection of the error shrinks more slowly than the flattest, by q = 1 − μ/L
     a step; e is the first error along that one. The law takes 4L/μ steps each way, by the L/μ of
     exactly scaled features. The run on the candidate's scaled features must keep under the upper
-    bound, and the run on the raw ones above the lower. Each has a factor of 2 in μ to spare, since
-    the scaled features and the eigenvectors are themselves rounded.
+    bound, and the run on the raw ones above the lower.
+
+    Rounding: Each bound has a factor of 2 in μ to spare, since the scaled features and the
+    eigenvectors are themselves rounded.
     """
     raw, scaled = _both_ways(candidate, problem)
     condition = _exactly_scaled(candidate, raw).condition

@@ -37,9 +37,11 @@ def matches_formula(candidate: Candidate, problem: Problem) -> Claims:
 
     $$\theta' = \theta - \alpha \, g(\theta)$$
 
-    This is the definition. Given the gradient, it errs by at most γ(5)(|θ| + α|g|). A step that
-    takes the data adds α times the gradient's error, and may take each row's share from θ in
-    turn: γ(m + n + 8)|θ| + αγ(K + 3)·cS in all.
+    This is the definition. The gradient points uphill, so the step goes the other way.
+
+    Rounding: Given the gradient, a step errs by at most γ(5)(|θ| + α|g|). A step that takes the
+    data adds α times the gradient's error, and may take each row's share from θ in turn: γ(m + n +
+    8)|θ| + αγ(K + 3)·cS in all.
     """
     step = candidate.step(problem, problem.alpha)
     yield equal(
@@ -70,8 +72,9 @@ def never_raises_cost(candidate: Candidate, problem: Problem) -> Claims:
     $$J(\theta') \le J(\theta) - \alpha \left(1 - \frac{\alpha L}{2}\right) \lVert g \rVert^2$$
 
     J is quadratic, so J(θ − αg) = J(θ) − α‖g‖² + α²·gᵀHg/2 exactly, and gᵀHg ≤ L‖g‖². The law asks
-    for this fall, since a step that did nothing would not raise the cost either. If rounding
-    moves θ′ by d, it moves the cost by at most ‖g‖d + Ld²/2.
+    for this fall, since a step that did nothing would not raise the cost either.
+
+    Rounding: If rounding moves θ′ by d, it moves the cost by at most ‖g‖d + Ld²/2.
     """
     step = candidate.step(problem, problem.alpha)
     slope = oracle.derivative(step.before).norm()

@@ -48,10 +48,12 @@ def first_steps(candidate: Candidate, problem: Problem) -> Claims:
 
     $$\theta_k = \theta^\star + (I - \alpha H)^k (\theta_0 - \theta^\star)$$
 
-    Since g = H(θ − θ⋆), each step multiplies θ − θ⋆ by I − αH. It treats earlier rounding errors
-    the same way and adds at most c‖θ‖ + c₀ of its own, the step's bound in norm. So the error obeys
-    Eₖ₊₁ = (ρ + c)Eₖ + c‖θₖ‖ + c₀. A trainer whose count cannot be set must end on this path, either
-    after the same count each time or where its progress has become small.
+    Since g = H(θ − θ⋆), each step multiplies θ − θ⋆ by I − αH. A trainer whose count cannot be set
+    must end on this path, either after the same count each time or where its progress has become
+    small.
+
+    Rounding: A step treats earlier rounding errors the same way and adds at most c‖θ‖ + c₀ of its
+    own, the step's bound in norm. So the error obeys Eₖ₊₁ = (ρ + c)Eₖ + c‖θₖ‖ + c₀.
     """
     run = candidate.train(problem, problem.alpha, problem.steps)
     yield equal(f"θ after {_steps(run.steps)}", run.theta, run.path.theta(run.steps))
@@ -71,7 +73,9 @@ def history_is_the_cost(candidate: Candidate, problem: Problem) -> Claims:
     $$\text{costs}_k = J(\theta_k)$$
 
     The reference records the first cost and one after each step; other code leaves out one end by
-    convention. An entry errs by the cost's own bound B, and by ‖gₖ‖Eₖ + LEₖ²/2 for the error in θₖ.
+    convention.
+
+    Rounding: An entry errs by the cost's own bound B, and by ‖gₖ‖Eₖ + LEₖ²/2 for the error in θₖ.
     """
     run = candidate.train(problem, problem.alpha, problem.steps)
     require(not (candidate.is_capped and run.may_stop_by(run.steps)))
@@ -114,9 +118,11 @@ def stops_at_the_right_step(candidate: Candidate, problem: Problem) -> Claims:
 
     $$k = \min \{ j : 0 \le J_{j-1} - J_j < \tau \}$$
 
-    Sound programs can disagree when a fall is within rounding of τ. So τ is put just outside the
-    rounding of one step's fall, first above and then below it, where all must agree. Code that
-    watches the size of the step or of the gradient is held to that measure in the same way.
+    A step earlier or later is another rule. Code that watches the size of the step or of the
+    gradient is held to that measure instead.
+
+    Rounding: Sound programs can disagree when a fall is within rounding of τ. So τ is put just
+    outside the rounding of one step's fall, first above and then below it, where all must agree.
     """
     conventions = candidate.conventions
     rule, alpha = conventions.stop, problem.alpha * conventions.slowdown / 2
@@ -153,8 +159,9 @@ def stops_on_a_tie(candidate: Candidate, problem: Problem) -> Claims:
     """A step that leaves the cost as it was ends the run. One that falls by just τ does not.
 
     One row, given twice with opposite targets, has a gradient of exactly zero at θ = 0, so the
-    costs tie. With the one equation θ₀ = 4 and α = 1/2 they are 8, 2, 1/2. No order of evaluation
-    rounds either.
+    costs tie. With the one equation θ₀ = 4 and α = 1/2 they are 8, 2, 1/2.
+
+    Rounding: No order of evaluation rounds either example.
     """
     zeros = 0 * problem.theta
     tied = replace(problem.rows([0, 0]), y=np.array([1.0, -1.0]), theta=zeros)
@@ -232,8 +239,10 @@ def stopping_bounds_the_distance(candidate: Candidate, problem: Problem) -> Clai
 
     A step from an error e lowers the cost by at least μ(1 − ρ²)‖e‖²/2, and then shrinks e by ρ. The
     distance goes as √τ and grows as μ shrinks, so on ill-conditioned data the rule fires far from
-    the optimum. For rounding, τ gains 2B + LTd + Ld²/2, where T bounds ‖θ − θ⋆‖ and ‖θ‖, and d is
-    one step's error. X must have full column rank.
+    the optimum. X must have full column rank.
+
+    Rounding: The threshold τ gains 2B + LTd + Ld²/2, where T bounds ‖θ − θ⋆‖ and ‖θ‖, and d is one
+    step's error.
     """
     require(problem.condition < 1e8)
     rule, precision = candidate.conventions.stop, candidate.precision
