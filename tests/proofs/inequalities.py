@@ -61,3 +61,18 @@ def a_small_fall_bounds_the_distance(factor=2):
         [*shrinks, pace * square(before) / 2 <= fall, fall < tau],
         square(after) <= square(rho) * factor * tau / pace,
     )
+
+
+@proves("scaling.lowers-the-condition-number", divisor=lambda n: 1)
+def scaled_features_keep_the_least_curvature_up(divisor=lambda n: 2 * n - 1):
+    v, aw, ww, floor, n = z3.Reals("v₀ aᵀw wᵀw λs² n")
+    return Implication(
+        [n >= 2, floor > 0, floor <= 1, ww >= 0, square(aw) <= (n - 1) * ww],
+        (square(v + aw) + floor * ww) * divisor(n) >= floor * (square(v) + ww),
+    )
+
+
+@proves("scaling.saves-steps", pace=2)
+def the_flattest_direction_is_the_slowest(pace=1):
+    left, slowest = 1 - pace * lam / L, 1 - pace * mu / L
+    return Implication([mu > 0, mu <= lam, lam <= L], square(left) <= square(slowest))

@@ -10,6 +10,7 @@ from linreg_spec.laws import LAWS
 from linreg_spec.laws.proved import PROVED
 from linreg_spec.reports import law_text
 from linreg_spec.reports.law_parts import conditions
+from linreg_spec.reports.markdown import wrapped
 from linreg_spec.reports.specification import PAGES
 from linreg_spec.reports.textbook import example, figures, svg
 from linreg_spec.reports.textbook.page import FIGURES, INVARIANTS, chapter
@@ -49,6 +50,10 @@ def test_just_the_proved_laws_are_marked():
 
 def test_a_law_with_no_roles_is_checked_on_runs():
     assert conditions(LAWS["run.takes-true-steps"]).startswith("Checked on the runs")
+
+
+def test_a_sum_that_is_wrapped_does_not_become_a_list():
+    assert wrapped("x" * 99 + " + y").splitlines()[1] == "y"
 
 
 def glides(candidate, problem):

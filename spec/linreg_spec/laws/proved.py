@@ -47,4 +47,9 @@ PROVED = {
         "a step from a combination of the rows of X ends at another"
     ),
     "scaling.predictions-do-not-depend-on-it": Proof("the gradient on XT at φ is Tᵀg(Tφ)"),
+    "scaling.lowers-the-condition-number": Proof(
+        inequality="if n ≥ 2, 0 < λs² ≤ 1 and (aᵀw)² ≤ (n − 1)‖w‖², then "
+        "(v₀ + aᵀw)² + λs²‖w‖² ≥ λs²‖v‖²/(2n − 1)"
+    ),
+    "scaling.saves-steps": Proof(inequality="if 0 < μ ≤ λ ≤ L, then (1 − λ/L)² ≤ q²"),
 }

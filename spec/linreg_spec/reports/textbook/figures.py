@@ -28,7 +28,7 @@ def bowl() -> list[Panel]:
 
 def rates() -> list[Panel]:
     """Twelve steps at three rates. At 1/L descent drops into the valley and creeps along it. Just
-    below 2/L it bounces from wall to wall, and just above it climbs them."""
+    below 2/L it bounces from wall to wall. Just above, it climbs the walls."""
     panels = []
     for pace, colour in ((1, BLUE), (1.9, PURPLE), (2.1, ORANGE)):
         panels.append(_bowl(f"α = {pace}/L", ROWS, (-0.5, 0), 5, 220))

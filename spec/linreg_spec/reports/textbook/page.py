@@ -63,7 +63,8 @@ _ROUNDING = (
     "operation errs by a factor of at most 1 ± u, where u is 2⁻⁵³ in float64 and 2⁻²⁴ in float32, "
     "and k operations by at most γ(k) = ku/(1 − ku). Bars, as in |X|, take each entry's absolute "
     "value, and norms are Euclidean. Each bound also has a tiny term for underflow. Expected "
-    "values are worked out in exact rational arithmetic."
+    "values are worked out in exact rational arithmetic. The notes share the letters c, S, K and "
+    "B, which are defined under [cost.matches-formula](#cost.matches-formula)."
 )
 
 
