@@ -48,10 +48,12 @@ def first_steps(candidate: Candidate, problem: Problem) -> Claims:
 
     $$\theta_k = \theta^\star + (I - \alpha H)^k (\theta_0 - \theta^\star)$$
 
-    Since g = H(θ − θ⋆), each step multiplies θ − θ⋆ by I − αH. It treats earlier rounding errors
-    the same way and adds at most c‖θ‖ + c₀ of its own, the step's bound in norm. So the error obeys
-    Eₖ₊₁ = (ρ + c)Eₖ + c‖θₖ‖ + c₀. A trainer whose count cannot be set must end on this path, either
-    after the same count each time or where its progress has become small.
+    Since g = H(θ − θ⋆), each step multiplies θ − θ⋆ by I − αH. A trainer whose count cannot be set
+    must end on this path, either after the same count each time or where its progress has become
+    small.
+
+    Rounding: A step treats earlier rounding errors the same way and adds at most c‖θ‖ + c₀ of its
+    own, the step's bound in norm. So the error obeys Eₖ₊₁ = (ρ + c)Eₖ + c‖θₖ‖ + c₀.
     """
     run = candidate.train(problem, problem.alpha, problem.steps)
     yield equal(f"θ after {_steps(run.steps)}", run.theta, run.path.theta(run.steps))
@@ -71,7 +73,9 @@ def history_is_the_cost(candidate: Candidate, problem: Problem) -> Claims:
     $$\text{costs}_k = J(\theta_k)$$
 
     The reference records the first cost and one after each step; other code leaves out one end by
-    convention. An entry errs by the cost's own bound B, and by ‖gₖ‖Eₖ + LEₖ²/2 for the error in θₖ.
+    convention.
+
+    Rounding: An entry errs by the cost's own bound B, and by ‖gₖ‖Eₖ + LEₖ²/2 for the error in θₖ.
     """
     run = candidate.train(problem, problem.alpha, problem.steps)
     require(not (candidate.is_capped and run.may_stop_by(run.steps)))
@@ -114,9 +118,11 @@ def stops_at_the_right_step(candidate: Candidate, problem: Problem) -> Claims:
 
     $$k = \min \{ j : 0 \le J_{j-1} - J_j < \tau \}$$
 
-    Sound programs can disagree when a fall is within rounding of τ. So τ is put just outside the
-    rounding of one step's fall, first above and then below it, where all must agree. Code that
-    watches the size of the step or of the gradient is held to that measure in the same way.
+    A step earlier or later is another rule. Code that watches the size of the step or of the
+    gradient is held to that measure instead.
+
+    Rounding: Sound programs can disagree when a fall is within rounding of τ. So τ is put just
+    outside the rounding of one step's fall, first above and then below it, where all must agree.
     """
     conventions = candidate.conventions
     rule, alpha = conventions.stop, problem.alpha * conventions.slowdown / 2
@@ -153,8 +159,9 @@ def stops_on_a_tie(candidate: Candidate, problem: Problem) -> Claims:
     """A step that leaves the cost as it was ends the run. One that falls by just τ does not.
 
     One row, given twice with opposite targets, has a gradient of exactly zero at θ = 0, so the
-    costs tie. With the one equation θ₀ = 4 and α = 1/2 they are 8, 2, 1/2. No order of evaluation
-    rounds either.
+    costs tie. With the one equation θ₀ = 4 and α = 1/2 they are 8, 2, 1/2.
+
+    Rounding: No order of evaluation rounds either example.
     """
     zeros = 0 * problem.theta
     tied = replace(problem.rows([0, 0]), y=np.array([1.0, -1.0]), theta=zeros)
@@ -226,14 +233,16 @@ def converges_at_its_rate(candidate: Candidate, problem: Problem) -> Claims:
     examples=CONVERGENT,
 )
 def stopping_bounds_the_distance(candidate: Candidate, problem: Problem) -> Claims:
-    r"""At a rate with 0 < α < 2/L, stopping on a small fall guarantees only this distance to the optimum.
+    r"""With 0 < α < 2/L, stopping on a small fall guarantees only this distance to the optimum.
 
     $$\lVert \theta - \theta^\star \rVert \le \rho \sqrt{\frac{2\tau}{\mu (1 - \rho^2)}}$$
 
     A step from an error e lowers the cost by at least μ(1 − ρ²)‖e‖²/2, and then shrinks e by ρ. The
     distance goes as √τ and grows as μ shrinks, so on ill-conditioned data the rule fires far from
-    the optimum. For rounding, τ gains 2B + LTd + Ld²/2, where T bounds ‖θ − θ⋆‖ and ‖θ‖, and d is
-    one step's error. X must have full column rank.
+    the optimum. X must have full column rank.
+
+    Rounding: The threshold τ gains 2B + LTd + Ld²/2, where T bounds ‖θ − θ⋆‖ and ‖θ‖, and d is one
+    step's error.
     """
     require(problem.condition < 1e8)
     rule, precision = candidate.conventions.stop, candidate.precision
@@ -291,15 +300,13 @@ def a_large_threshold_stops_it(candidate: Candidate, problem: Problem) -> Claims
 def a_small_threshold_brings_it_near(candidate: Candidate, problem: Problem) -> Claims:
     r"""Whatever its stop rule, a small threshold takes it at least 95% of the way to the optimum.
 
-        $$\lVert 	heta - 	heta^\star
-    Vert \le 0.05 \, \lVert 	heta_0 - 	heta^\star
-    Vert$$
+    $$\lVert \theta - \theta^\star \rVert \le 0.05 \, \lVert \theta_0 - \theta^\star \rVert$$
 
-        At full rank, the gradient, the step and the fall in the cost vanish only at θ⋆. One entry of
-        the gradient can vanish anywhere, so the law also tries data on which the last entry is zero
-        from the start: each row comes again with its last feature negated. The threshold is 1e-9, and
-        the cap lets exact descent go 99% of the way. The 5% is what "near" means, and the distance at
-        which rounding could hide a fall is allowed on top.
+    At full rank, the gradient, the step and the fall in the cost vanish only at θ⋆. One entry of
+    the gradient can vanish anywhere, so the law also tries data on which the last entry is zero
+    from the start: each row comes again with its last feature negated. The threshold is 1e-9, and
+    the cap lets exact descent go 99% of the way. The 5% is what "near" means, and the distance at
+    which rounding could hide a fall is allowed on top.
     """
     mirrored = np.vstack([problem.X, problem.X * np.append(np.ones(problem.n - 1), -1)])
     domain = replace(candidate.domain, feature_scale=1.0)
