@@ -69,8 +69,7 @@ def test_the_printed_adapter_works_once_its_call_is_completed(check, name, conte
     report = check(content, name)
     assert report.verdict == "not checked"
     assert "def fit(" in repr(report)
-    call = "(X, y, alpha, max_iterations)"
-    adapter = report.adapter.replace(f"your_trainer{call}", f"go({call})")
+    adapter = report.adapter.replace("job=...", "job=(X, y, alpha, max_iterations)")
     assert check(adapter, "adapter.py", laws=[FIT_LAW])
 
 

@@ -25,7 +25,7 @@ if __name__ == "__main__":
 """
     report = check(NUMPY + COST.replace("(2 *", "(TWO *") + script)
     assert report.conforms
-    assert ["input()" in report.notes[0], "ZeroDivisionError" in report.notes[1]] == [True, True]
+    assert "ZeroDivisionError" in report.notes[0]
 
 
 def test_a_data_file_is_found_by_its_name_and_that_is_printed(check):

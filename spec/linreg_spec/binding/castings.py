@@ -42,10 +42,12 @@ class Castings:
         if one_row:
             # One row fits any reading that has the right factors, so what was seen must decide.
             found = [view for view in found if not self._contradicts(view)]
-        for view in found[:_MOST_VIEWS]:
-            for role, ready in self._roles_with(view):
-                if inquiry.declared in (None, role):
-                    yield role, with_sizes(ready, inputs)
+        options = [pair for view in found[:_MOST_VIEWS] for pair in self._roles_with(view)]
+        # To most scalers, a column of ones is a column like any other.
+        options.sort(key=lambda pair: pair[0] in SCALERS and pair[1].holds(ONES))
+        for role, view in options:
+            if inquiry.declared in (None, role):
+                yield role, with_sizes(view, inputs)
 
     def _contradicts(self, view: View) -> bool:
         known, inputs = self.inquiry.context.known, self.record.inputs

@@ -91,6 +91,9 @@ class TrainerPlans:
         one, view = self.training, plan.view
         outputs = one.record.outputs.items()
         kept = {p: leaf for p, leaf in outputs if leaf.size and not names_a_cost(leaf.name)}
+        given = {leaf.number for leaf in one.record.inputs.values() if leaf.size == 1}
+        settings = {p for p, leaf in kept.items() if leaf.size == 1 and leaf.number in given - {0}}
+        kept = {p: leaf for p, leaf in kept.items() if not (p in settings and p.startswith(SELF))}
         latest = {
             path: changed(leaf, values=leaf.numbers[-1])
             for path, leaf in kept.items()
