@@ -66,7 +66,8 @@ def test_a_class_is_checked():
 
 
 def test_a_built_estimator_keeps_its_options():
-    assert check(sound.Regression(skip=1), laws=STEPS).verdict == "fails"
+    assert check(sound.Regression(skip=0), laws=STEPS)
+    assert not check(sound.Regression(skip=1), laws=STEPS)
 
 
 def test_a_built_estimator_is_given_other_rates_and_is_left_untouched():

@@ -108,7 +108,8 @@ class Binder:
         inquiry, loops = TrainerInquiry(self._context, definition), self._loops
         own = {loop.id for loop in inquiry.loops}
         # What only passes its data on to a trainer adds nothing to it.
-        if own and own <= loops.covered and not (inquiry.declared or definition.is_a_fit):
+        reworks = definition.returns and {"Div", "Sub"} <= definition.operations
+        if own and own <= loops.covered and not (inquiry.declared or definition.is_a_fit or reworks):
             self._settled.add(definition.id)
             return
         findings = _asked(inquiry)
@@ -126,7 +127,7 @@ class Binder:
             status = finding.entry.status
             if status == Status.UNEXPLAINED:
                 self._context.unjudged |= {one.id for one in inquiry.family}
-            if status != Status.UNEXPLAINED or direct:
+            if status != Status.UNEXPLAINED or direct or finding.entry.why == Why.OTHER_RESULT:
                 self._add(definition, finding)
             if finding.entry.why == Why.NEVER_CALLED and direct:
                 self._uncalled |= own

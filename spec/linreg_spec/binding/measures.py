@@ -79,8 +79,9 @@ def predicts(problem: Problem, held: Sequence[Leaf], values: Array) -> bool:
         X = problem.X.copy()
         X[:, ~ones] = (X[:, ~ones] - offset) / spread
         for shift, stretch in _statistics(held, 1) if values.size == problem.m else ():
-            if mismatch(values.ravel(), X @ problem.theta * stretch + shift) < _SAME:
-                return True
+            expected = X @ problem.theta * stretch + shift
+            if mismatch(values.ravel(), expected) < _SAME:
+                return not np.array_equal(expected, problem.X @ problem.theta)
     return False
 
 

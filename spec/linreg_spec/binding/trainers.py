@@ -185,13 +185,14 @@ class TrainerInquiry(Inquiry):
         self.witnesses += [] if one.record.own else one.record.runs
         if one.reading is None:
             return self._not_understood
-        for _, plan in islice(TrainerPlans(self, one).castings(), one.is_right):
+        plans = [plan for _, plan in TrainerPlans(self, one).castings()] if one.is_right else []
+        views = [plan.view for plan in plans]
+        for plan in plans[:1]:
             other = self._variants.mirrored(one, plan)
             if other and other.descent and not other.is_right:
                 self.witnesses += other.record.runs
                 return self.finding(Status.UNEXPLAINED, Why.NO_DESCENT)
-        # One that scales its features may return θ for the unscaled ones.
-        if one.is_right and not (one.returns_what_it_reached or self.operations & _SCALING):
+        if one.is_right and not (one.returns_what_it_reached or one.returns_it_unscaled(views)):
             return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
         if one.record.owner and one.descent:
             self.context.trained.setdefault(one.record.owner, (one.record.id, None))
@@ -253,8 +254,8 @@ class TrainerInquiry(Inquiry):
         function = replace(function, aliases=list(plan.aliases()))
         if function.predicts:
             return [function, self._as_predictor(function, plans)]
-        # It scales as it trains. Does it scale new rows in the same way?
-        for other in islice(plans.predictions(plan), bool(function.conventions.domain.scaler)):
+        # Its θ is right, and its predictions are not. Are new rows scaled as the old ones were?
+        for other in islice(plans.predictions(plan), 1):
             if estimators.explain(through := plans.function(function.role, other, False)):
                 predictor, ended = self._as_predictor(through, plans), with_ending(self, through)
                 return [

@@ -1,5 +1,6 @@
 """One call of a trainer, with the descent that it was seen to make."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from linreg_spec.binding.descents import Kind, Reading
 from linreg_spec.binding.facts import Record
 from linreg_spec.binding.inquiry import Call, Context
+from linreg_spec.binding.measures import is_affine
+from linreg_spec.binding.slots import View
 from linreg_spec.laws.subject.trace import Descent
 from linreg_spec.numerics.probes import mismatch
 from linreg_spec.worker.wire import RESULT
@@ -46,6 +49,23 @@ class Training:
             return True
         returned = np.concatenate(results)
         return all(np.isclose(returned, entry, 1e-3, 1e-3, equal_nan=True).any() for entry in last)
+
+    def returns_it_unscaled(self, views: Sequence[View]) -> bool:
+        """Its result predicts from the raw rows what θ does from the rows that reached its loop."""
+        assert self.reading and self.descent
+        inner, record = self.descent.problem, self.record
+        raws = [one for view in views if (one := view.problem(record.inputs)) and one.m == inner.m]
+        results = [leaf.numbers.ravel() for p, leaf in record.outputs.items() if RESULT in p]
+        returned = np.concatenate([one for one in results if one.size <= inner.n])
+        comparable = [raw for raw in raws if is_affine(raw.y, inner.y)]
+        for raw in comparable:
+            scaled = np.polyfit(inner.y, raw.y, 1)
+            expected = np.polyval(scaled, inner.X @ self.reading.trace.last)
+            theta = np.linalg.lstsq(raw.X, expected, rcond=None)[0]
+            if all(np.isclose(returned, entry, 1e-3, 1e-3).any() for entry in theta):
+                return True
+        # It shuffled or split its rows, or read its own. Then only its steps can be judged.
+        return not comparable and inner.scaling is not None
 
     @property
     def predicts_rightly(self) -> bool:

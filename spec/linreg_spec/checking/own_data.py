@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linreg_spec.diagnosis.runs import on_the_rate, scaling_of
+from linreg_spec.diagnosis.runs import on_the_rate
 from linreg_spec.laws.law import Law
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.function import Function
@@ -95,6 +95,6 @@ def _scaler(functions: Sequence[Function], descents: Sequence[Descent]) -> str |
     }
     used = [
         *(function.role for function in functions),
-        *(scaling_of(one.problem) for one in descents if not one.has_gaps),
+        *(one.problem.scaling for one in descents if not one.has_gaps),
     ]
     return next((scalers[one] for one in used if one in scalers), None)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.checking.findings import Findings
 from linreg_spec.checking.settings import Settings
-from linreg_spec.diagnosis.runs import scaling_of
 from linreg_spec.laws.law import MUST
 from linreg_spec.laws.runs import ends_near_least_squares
 from linreg_spec.laws.subject.roles import Role
@@ -100,7 +99,7 @@ def _on_its_run(report: Report, found: Findings) -> Iterator[str]:
         if law.id == ends_near_least_squares.id:
             yield f"but {failure.diagnosis.summary}"
     scalings = [
-        scaling_of(t.descent.problem)
+        t.descent.problem.scaling
         for t in found.descents
         if t.own and t.descent and not t.descent.has_gaps
     ]

@@ -99,27 +99,11 @@ def steps_needed(problem: Problem, alpha: float, best: Array) -> float:
     return float(f"{enough[0]:.2g}") if enough.size else np.inf
 
 
-def scaling_of(problem: Problem) -> str | None:
-    """How its features have been scaled, if their statistics show it."""
-    F = problem.X[:, np.ptp(problem.X, axis=0) > 0]
-    if not F.size or problem.m < 4:
-        return None
-    centred = np.all(abs(F.mean(axis=0)) < 1e-6 * F.std(axis=0))
-    if centred and any(np.allclose(F.std(axis=0, ddof=ddof), 1, 1e-4) for ddof in (0, 1)):
-        return "z-scored"
-    unit = (
-        np.allclose(np.ptp(F, axis=0), 1, 1e-6)
-        and np.any(F % 1)
-        and np.ptp(np.diff(np.sort(F[:, 0]))) > 1e-9
-    )
-    return "scaled" if unit and (centred or np.allclose(F.min(axis=0), 0)) else None
-
-
 def is_scaled(problem: Problem) -> bool:
     """Its features are of about unit size and near zero already, so scaling would gain little."""
     F = problem.X[:, np.ptp(problem.X, axis=0) > 0]
     sizes = np.sqrt(np.mean(F**2, axis=0))
-    return bool(scaling_of(problem) or np.all((sizes > 0.3) & (sizes < 2)))
+    return bool(problem.scaling or np.all((sizes > 0.3) & (sizes < 2)))
 
 
 def on_the_rate(problem: Problem, rate: float | None, factor: float, right: bool) -> Iterator[str]:

@@ -62,6 +62,20 @@ class Problem:
         H, b = self.moments
         return solve(H, b) if self.condition < 1e8 else H @ solve(H @ H, b)
 
+    @property
+    def scaling(self) -> str | None:
+        """How its features have been scaled, if their statistics show it."""
+        F = self.X[:, np.ptp(self.X, axis=0) > 0]
+        if not F.size or self.m < 4:
+            return None
+        centred = np.all(abs(F.mean(axis=0)) < 1e-6 * F.std(axis=0))
+        if centred and any(np.allclose(F.std(axis=0, ddof=ddof), 1, 1e-4) for ddof in (0, 1)):
+            return "z-scored"
+        # A dummy, or an even grid, may span 0 to 1 unscaled.
+        uneven = np.any(F % 1) and np.ptp(np.diff(np.sort(F[:, 0]))) > 1e-9
+        unit = uneven and np.allclose(np.ptp(F, axis=0), 1, 1e-6)
+        return "scaled" if unit and (centred or np.allclose(F.min(axis=0), 0)) else None
+
     def plain_cost(self, theta: Array) -> float:
         """In plain floats: for finding and explaining, not for judging."""
         with np.errstate(all="ignore"):
