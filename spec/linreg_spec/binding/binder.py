@@ -109,7 +109,11 @@ class Binder:
         own = {loop.id for loop in inquiry.loops}
         # What only passes its data on to a trainer adds nothing to it.
         reworks = definition.returns and {"Div", "Sub"} <= definition.operations
-        if own and own <= loops.covered and not (inquiry.declared or definition.is_a_fit or reworks):
+        if (
+            own
+            and own <= loops.covered
+            and not (inquiry.declared or definition.is_a_fit or reworks)
+        ):
             self._settled.add(definition.id)
             return
         findings = _asked(inquiry)
@@ -118,7 +122,10 @@ class Binder:
             loops.read_defaults(number)
         loops.covered |= inquiry.covered
         bound = any(finding.entry.status == Status.CHECKED for finding in findings)
-        may_train = own or inquiry.declared or definition.empty or inquiry.operations & _ALGEBRA
+        may_train = inquiry.declared or definition.empty or inquiry.operations & _ALGEBRA
+        if own and not inquiry.declared:
+            # A loop that does not feed back may only be a formula's sum.
+            may_train = any(loop.feedback for loop in inquiry.loops) or inquiry.claims(Role.FIT)
         if self._program.facts.watched and not (bound or may_train):
             return
         self._settled |= {definition.id, *inquiry.predictors}

@@ -38,6 +38,7 @@ class Why(StrEnum):
         "`{}` makes it something else than plain batch descent, and only that is specified"
     )
     OTHER_RESULT = "its steps are right, but what it returns is not the θ that they reach"
+    SWAPPED = "the file passes it the slope for the intercept, and the intercept for the slope"
     NEVER_CALLED = "no way to call it was found{}"
 
 

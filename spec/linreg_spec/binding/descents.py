@@ -97,7 +97,11 @@ class Recogniser:
             return []
         ranked = sorted(self._all_guesses(), key=lambda pair: pair[0], reverse=True)
         return [
-            replace(self._reading(Kind.UNKNOWN, guess, self.rates[0]), witnessed=witness > 1)
+            replace(
+                self._reading(Kind.UNKNOWN, guess, self.rates[0]),
+                # Predictions show X and θ. A name must then say which column is y.
+                witnessed=witness + (guess.pool.hints[guess.target] == Hint.TARGETS) > 1,
+            )
             for (witness, _), guess in ranked[:_LOOKED_INTO]
         ]
 

@@ -17,7 +17,7 @@ from linreg_spec.binding.inquiry import Call, Finding, Inquiry, Suspect, layout_
 from linreg_spec.binding.own_calls import on_own_calls, with_own_calls
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.program import CURVES, SOLVING
-from linreg_spec.binding.slots import TARGET
+from linreg_spec.binding.slots import TARGET, Quantity
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
 from linreg_spec.laws.subject.roles import GRADIENTS_ALONE, SCALERS, Role
 from linreg_spec.methods.conventions import COSTS
@@ -102,12 +102,19 @@ class FormulaInquiry(Inquiry):
             before, call = len(self.suspects), Call(alike[:3][-1])
             fitting = self._fitting(call, narrow=False) or self._fitting(call, narrow=True)
             fitting = [with_own_calls(one, alike) for one in fitting] or on_own_calls(self, alike)
+            if any(self._is_swapped(plan_of(one), record) for one in fitting for record in alike):
+                return self.finding(Status.UNEXPLAINED, Why.SWAPPED)
             if fitting:
                 del self.suspects[before:]
                 functions += fitting
         if functions and not self._aside and (wrong := self.by_mistake(self._widest_first)):
             functions += wrong.functions
         return self._vouching(functions, records[0]) if functions else None
+
+    def _is_swapped(self, plan: Plan, record: Record) -> bool:
+        slots, known = plan.view.of(Quantity.THETA), self.context.known
+        given = [(slot, record.inputs[slot.path]) for slot in slots if slot.path in record.inputs]
+        return record.own and sum(known.agreement(s, leaf, 1) < 0 for s, leaf in given) == 2
 
     @property
     def _widest_first(self) -> list[Suspect]:

@@ -11,6 +11,7 @@ from linreg_spec.binding.identify import Match
 from linreg_spec.binding.identify_ending import identify_history, identify_stop
 from linreg_spec.laws import formulas
 from linreg_spec.laws.attempt import attempt
+from linreg_spec.laws.subject import training
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.function import CallFailed, Function
 from linreg_spec.laws.subject.roles import Role
@@ -52,6 +53,19 @@ def for_any_first_column(function: Function) -> Function:
         if function.foreign or (same and match.function.conventions.start == start):
             return free
     return function
+
+
+def for_varied_data(trainer: Function) -> Function:
+    """One that prepares its data may not be meant for a constant feature or target."""
+    domain = trainer.conventions.domain
+    if trainer.exact or trainer.role != Role.FIT or domain.gentle or domain.scaler:
+        return trainer
+    problem = probes(domain)[0]
+    flat = replace(problem, X=np.ones_like(problem.X), y=np.ones_like(problem.y))
+    with suppress(CallFailed):
+        if np.isfinite(training.call(trainer, flat, 1e-9, 20)["theta"]).all():
+            return trainer
+    return trainer.following(domain=replace(domain, gentle=True))
 
 
 def with_ending(trainer: Function, histories: Sequence[tuple[Function, bool]]) -> Function:

@@ -8,7 +8,7 @@ from itertools import chain, combinations, islice, permutations, product
 
 import numpy as np
 
-from linreg_spec.binding.facts import Leaf, Leaves, Loop, Run
+from linreg_spec.binding.facts import Container, Leaf, Leaves, Loop, Run
 from linreg_spec.binding.hints import PARAMETERS, Hint, hint
 from linreg_spec.numerics.precision import FLOAT32, FLOAT64, Array, Precision
 from linreg_spec.numerics.problem import Problem
@@ -49,7 +49,10 @@ class Pool:
             listed = dict.fromkeys([*map(tuple, self._runs(n) if len(sizes) > 1 else []), *apart])
             # An intercept alone is no model of data that has features.
             listed.pop((0,) * (self.given > 2), None)
-            self._choices[key] = [list(one) for one in listed if len(set(one)) == n][:_MOST_CHOICES]
+            distinct = [list(one) for one in listed if len(set(one)) == n][:_MOST_CHOICES]
+            # A bias beside a column of ones only shares the intercept with it.
+            shared = [list(one) for one in listed if one.count(0) == 2 and len(set(one)) == n - 1]
+            self._choices[key] = distinct + shared[: 4 * (len(sizes) == 2 and n > 2)]
         return self._choices[key]
 
     def _runs(self, size: int) -> list[list[int]]:
@@ -110,8 +113,10 @@ class Watched:
         given = {p: leaf for p, leaf in given.items() if not (self.is_stepped(p) and self.moves(p))}
         steady = {p: leaf for p, leaf in self._second.items() if self._third[p] is leaf}
         found = {p: leaf for p, leaf in (steady | given).items() if leaf.size > 1}
-        # A single sample is told from a setting by being an array.
-        found = found or {p: leaf for p, leaf in given.items() if leaf.numbers.ndim and leaf.size}
+        # A single sample is told from a setting by being an array or a tensor.
+        found = found or {
+            p: leaf for p, leaf in given.items() if leaf.kind != Container.NUMBER and leaf.size
+        }
         by_rows: dict[int, list[tuple[Leaf, Array]]] = {}
         # Prefer what the steps read.
         for path in sorted(found, key=lambda path: variable(path) not in self.loop.feeds):

@@ -73,7 +73,7 @@ def locate(text: str) -> Target:
     while ((root / "__init__.py").exists() or root in path.parents[:depth]) and root != root.parent:
         packages, root = [root.name, *packages], root.parent
     # A script may be run from its own folder, or as part of a project from one above it.
-    roots = list(dict.fromkeys([path.parent, root, *root.parents[:2], Path.cwd()]))
+    roots = list(dict.fromkeys([root, path.parent, *root.parents[:2], Path.cwd()]))
     target = Target(".".join(packages), path, only, roots, {str(path): source})
     _gather(target, path, {target.module})
     return target

@@ -50,20 +50,35 @@ class TrainerInquiry(Inquiry):
             groups.setdefault(key, []).append(record)
         tried = [*map(self._observed, islice(groups.values(), _MOST_LAYOUTS))] or [self._searched()]
         findings, base = [finding for finding, _ in tried], tried[0][1]
-        run = base and base.reading and base.reading.watched.run
-        if run and not self.declared and self.context.recogniser(run.id).adapts_its_rate:
-            return [self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)]
-        if base and base.is_right and not base.predicts_rightly and not self.operations & _SCALING:
-            findings.append(self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "predicting"))
+        if base and base.is_right and (doubt := self._doubt(base, findings[0].functions)):
+            # The laws would blame it for what is its method.
+            return [doubt] if doubt.entry.why == Why.OTHER_METHOD else [doubt, *findings]
         if base and findings[0].entry.status == Status.CHECKED and self.program.facts.watched:
             findings += self._of_variants(base, [one.record for _, one in tried if one])
         return findings
+
+    def _doubt(self, one: Training, functions: list[Function]) -> Finding | None:
+        """Its steps are right. What else about it might not be, that no law would see?"""
+        assert one.reading
+        if (
+            not self.declared
+            and self.context.recogniser(one.reading.watched.run.id).adapts_its_rate
+        ):
+            return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
+        # The laws give a trainer that scales only such data as its scaling leaves alone.
+        scaling = [plan_of(f).view for f in functions if f.conventions.domain.scaler]
+        if scaling and not (one.returns_what_it_reached or one.returns_it_unscaled(scaling)):
+            return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
+        if not (one.predicts_rightly or self.operations & _SCALING):
+            return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "predicting")
+        return None
 
     def _of_variants(self, base: Training, seen: list[Record]) -> Iterator[Finding]:
         for label, one in self._variants.branches(base, seen):
             self.suspects.clear()
             functions = self._fitting(one, narrow=False) or self._fitting(one, narrow=True)
             yield (self.checked(*functions) if functions else self._unfitted(one)).labelled(label)
+        self.witnesses += self._variants.alike
         for name in self._variants.switched_off(base) if base.is_right else ():
             yield self.finding(Status.UNEXPLAINED, Why.HAS_A_CONTROL, name)
 
@@ -238,7 +253,8 @@ class TrainerInquiry(Inquiry):
         right = match.close and (self.declared or settling.obeys(match.function))
         if not right or answers.is_misnamed(plan.reads.theta, plan.record.outputs):
             return None
-        return replace(settling.for_any_first_column(match.function), resembles=True)
+        fitting = settling.for_any_first_column(match.function)
+        return replace(settling.for_varied_data(fitting), resembles=True)
 
     def _complete(self, function: Function, plans: TrainerPlans) -> list[Function]:
         plan, descends = plan_of(function), function.role == Role.FIT

@@ -23,6 +23,8 @@ class Variants:
         self._inquiry = inquiry
         self._context, self._program = inquiry.context, inquiry.program
         self._definition, self._family = inquiry.definition, inquiry.family
+        self.alike: list[int] = []
+        """The runs of branches that take the same steps. They may compute other costs."""
 
     def choices(self, leaf: Leaf) -> list[Option]:
         """The values that the code tests an option for."""
@@ -41,7 +43,9 @@ class Variants:
                 if not record or not record.outputs or (other and self._does_nothing(record)):
                     continue
                 one = training(self._context, Call(record))
-                if not (one.is_right and self._loops(record) == self._loops(base.record)):
+                if one.is_right and self._loops(record) == self._loops(base.record):
+                    self.alike += record.runs
+                else:
                     yield f"any other {leaf.name}" if other else f"{leaf.name}={choice!r}", one
 
     def switched_off(self, base: Training) -> Iterator[str]:

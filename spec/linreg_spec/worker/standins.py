@@ -38,6 +38,7 @@ RENAMED: dict[str, tuple[str, Any]] = {
 }
 _MOVED = {
     "sklearn.cross_validation": "sklearn.model_selection",
+    "sklearn.datasets.samples_generator": "sklearn.datasets",
     "DataFrame.as_matrix": "DataFrame.to_numpy",
 }
 PYTHON_2_BUILTINS = {"xrange": range, "reduce": functools.reduce, "unicode": str}
@@ -187,7 +188,8 @@ def supply_renamed(mentioned: set[str]) -> list[str]:
 def _supply(old: str, new: str) -> None:
     if old.startswith("sklearn"):
         sys.modules[old] = import_module(new)
-        setattr(sys.modules["sklearn"], old.rpartition(".")[2], sys.modules[old])
+        parent, _, name = old.rpartition(".")
+        setattr(sys.modules[parent], name, sys.modules[old])
         return
     pandas = import_module("pandas")
     for kind in (pandas.DataFrame, pandas.Series):

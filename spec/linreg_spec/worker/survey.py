@@ -90,10 +90,14 @@ class Survey:
         self.loops: list[Loop] = []
         self.trees: dict[str, ast.Module] = {}
         self._by_name: dict[str, list[Definition]] = {}
+        self._files: dict[ast.AST, str] = {}
+        self._names: dict[str, set[str]] = {}
         self._callees: dict[Definition, Callee] = {}
 
     def add_file(self, file: str, tree: ast.Module) -> None:
         self.trees[file] = tree
+        self._files.update(dict.fromkeys(ast.walk(tree), file))
+        self._names[file] = flow.mentioned(ast.walk(tree))
         self._add_scope(file, tree, None, None)
 
     def add(self, name: str, file: str, node: Any, line: int, **more: Any) -> Definition:
@@ -154,11 +158,21 @@ class Survey:
 
     def named(self, nodes: Iterable[ast.AST]) -> list[Definition]:
         """The definitions that some code may refer to. `np.mean` is not the author's `mean`."""
-        theirs = (
-            n for n in nodes if getattr(getattr(n, "value", None), "id", "") not in _LIBRARIES
+        theirs = (n for n in nodes if getattr(vars(n).get("value"), "id", "") not in _LIBRARIES)
+        found = (
+            one
+            for node in theirs
+            for name in flow.mentioned([node])
+            for one in self._by_name.get(name, [])
+            if self._is_known(one, self._files.get(node))
         )
-        names = sorted(flow.mentioned(theirs))
-        return [one for name in names for one in self._by_name.get(name, [])]
+        return sorted(set(found), key=lambda one: one.id)
+
+    def _is_known(self, definition: Definition, file: str | None) -> bool:
+        """A file does not mean the method of a class that it never names."""
+        classes = {definition.owner, *(kind.__name__ for kind in definition.classes)}
+        elsewhere = file and definition.owner and definition.file != file
+        return not elsewhere or bool(classes & self._names[str(file)])
 
     def reached(self, nodes: Iterable[ast.AST]) -> list[Definition]:
         """Those that some code refers to, and all that they refer to in turn."""
@@ -268,7 +282,7 @@ class Survey:
             trains |= any(self._callee(one).moves for one in self.named(inside))
             computes = any(isinstance(node, (ast.BinOp, ast.AugAssign)) for node in inside)
             for name, values in _tested(branch.test):
-                if trains or (computes and isinstance(values[0], str)):
+                if trains or computes:
                     options.setdefault(name, []).extend(values)
         return options
 
