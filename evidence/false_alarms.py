@@ -76,7 +76,7 @@ def measure(seeds, examples=0, names=CORRECT, precisions=PRECISIONS, chapters=()
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=500)
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--examples", type=int, default=0, help="searched for each law and seed")
     parser.add_argument("--precision", choices=PRECISIONS, nargs="+", default=list(PRECISIONS))
