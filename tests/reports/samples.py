@@ -28,7 +28,7 @@ SOURCES = {
         "(X @ theta - y) /", "(X @ theta + y) /"
     ),
     "nan": RIGHT.replace("sum() /", "sum() * float('nan') /"),
-    "unbound": "def train(job):\n    for _ in job.steps:\n        job.w -= job.rate * job.slope(job.w)\n",
+    "unbound": "def train(job):\n    for _ in job.steps:\n        job.w -= job.a * job.w\n",
 }
 HOSTILE = {
     "markup": '"\'></title></style></pre><script>document.title="ran"</script>'

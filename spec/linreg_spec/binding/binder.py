@@ -122,7 +122,7 @@ class Binder:
             loops.read_defaults(number)
         loops.covered |= inquiry.covered
         bound = any(finding.entry.status == Status.CHECKED for finding in findings)
-        may_train = inquiry.declared or definition.empty or inquiry.operations & _ALGEBRA
+        may_train = bool(inquiry.declared or definition.empty or inquiry.operations & _ALGEBRA)
         if own and not inquiry.declared:
             # A loop that does not feed back may only be a formula's sum.
             may_train = any(loop.feedback for loop in inquiry.loops) or inquiry.claims(Role.FIT)

@@ -57,6 +57,7 @@ _USUAL: dict[Hint | None, float] = {Hint.THRESHOLD: 1e-9, Hint.RATE: 2.0**-7}
 _DATA = (Hint.FEATURES, Hint.TARGETS, Hint.POINTS)
 # How many parameters may be of a kind.
 _MOST = dict.fromkeys(Kind, 1) | {Kind.SERIES: 3, Kind.THETA: 2, Kind.NUMBER: 9, Kind.FUNCTION: 9}
+_MOST |= {Kind.COUNT: 3}
 
 
 @dataclass(frozen=True)
@@ -201,9 +202,10 @@ def _assignments(parameters: Sequence[Parameter]) -> list[tuple[float, tuple[Kin
         has_data = Kind.POINTS in kinds or (
             Kind.SERIES in kinds and (Kind.TABLE in kinds or kinds.count(Kind.SERIES) > 1)
         )
+        crowded = (kinds.count(Kind.SERIES) > 2) + 3 * (kinds.count(Kind.COUNT) > 1)
         apart = Kind.WEIGHTS in kinds and Kind.THETA in kinds
         found.append(
-            (sum(ranks) + 2 * (not has_data) + 2 * apart + (kinds.count(Kind.SERIES) > 2), kinds)
+            (sum(ranks) + 2 * (not has_data) + 2 * apart + crowded, kinds)
         )
     return sorted(found, key=lambda pair: pair[0])[:150]
 

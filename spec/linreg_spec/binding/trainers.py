@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from linreg_spec.binding import answers, settling
 from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.binding.descents import Kind
@@ -136,6 +138,8 @@ class TrainerInquiry(Inquiry):
     def _unfound(self, others: list[Training], unusual: str) -> Tried:
         """No call of ours could be made again with the laws' inputs and give the right results."""
         right = [t for t in others if t.is_right and t.call.scheme and not t.call.scheme.unusual]
+        # The mean of a lone column shows nothing of how it treats features.
+        right = [t for t in right if t.descent and np.ptp(t.descent.problem.X, axis=0).any()]
         for one in right[: not unusual]:
             self.trust(one.call)
             if one.descent and one.descent.problem.m <= one.descent.problem.n:

@@ -52,7 +52,7 @@ class Training:
 
     def returns_it_unscaled(self, views: Sequence[View]) -> bool:
         """Its result predicts from the raw rows what θ does from the rows that reached its loop."""
-        assert self.reading and self.descent
+        assert self.reading and self.descent and self.reading.trace.last is not None
         inner, record = self.descent.problem, self.record
         raws = [one for view in views if (one := view.problem(record.inputs)) and one.m == inner.m]
         results = [leaf.numbers.ravel() for p, leaf in record.outputs.items() if RESULT in p]

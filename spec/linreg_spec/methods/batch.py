@@ -16,7 +16,7 @@ SHORT_RUN = 32
 
 
 def step(problem: Problem, alpha: float, precision: Precision) -> Ball:
-    """One step from its θ, in plain floats for data of any size. The radius covers both roundings."""
+    """One step from its θ, in plain floats for any size. The radius covers both roundings."""
     X, theta = problem.X, problem.theta
     rounding = sum(bounds.descent_step(problem, abs(alpha), one) for one in (precision, FLOAT64))
     return Ball(theta - alpha * X.T @ (X @ theta - problem.y) / problem.m, rounding)
