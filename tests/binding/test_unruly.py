@@ -55,19 +55,22 @@ def test_a_crash_costs_only_the_function_that_crashed(check):
     assert [law.outcome for law in report.laws] == ["failed", "passed"]
 
 
-@pytest.mark.parametrize(
-    ("does", "cause"),
-    [("time.sleep(600)", "--timeout"), pytest.param(SEGFAULT, "Segmentation fault", marks=posix)],
-)
-def test_code_that_never_finishes_loading_is_not_checked(check, does, cause):
-    report = check(f"{IMPORTS}class Setup:\n    {does}\n{COST}", timeout=0.5)
+@posix
+def test_a_script_that_crashes_is_not_checked(check):
+    report = check(f"{IMPORTS}{SEGFAULT}\n{COST}")
     assert report.verdict == "not checked"
-    assert "load" in report.summary
-    assert cause in report.summary
+    assert "while its script ran (Segmentation fault)" in report.summary
+
+
+@posix
+def test_a_statement_that_hangs_is_ended_and_the_script_goes_on(check):
+    report = check(f"{IMPORTS}time.sleep(600)\n{COST}", timeout=0.5)
+    assert report.conforms
+    assert "--timeout" in report.notes[0]
 
 
 def test_code_that_asks_for_input_is_told_so(check):
-    report = check(NUMPY + cost_that_first("input('Go on? ')"))
+    report = check(NUMPY + cost_that_first("name = input('Who? ')"))
     assert report.verdict == "not checked"
     assert "input" in report.summary
 

@@ -32,7 +32,7 @@ def test_it_gets_its_verdict_and_no_file_changes(sample, tmp_path):
         ("runs/nan_gap.ipynb", ["the formulas are right", "missing values", "NaN"]),
         ("runs/script_loop_rate_too_large.py", ["the formulas are right", "rate 0.5", "limit"]),
         ("runs/stops_short_hard_coded_rate.py", ["10,000 steps", "least squares", "it needs"]),
-        ("calls/broadcast_script.py", ["broadcast"]),
+        ("calls/broadcast_script.py", ["every prediction is compared with every target"]),
     ],
 )
 def test_the_headline_explains_the_run(name, words):

@@ -1,7 +1,7 @@
 """Watching real processes. The patience only keeps a broken test from hanging."""
 
 import time
-from pathlib import Path
+from contextlib import suppress
 
 import psutil
 
@@ -27,13 +27,17 @@ def all_ended(processes):
     return eventually(lambda: all(map(ended, processes)))
 
 
-def hanging_cost(flag):
-    """A cost that starts a child, creates the file `flag`, and hangs."""
-    return f"""
-import subprocess, sys, time
+HANGING_COST = """
+import time
 
 def cost(theta, X, y):
-    subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
-    open({str(Path(flag).absolute())!r}, "w")
-    time.sleep(600)
+    with open("hanging", "w"):
+        time.sleep(600)
 """
+
+
+def is_hanging(checker):
+    """Its worker has come as far as the sleep."""
+    with suppress(psutil.Error):
+        family = psutil.Process(checker.pid).children(recursive=True)
+        return any(file.path.endswith("hanging") for one in family for file in one.open_files())

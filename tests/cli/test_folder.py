@@ -20,7 +20,7 @@ from tests.binding.sources import (
     save,
 )
 
-from .processes import PATIENCE, all_ended, eventually, hanging_cost
+from .processes import HANGING_COST, PATIENCE, all_ended, eventually, is_hanging
 
 pytestmark = pytest.mark.thorough
 
@@ -82,11 +82,11 @@ def test_a_folder_with_no_code_is_refused(run):
 
 def test_ctrl_c_keeps_the_finished_rows_and_writes_the_reports(start):
     save("class/ann.py", NUMPY + COST)
-    save("class/bob.py", hanging_cost("hanging"))
+    save("class/bob.py", HANGING_COST)
     save("class/cat.py", NUMPY + COST)
     reports = "--csv marks.csv --json out.json"
     process = start(f"check class --law {COST_LAW} --jobs 1 --timeout 600 {reports}")
-    assert eventually(Path("hanging").exists)
+    assert eventually(lambda: is_hanging(process))
     assert "ann.py" in process.stdout.readline()
     family = psutil.Process(process.pid).children(recursive=True)
     os.killpg(process.pid, signal.SIGINT)

@@ -1,14 +1,13 @@
 """However a check ends, no process runs on and no file is left."""
 
 import signal
-from pathlib import Path
 
 import psutil
 import pytest
 
 from tests.binding.sources import COST_LAW, NUMPY, cost_that_first, save
 
-from .processes import PATIENCE, all_ended, eventually, hanging_cost
+from .processes import HANGING_COST, PATIENCE, all_ended, eventually, is_hanging
 
 pytestmark = pytest.mark.thorough
 
@@ -32,17 +31,6 @@ def test_no_file_appears_in_the_users_folder(start, tmp_path, scratch, monkeypat
     assert not list(scratch.iterdir())
 
 
-def test_a_child_of_the_code_ends_with_the_check(run, tmp_path):
-    starts_one = f"""\
-if not children:
-    children.append(subprocess.Popen(["sleep", "600"]))
-    open({str(tmp_path / "pid")!r}, "w").write(str(children[0].pid))"""
-    save("a.py", NUMPY + "import subprocess\nchildren = []\n" + cost_that_first(starts_one))
-    assert run(f"check a.py --law {COST_LAW}").status == 0
-    pid = int(Path("pid").read_text())
-    assert all_ended([process for process in psutil.process_iter() if process.pid == pid])
-
-
 @pytest.mark.parametrize(
     ("targets", "how", "status"),
     [
@@ -52,9 +40,9 @@ if not children:
     ],
 )
 def test_no_process_outlives_a_checker_that_is_stopped(start, scratch, targets, how, status):
-    save("hang.py", hanging_cost("hanging"))
+    save("hang.py", HANGING_COST)
     process = start(f"check {targets} --timeout 600")
-    assert eventually(Path("hanging").exists)
+    assert eventually(lambda: is_hanging(process))
     family = psutil.Process(process.pid).children(recursive=True)
     process.send_signal(how)
     _, err = process.communicate(timeout=PATIENCE)

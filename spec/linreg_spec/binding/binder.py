@@ -8,7 +8,7 @@ from linreg_spec.binding.coverage import Binding, Status, Why
 from linreg_spec.binding.descents import is_another_model
 from linreg_spec.binding.facts import Definition
 from linreg_spec.binding.formulas import FormulaInquiry
-from linreg_spec.binding.hints import Purpose, purpose
+from linreg_spec.binding.hints import Hint, Purpose, hint, purpose
 from linreg_spec.binding.inquiry import Context, Finding, Inquiry
 from linreg_spec.binding.loops import Loops
 from linreg_spec.binding.program import Program
@@ -88,9 +88,19 @@ class Binder:
         program = self._program
         if role := Inquiry(self._context, one).declared:
             return role in (Role.FIT, Role.PREDICT) or (role == Role.SOLVE and bool(one.owner))
+        if (
+            purpose(one.short_name) == Purpose.SOLVER
+            and not one.owner
+            and not self._takes_a_rate(one)
+        ):
+            return False
         if loops := program.loops_of(one):
             return not all(is_another_model(program, loop.id) for loop in loops)
         return one.is_a_fit and not program.is_a_transformers_fit(one)
+
+    def _takes_a_rate(self, one: Definition) -> bool:
+        names = (p.name for way in self._program.ways(one) for p in way.parameters)
+        return any(hint(name) in (Hint.RATE, Hint.COUNT) for name in names)
 
     def _trainers(self, wanted: list[Definition]) -> list[Definition]:
         """The innermost first. But a method that another method calls is that one's helper."""

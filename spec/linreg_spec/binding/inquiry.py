@@ -245,7 +245,7 @@ class Inquiry:
         numbers = {c for one in self.family for c in one.constants}
         usual = role == Role.COST or numbers <= {0, 0.5, 1, 2}
         named = self.claims(role) and is_plain(plan.view, plan.record.inputs, self.context.known)
-        named &= is_unqualified(self.definition.short_name)
+        named &= role == Role.SOLVE or is_unqualified(self.definition.short_name)
         return named and usual and self.operations <= means and not self.spare(plan)
 
     def by_mistake(self, suspects: list[Suspect], of_layout: bool = True) -> Finding | None:

@@ -204,9 +204,7 @@ def _assignments(parameters: Sequence[Parameter]) -> list[tuple[float, tuple[Kin
         )
         crowded = (kinds.count(Kind.SERIES) > 2) + 3 * (kinds.count(Kind.COUNT) > 1)
         apart = Kind.WEIGHTS in kinds and Kind.THETA in kinds
-        found.append(
-            (sum(ranks) + 2 * (not has_data) + 2 * apart + crowded, kinds)
-        )
+        found.append((sum(ranks) + 2 * (not has_data) + 2 * apart + crowded, kinds))
     return sorted(found, key=lambda pair: pair[0])[:150]
 
 

@@ -67,7 +67,7 @@ class Loops:
                 return Status.UNEXPLAINED, Why.RAISES, error.message
             if error and not covered:
                 return Status.UNEXPLAINED, Why.UNAVAILABLE, error.message
-            if not error and (loop.feedback or not covered):
+            if not error and (not covered or (loop.feedback and not one.watched.is_summarised)):
                 why = Why.OTHER_METHOD if one.explanation else Why.NO_DESCENT
                 return Status.UNEXPLAINED, why, ""
         if readings or covered or self._only_starts_descents(loop):

@@ -131,6 +131,12 @@ class Watched:
             (pool for pool in pools if pool.columns.shape[1] > 1), key=lambda p: -len(p.columns)
         )
 
+    @property
+    def is_summarised(self) -> bool:
+        """It reads no rows, but only such sums over them as XᵀX."""
+        size = sum(self.first[path].size for path in self.movers if self.is_stepped(path))
+        return bool(self.pools) and len(self.pools[0].columns) <= size
+
     @cached_property
     def computed(self) -> list[Array]:
         """The arrays that a pass works out afresh, as they stood after the second."""

@@ -102,7 +102,7 @@ class TrainerInquiry(Inquiry):
             others.append(one := training(self.context, call, quickly=True))
             if (without_history and count > 15) or sum(t.is_right for t in others) > _MOST_RIGHT:
                 break
-            if call.record.runs and not one.is_right:
+            if call.record.runs and not one.reading:
                 continue
             functions = self._fitting(in_full(self.context, one), call.scheme.is_narrow)
             if functions and (odd := self.oddity(call, functions[0])):
@@ -182,11 +182,12 @@ class TrainerInquiry(Inquiry):
 
     def _run_is_wrong(self, one: Training) -> bool:
         """It may do anything to the data before its loop, so the run shows more than a call."""
-        if not (one.reading and one.is_witnessed):
+        if not one.reading:
             return False
         reading = self.context.recogniser(one.reading.watched.run.id).reading
         mistake = reading.explanation and reading.explanation.mistake
-        return reading.kind == Kind.WRONG and not (mistake and mistake.of_layout)
+        shown = not mistake.of_layout if mistake else one.is_witnessed
+        return reading.kind == Kind.WRONG and shown
 
     def _unfitted(self, one: Training) -> Finding:
         """The laws cannot call it. It is judged on the run that it made."""

@@ -91,6 +91,8 @@ def training(context: Context, call: Call, quickly: bool = False) -> Training:
     """The outermost of its runs that is a descent, or else the outermost of all."""
     recognisers = [context.recogniser(number) for number in call.record.runs[:3]]
     exact = next((one.exact for one in recognisers if one.exact), None)
+    if recognisers and not exact and recognisers[0].watched.is_summarised:
+        return Training(call, recognisers[0].unknown)
     if exact or quickly or not recognisers:
         return Training(call, exact)
     readings = [one.likeliest if call.scheme else one.reading for one in recognisers[:2]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations, islice, permutations
+from itertools import combinations, filterfalse, islice, permutations
 
 import numpy as np
 
@@ -125,7 +125,18 @@ def views(leaves: Leaves, known: Known, one_row: bool = False) -> list[View]:
         unused = sum(3 if leaf.size > 1 or hint(leaf.name) in _NEEDED else 0.3 for leaf in left)
         return doubt(view.slots, leaves, view.features, known) + unused
 
-    found = sorted(islice(_views(ranked, one_row), _MOST_VIEWS), key=in_doubt)
+    def is_turned(view: View) -> bool:
+        """It takes a tall table for a wide one, which would make code that goes by row right."""
+        return any(
+            slot.shape == Shape.TRANSPOSED
+            and len(leaves[slot.path].numbers) > leaves[slot.path].numbers.shape[1]
+            and known.agreement(slot, leaves[slot.path], view.features) <= 0
+            for slot in view.of(DATA)
+        )
+
+    found = sorted(
+        filterfalse(is_turned, islice(_views(ranked, one_row), _MOST_VIEWS)), key=in_doubt
+    )
     return [with_twins(view, twins) for view in found]
 
 

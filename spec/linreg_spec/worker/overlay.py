@@ -184,7 +184,8 @@ class Overlay:
     def _open_descriptor(self, real: Any, path: Any, flags: int, *args: Any, **options: Any) -> Any:
         if not flags & WRITING:
             return real(self._readable(path), flags, *args, **options)
-        return real(self._writable(path, keep=not flags & os.O_TRUNC), flags, *args, **options)
+        afresh = flags & os.O_TRUNC and flags & os.O_CREAT
+        return real(self._writable(path, keep=not afresh), flags, *args, **options)
 
     def _mkdir(self, real: Any, path: Any, *args: Any, **options: Any) -> None:
         named = self._named(path)
