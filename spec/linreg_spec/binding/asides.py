@@ -33,8 +33,7 @@ def by_results(inquiry: Inquiry, function: Function, outputs: Leaves) -> Finding
     what = [measures.other_measure(problem, values) for values in results]
     one_number = results[0].size == 1
     in_its_place = inquiry.claims(Role.DERIVATIVE) or (inquiry.claims(Role.COST) and one_number)
-    steered = {one for loop in inquiry.program.loops for one in loop.fed_by}
-    in_its_place &= inquiry.claims(Role.DERIVATIVE) or inquiry.definition.id not in steered
+    in_its_place &= inquiry.claims(Role.DERIVATIVE) or not inquiry.steers
     if all(what) and (what[0] == measures.PART or not in_its_place):
         return inquiry.finding(Status.UNRELATED, Why.COMPUTES, str(what[0]))
     return None

@@ -88,6 +88,7 @@ class FormulaInquiry(Inquiry):
     @property
     def _may_cost(self) -> bool:
         shaped = any(one.function.role == Role.COST for one in self.suspects)
+        shaped &= "square" in self.operations or not self.steers
         return (
             shaped and not self._aside and ("square" in self.operations or self.claims(Role.COST))
         )
@@ -194,7 +195,8 @@ class FormulaInquiry(Inquiry):
         """For a call that gave no result to go by."""
         for role, view in Castings(self, call.record).roles():
             if self.claims(role) or (role == Role.DESCENT_STEP and self.definition.steps):
-                plan = Plan(self.program, call.record, view, answers.anywhere(role, view, {}))
+                reads = answers.anywhere(role, view, self.returned)
+                plan = Plan(self.program, call.record, view, reads)
                 yield Suspect(self.function(role, plan), call)
 
     def _fitting(self, call: Call, narrow: bool) -> list[Function]:
@@ -278,7 +280,9 @@ class FormulaInquiry(Inquiry):
             s.call is not call for s in self.suspects
         )
         if self.claims(role) and self._is_expected and (self.declared or first):
-            plan = replace(plan, reads=answers.anywhere(role, plan.view, outputs))
+            plan = replace(
+                plan, reads=answers.anywhere(role, plan.view, outputs or call.record.outputs)
+            )
             return Suspect(_live(replace(function, caller=plan)), call)
         return None
 

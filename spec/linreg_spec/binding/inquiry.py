@@ -8,12 +8,12 @@ from functools import cache, cached_property
 from linreg_spec.binding import settling
 from linreg_spec.binding.coverage import Entry, Status, Why
 from linreg_spec.binding.descents import Recogniser
-from linreg_spec.binding.facts import Container, Definition, Fault, Record, Way
+from linreg_spec.binding.facts import Container, Definition, Fault, Leaves, Record, Way
 from linreg_spec.binding.hints import Hint, Purpose, hint, is_unqualified, purpose
-from linreg_spec.binding.inventing import Scheme, inventions
+from linreg_spec.binding.inventing import TURNING, Scheme, inventions
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.program import PLAIN, Program
-from linreg_spec.binding.slots import ONES, Quantity, paths
+from linreg_spec.binding.slots import ONES, TARGET, Quantity, Shape, paths
 from linreg_spec.binding.views import Known, is_argument, is_plain
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
 from linreg_spec.laws.subject.roles import SCALERS, SIGNATURES, Role
@@ -128,6 +128,8 @@ class Inquiry:
         self.operations = self.program.operations(self.family)
         self.purpose = purpose(definition.short_name)
         self.suspects: list[Suspect] = []
+        self.returned: Leaves = {}
+        """The outputs of the first call of ours that gave any."""
         self.errors: list[tuple[Call, Fault]] = []
 
     @cached_property
@@ -146,6 +148,11 @@ class Inquiry:
     @property
     def declared(self) -> Role | None:
         return self.context.pins.get(self.definition.id) or self.exact
+
+    @property
+    def steers(self) -> bool:
+        """Some loop's steps are made of its results."""
+        return any(self.definition.id in loop.fed_by for loop in self.program.loops)
 
     def claims(self, role: Role) -> bool:
         """Its name says that it plays the role."""
@@ -179,6 +186,7 @@ class Inquiry:
                 if error:
                     self.errors.append((call, error))
                 else:
+                    self.returned = self.returned or call.record.outputs
                     yield call
 
     def function(self, role: Role, plan: Plan, narrow: bool = False) -> Function:
@@ -290,7 +298,7 @@ class Inquiry:
         if mistake.of_caller and role != Role.FIT:
             return plain and self.definition.id not in context.unjudged
         if mistake.another_measure:
-            return self.claims(role) and not context.unjudged
+            return self.claims(role) and not (context.unjudged or self.steers)
         if mistake.of_binding:
             looped = mistake is closed_form and plan.record.runs
             return plain and not (looped or self.spare(plan))
@@ -327,6 +335,10 @@ class Inquiry:
             hint(call.record.inputs[s.path].name) == Hint.THETA and s.path not in optional
             for s in plan_of(function).view.of(Quantity.THETA)
         )
+        tables = [s for s in plan_of(function).view.of(Quantity.DATA) if s.columns != (TARGET,)]
+        turned = any(slot.shape == Shape.TRANSPOSED for slot in tables)
+        if turned and not self.program.facts.script_mentions & TURNING:
+            return "a sample in each column"
         return call.scheme.unusual or "a single weight" * (
             lone and (vector or self.takes_any_width())
         )

@@ -21,6 +21,7 @@ from linreg_spec.worker.wire import ATTRIBUTE, CONSTRUCTOR, Message
 
 # No two of these, and no width, are equal, so that none can pass for another.
 _ROWS, _COUNT, SEARCH_STEPS = 19, 23, 40
+TURNING = {"T", "transpose", "vstack", "reshape"}
 _FLAT, _UPRIGHT, _TRANSPOSED = Shape.FLAT, Shape.UPRIGHT, Shape.TRANSPOSED
 
 
@@ -254,7 +255,7 @@ def _schemes(
     found += laid_out([Scheme(6, True), Scheme(6, False)], shapes[:2], rows=7)
     if not signed:
         found += [replace(one, unusual="np.matrix") for one in matrices]
-    turned = bool(program.facts.script_mentions & {"T", "transpose", "vstack", "reshape"})
+    turned = bool(program.facts.script_mentions & TURNING)
     across = [(_FLAT, _FLAT), (_UPRIGHT, _TRANSPOSED), (_TRANSPOSED, _TRANSPOSED)]
     return found + laid_out(
         widths[:2] + widths[-1:],

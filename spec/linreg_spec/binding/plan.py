@@ -15,7 +15,7 @@ from linreg_spec.binding.views import is_argument
 from linreg_spec.laws.subject.function import Effects, Error, Exchange, Function, Reply, Trouble
 from linreg_spec.laws.subject.roles import SCALERS, TRAINERS, Arguments, Role
 from linreg_spec.numerics.precision import FLOAT32, Array
-from linreg_spec.worker.wire import FOLLOW_UP, GLOBAL, LOOP, Message
+from linreg_spec.worker.wire import FOLLOW_UP, GLOBAL, LOOP, RESULT, Message
 
 MOST_NUMBERS = 2_000_000
 # The reference's name for each, where it has one.
@@ -96,6 +96,8 @@ class Plan:
     ) -> Outcome:
         then = self.reads.then
         batches = self._batches(function, args) if then else []
+        # Not all code is meant for a count of 0: `until count == limit` would never end.
+        cuts = self.cuts or (self.loop is not None and args.get("max_iterations") == 0)
         inside = wanted is None or any(path.startswith(LOOP) for path in wanted)
         return self.program.call(
             record=self.record.id,
@@ -107,7 +109,7 @@ class Plan:
                 "each": then.each,
                 "batches": [self._leaf(function, then.rows, {"X": X}) for X in batches],
             },
-            cuts=[(self.loop, args["max_iterations"])] if self.cuts else [],
+            cuts=[(self.loop, args["max_iterations"])] if cuts else [],
             reads=self.loop if inside else None,
             wanted=wanted,
             observe=function.observe,
@@ -189,7 +191,7 @@ class Plan:
         # What a call leaves as it was is still its answer.
         needed = [slot.path for slot in (*reads.theta, *filter(None, [reads.value]))]
         needed += [f"{FOLLOW_UP}0"] * bool(reads.then)
-        if not all(path in outputs for path in needed):
+        if not all(path in outputs for path in needed) or (nothing and RESULT in needed):
             what = "it returned nothing" if nothing else "its result holds no numbers where it did"
             return Reply(error=Error(what, Trouble.NOTHING))
         if (size := sum(leaf.size for leaf in outputs.values())) > MOST_NUMBERS:

@@ -57,9 +57,17 @@ class TrainerPlans:
             if not view.of(Quantity.RESIDUALS, Quantity.SHORTFALLS)
         ]
         if one.descent and one.is_right:
-            width = one.descent.problem.n
-            return sorted(usable, key=lambda view: view.features + view.ones != width)
+            return sorted(usable, key=self._differs_from_the_run)
         return sorted(usable, key=lambda view: bool(one.record.owner) and not view.ones)
+
+    def _differs_from_the_run(self, view: View) -> tuple[bool, bool]:
+        """In its width, and in where it starts."""
+        assert self.training.descent
+        seen, inputs = self.training.descent.problem, self.training.record.inputs
+        given = (
+            value for slot in view.of(Quantity.THETA) for value in inputs[slot.path].numbers.flat
+        )
+        return view.features + view.ones != seen.n, not set(given) <= set(seen.theta)
 
     def _descends(self, steered: set[Quantity]) -> bool:
         inquiry, one = self.inquiry, self.training

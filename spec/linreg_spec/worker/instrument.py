@@ -119,8 +119,10 @@ class Instrumenter(ast.NodeTransformer):
         prints = getattr(call.func, "id", "") == "print"
         self.generic_visit(node)
         if prints or getattr(call.func, "attr", "") == "append":
-            name = "" if prints else flow.variable(call.func) or ""
-            for holder, key in _shown(call):
+            shown = list(_shown(call))
+            # A list's name says what it holds only if that is one thing.
+            name = "" if prints or len(shown) > 1 else flow.variable(call.func) or ""
+            for holder, key in shown:
                 holder[key] = self._noted(holder[key], name)
         return _unless_outdated(node, ast.Pass()) if prints else node
 

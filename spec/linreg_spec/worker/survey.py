@@ -224,7 +224,7 @@ class Survey:
             "steps": any(map(within.is_a_step, within.changes)),
             "returns": "return" in changed,
             "shows_only": definition.node is not None and changed <= private,
-            "acts": any(isinstance(node, ast.Expr) for node in statements),
+            "acts": any(isinstance(change.statement, ast.Expr) for change in within.changes),
             "options": self._options(nodes),
         }
 
