@@ -21,6 +21,7 @@ from linreg_spec.worker.wire import ATTRIBUTE, CONSTRUCTOR, Message
 
 # No two of these, and no width, are equal, so that none can pass for another.
 _ROWS, _COUNT, SEARCH_STEPS = 19, 23, 40
+TURNING = {"T", "transpose", "vstack", "reshape"}
 _FLAT, _UPRIGHT, _TRANSPOSED = Shape.FLAT, Shape.UPRIGHT, Shape.TRANSPOSED
 
 
@@ -57,6 +58,7 @@ _USUAL: dict[Hint | None, float] = {Hint.THRESHOLD: 1e-9, Hint.RATE: 2.0**-7}
 _DATA = (Hint.FEATURES, Hint.TARGETS, Hint.POINTS)
 # How many parameters may be of a kind.
 _MOST = dict.fromkeys(Kind, 1) | {Kind.SERIES: 3, Kind.THETA: 2, Kind.NUMBER: 9, Kind.FUNCTION: 9}
+_MOST |= {Kind.COUNT: 3}
 
 
 @dataclass(frozen=True)
@@ -201,10 +203,9 @@ def _assignments(parameters: Sequence[Parameter]) -> list[tuple[float, tuple[Kin
         has_data = Kind.POINTS in kinds or (
             Kind.SERIES in kinds and (Kind.TABLE in kinds or kinds.count(Kind.SERIES) > 1)
         )
+        crowded = (kinds.count(Kind.SERIES) > 2) + 3 * (kinds.count(Kind.COUNT) > 1)
         apart = Kind.WEIGHTS in kinds and Kind.THETA in kinds
-        found.append(
-            (sum(ranks) + 2 * (not has_data) + 2 * apart + (kinds.count(Kind.SERIES) > 2), kinds)
-        )
+        found.append((sum(ranks) + 2 * (not has_data) + 2 * apart + crowded, kinds))
     return sorted(found, key=lambda pair: pair[0])[:150]
 
 
@@ -254,7 +255,7 @@ def _schemes(
     found += laid_out([Scheme(6, True), Scheme(6, False)], shapes[:2], rows=7)
     if not signed:
         found += [replace(one, unusual="np.matrix") for one in matrices]
-    turned = bool(program.facts.script_mentions & {"T", "transpose", "vstack", "reshape"})
+    turned = bool(program.facts.script_mentions & TURNING)
     across = [(_FLAT, _FLAT), (_UPRIGHT, _TRANSPOSED), (_TRANSPOSED, _TRANSPOSED)]
     return found + laid_out(
         widths[:2] + widths[-1:],

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from linreg_spec.binding import answers, settling
 from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.binding.descents import Kind
@@ -100,7 +102,7 @@ class TrainerInquiry(Inquiry):
             others.append(one := training(self.context, call, quickly=True))
             if (without_history and count > 15) or sum(t.is_right for t in others) > _MOST_RIGHT:
                 break
-            if call.record.runs and not one.is_right:
+            if call.record.runs and not one.reading:
                 continue
             functions = self._fitting(in_full(self.context, one), call.scheme.is_narrow)
             if functions and (odd := self.oddity(call, functions[0])):
@@ -136,6 +138,8 @@ class TrainerInquiry(Inquiry):
     def _unfound(self, others: list[Training], unusual: str) -> Tried:
         """No call of ours could be made again with the laws' inputs and give the right results."""
         right = [t for t in others if t.is_right and t.call.scheme and not t.call.scheme.unusual]
+        # The mean of a lone column shows nothing of how it treats features.
+        right = [t for t in right if t.descent and np.ptp(t.descent.problem.X, axis=0).any()]
         for one in right[: not unusual]:
             self.trust(one.call)
             if one.descent and one.descent.problem.m <= one.descent.problem.n:
@@ -178,11 +182,12 @@ class TrainerInquiry(Inquiry):
 
     def _run_is_wrong(self, one: Training) -> bool:
         """It may do anything to the data before its loop, so the run shows more than a call."""
-        if not (one.reading and one.is_witnessed):
+        if not one.reading:
             return False
         reading = self.context.recogniser(one.reading.watched.run.id).reading
         mistake = reading.explanation and reading.explanation.mistake
-        return reading.kind == Kind.WRONG and not (mistake and mistake.of_layout)
+        shown = not mistake.of_layout if mistake else one.is_witnessed
+        return reading.kind == Kind.WRONG and shown
 
     def _unfitted(self, one: Training) -> Finding:
         """The laws cannot call it. It is judged on the run that it made."""
