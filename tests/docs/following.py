@@ -23,7 +23,7 @@ import sys
 import tomllib
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile
 
 from linreg_spec.checking.settings import read_settings
 from linreg_spec.cli import main
@@ -67,9 +67,10 @@ def _follow(block, namespace, find):
         case "json":
             json.loads(block.text)
         case "toml" if "linreg-spec" in tomllib.loads(block.text).get("tool", {}):
-            with TemporaryDirectory() as folder:
-                Path(folder, "pyproject.toml").write_text(block.text, encoding="utf-8")
-                read_settings(Path(folder, "pyproject.toml"))
+            # In this folder, since settings may name the page's other files.
+            with NamedTemporaryFile("w", encoding="utf-8", suffix=".toml", dir=".") as file:
+                print(block.text, file=file, flush=True)
+                read_settings(Path(file.name))
 
 
 def _command(line, shown, find):
