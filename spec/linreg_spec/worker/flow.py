@@ -239,8 +239,10 @@ class Flow:
         """It adds to a variable some multiple of what depends on that variable."""
         if change.increment is None or not self.feeds_back(change):
             return False
-        feeding = (n for part in self.sources(change.increment)[1] for n in ast.walk(part))
-        return bool(operations(feeding) & {"Mult", "multiply"})
+        feeding = [n for part in self.sources(change.increment)[1] for n in ast.walk(part)]
+        # `theta[0] + theta[1] * x` only predicts. A step also takes a difference, or calls for one.
+        errs = any(isinstance(node, (ast.Sub, ast.Call)) for node in feeding)
+        return errs and bool(operations(feeding) & {"Mult", "multiply"})
 
     def counters(self) -> set[str]:
         """The variables that tell one pass of a loop from another."""
