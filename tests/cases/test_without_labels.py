@@ -1,6 +1,6 @@
 """What must hold of any program, whatever its label."""
 
-import zlib
+import random
 
 import pytest
 
@@ -30,12 +30,12 @@ def trains_rightly(sample):
     return sample.statuses == (0,) and is_plain_python(sample) and steps(Code(sample.source))
 
 
-@pytest.mark.parametrize("which", [0, -1], ids=["first", "last"])
 @pytest.mark.parametrize("sample", samples(trains_rightly))
-def test_a_slip_in_a_line_that_trains_never_conforms(sample, which, tmp_path):
+def test_a_slip_in_a_line_that_trains_never_conforms(sample, tmp_path):
     path = sample.copy(tmp_path)
     code = Code(path)
-    plant(steps(code)[which], SLIPS[(zlib.crc32(sample.name.encode()) + which) % len(SLIPS)])
+    pick = random.Random(sample.name).choice
+    plant(pick(steps(code)), pick(SLIPS))
     code.save(path)
     report, _ = sample.checked(path)
     assert not report.conforms, path.read_text(encoding="utf-8")

@@ -94,9 +94,11 @@ def _commonest(reports: Sequence[Report], severity: str) -> list[CommonMistake]:
     """A submission counts once for a mistake, however many laws it breaks with it."""
     made = defaultdict[str, dict[int, Diagnosis]](dict)
     for place, report in enumerate(reports):
-        for _, failure in report.failures(severity):
+        for law, failure in report.failures(severity):
             diagnosis = failure.diagnosis
-            made[diagnosis.mistake or diagnosis.summary].setdefault(place, diagnosis)
+            # What is said of a program's own run holds that run's numbers.
+            kind = diagnosis.summary if failure.example else law.id
+            made[diagnosis.mistake or kind].setdefault(place, diagnosis)
     common = []
     for diagnoses in sorted(made.values(), key=len, reverse=True)[:MOST_MISTAKES]:
         first = next(iter(diagnoses.values()))
