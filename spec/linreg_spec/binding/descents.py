@@ -88,7 +88,11 @@ class Recogniser:
     def reading(self) -> Reading:
         if self.is_unrelated and not self.exact:
             return replace(self.unknown, kind=Kind.UNRELATED)
-        return self.exact or self._wrong() or self.likeliest
+        if self.exact or not (wrong := self._wrong()):
+            return self.exact or self.likeliest
+        # A part of θ may step rightly. It shows no fault, and must not stand for the whole.
+        passes = wrong.kind == Kind.WRONG and holds(runs.takes_true_steps.check(wrong.trace))
+        return self.likeliest if passes else wrong
 
     @cached_property
     def _likely(self) -> list[Reading]:

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-import numpy as np
-
 from linreg_spec.binding import answers, settling
 from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.binding.descents import Kind
@@ -14,7 +12,7 @@ from linreg_spec.binding.inquiry import Call, Context, Finding, Inquiry, Suspect
 from linreg_spec.binding.loop_costs import loop_costs
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.trainer_plans import PLAIN_WITH_A_COST, TrainerPlans, with_ending
-from linreg_spec.binding.trainings import Training, in_full, training
+from linreg_spec.binding.trainings import Training, in_full, training, unseen
 from linreg_spec.binding.variants import Variants
 from linreg_spec.binding.views import is_plain
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function
@@ -23,6 +21,7 @@ from linreg_spec.methods.conventions import NO_HISTORY
 from linreg_spec.mistakes import estimators
 
 _MOST_LAYOUTS, _MOST_CALLS, _MOST_RIGHT, _MOST_BLAMED = 4, 45, 12, 6
+_MOST_UNSEEN = 2
 _SCALING = {"std", "max", "var"}
 Tried = tuple[Finding, Training | None]
 
@@ -102,8 +101,10 @@ class TrainerInquiry(Inquiry):
             others.append(one := training(self.context, call, quickly=True))
             if (without_history and count > 15) or sum(t.is_right for t in others) > _MOST_RIGHT:
                 break
-            if call.record.runs and not one.reading:
-                continue
+            if call.record.runs and not one.is_right:
+                if count >= _MOST_UNSEEN or not (hidden := unseen(self.context, one)):
+                    continue
+                one = hidden
             functions = self._fitting(in_full(self.context, one), call.scheme.is_narrow)
             if functions and (odd := self.oddity(call, functions[0])):
                 unusual = unusual or odd
@@ -132,14 +133,13 @@ class TrainerInquiry(Inquiry):
             if (wrong := self.by_mistake(suspects)) and wrong.functions:
                 return self._with_endings(wrong), None
         self.trust(one.call)
-        self.witnesses += one.record.runs
+        self.witnesses += one.record.runs if one.is_right else []
         return self.checked(*functions), one
 
     def _unfound(self, others: list[Training], unusual: str) -> Tried:
         """No call of ours could be made again with the laws' inputs and give the right results."""
         right = [t for t in others if t.is_right and t.call.scheme and not t.call.scheme.unusual]
-        # The mean of a lone column shows nothing of how it treats features.
-        right = [t for t in right if t.descent and np.ptp(t.descent.problem.X, axis=0).any()]
+        right = [one for one in right if one.is_telling]
         for one in right[: not unusual]:
             self.trust(one.call)
             if one.descent and one.descent.problem.m <= one.descent.problem.n:
@@ -290,6 +290,9 @@ class TrainerInquiry(Inquiry):
         method = plans.predictor
         assert method
         self.predictors.add(method.id)
+        if trainer.declared:
+            domain = replace(trainer.conventions.domain, precision=trainer.declared)
+            trainer = trainer.following(domain=domain)
         name = f"{plans.training.record.owner}.{method.short_name}"
         return replace(
             trainer,

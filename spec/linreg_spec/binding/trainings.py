@@ -14,7 +14,7 @@ from linreg_spec.laws.subject.trace import Descent
 from linreg_spec.numerics.probes import mismatch
 from linreg_spec.worker.wire import RESULT
 
-_LONG_RUN = 5000
+_LONG_RUN, _TELLING_ROWS = 5000, 7
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,12 @@ class Training:
     @property
     def is_right(self) -> bool:
         return self.reading is not None and self.reading.kind == Kind.RIGHT
+
+    @property
+    def is_telling(self) -> bool:
+        """With a few rows, a wrong factor may be their count. With no feature, any slip hides."""
+        X = self.descent.problem.X if self.descent else np.ones((1, 1))
+        return len(X) >= _TELLING_ROWS and bool(np.ptp(X, axis=0).any())
 
     @property
     def is_witnessed(self) -> bool:
@@ -91,12 +97,18 @@ def training(context: Context, call: Call, quickly: bool = False) -> Training:
     """The outermost of its runs that is a descent, or else the outermost of all."""
     recognisers = [context.recogniser(number) for number in call.record.runs[:3]]
     exact = next((one.exact for one in recognisers if one.exact), None)
-    if recognisers and not exact and recognisers[0].watched.is_summarised:
-        return Training(call, recognisers[0].unknown)
     if exact or quickly or not recognisers:
         return Training(call, exact)
     readings = [one.likeliest if call.scheme else one.reading for one in recognisers[:2]]
     return Training(call, next((one for one in readings if one.trace.descent), readings[0]))
+
+
+def unseen(context: Context, one: Training) -> Training | None:
+    """Its loop may read the data in a form that we cannot: as sums, or in a library's arrays."""
+    recogniser = context.recogniser(one.record.runs[0])
+    watched = recogniser.watched
+    hidden = all(map(watched.moves, watched.movers)) and not recogniser.likeliest.witnessed
+    return Training(one.call, recogniser.unknown) if hidden else None
 
 
 def in_full(context: Context, one: Training) -> Training:
