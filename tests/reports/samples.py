@@ -28,7 +28,8 @@ SOURCES = {
         "(X @ theta - y) /", "(X @ theta + y) /"
     ),
     "nan": RIGHT.replace("sum() /", "sum() * float('nan') /"),
-    "unbound": "def train(job):\n    for _ in job.steps:\n        job.w -= job.a * job.w\n",
+    "unbound": "def train(job):\n    X, y, w, n = job\n    for _ in range(n):\n"
+    "        w = w - 0.1 * X.T @ (X @ w - y)\n    return w\n",
 }
 HOSTILE = {
     "markup": '"\'></title></style></pre><script>document.title="ran"</script>'

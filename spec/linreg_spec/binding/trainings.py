@@ -68,6 +68,10 @@ class Training:
             scaled = np.polyfit(inner.y, raw.y, 1)
             expected = np.polyval(scaled, inner.X @ self.reading.trace.last)
             theta = np.linalg.lstsq(raw.X, expected, rcond=None)[0]
+            # With collinear features, many a θ predicts the same.
+            orders = [np.roll(returned[: raw.n], by) for by in (0, 1) if returned.size >= raw.n]
+            if any(mismatch(raw.X @ one, expected) < 1e-3 for one in orders):
+                return True
             if all(np.isclose(returned, entry, 1e-3, 1e-3).any() for entry in theta):
                 return True
         # It shuffled or split its rows, or read its own. Then only its steps can be judged.

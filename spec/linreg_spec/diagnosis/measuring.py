@@ -48,7 +48,7 @@ def _measure(law: Law, candidate: Candidate, failure: Attempt) -> str | None:
             if rows > 11
             else None
         )
-        if fewer and fewer.informative and not fewer.failed:
+        if fewer and not fewer.failed and any(one.informative for one in tried):
             return f"it gets {subject} right on the smaller cases tried, and wrong at {rows:,} rows"
         return None
     pairs = [pair for one in tried if (pair := _pair(one, law in _ABOUT_THETA))]
