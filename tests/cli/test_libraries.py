@@ -21,8 +21,8 @@ def test_mlxtend_conforms_in_batch_descent_mode_through_settings_alone(run):
 def test_mlxtend_in_its_closed_form_mode_is_not_passed_as_descent(run):
     result = run(f"check {MLXTEND} --law training")
     assert result.status == 2
-    assert "does not descend" in result.out
-    assert "`method`" in result.out
+    assert "  solve " in result.out
+    assert "  fit " not in result.out
 
 
 def test_linear_regression_conforms_as_a_solver(run):
@@ -31,13 +31,13 @@ def test_linear_regression_conforms_as_a_solver(run):
     assert "as a least-squares solver; descent was not checked" in result.out
 
 
-def test_ridge_fails_by_its_penalty_which_is_not_taken_for_a_rate(run):
+def test_a_penalty_that_a_parameter_holds_is_another_method(run):
     result = run("check sklearn.linear_model:Ridge --law least-squares")
-    assert result.status == 1
-    assert "ridge penalty of 1" in result.out
+    assert result.status == 2
+    assert "not plain batch descent" in result.out
 
 
 def test_stochastic_descent_is_not_passed_as_batch_descent(run):
     result = run("check sklearn.linear_model:SGDRegressor --law training")
     assert result.status == 2
-    assert "not plain batch descent" in result.out
+    assert "SGDRegressor.fit" in result.out.splitlines()[0]
