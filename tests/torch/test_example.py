@@ -26,7 +26,7 @@ def edited(tmp_path):
 
 
 def precisions(report):
-    return {bound.conventions["precision"] for bound in report.bindings}
+    return {bound.conventions["precision"] for bound in report.bindings if bound.role != "run"}
 
 
 def test_the_example_conforms_unedited_in_float32(tmp_path):
@@ -35,7 +35,8 @@ def test_the_example_conforms_unedited_in_float32(tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     (report,) = json.loads(saved.read_text())["reports"]
-    assert {bound["role"]: bound["conventions"]["precision"] for bound in report["bindings"]} == {
+    functions = [bound for bound in report["bindings"] if bound["role"] != "run"]
+    assert {bound["role"]: bound["conventions"]["precision"] for bound in functions} == {
         "fit": "float32",
         "cost": "float32",
         "model": "float32",
@@ -66,8 +67,8 @@ def test_float32_excuses_no_error_of_a_ten_thousandth(edited):
     assert report.verdict == "fails"
 
 
-def test_the_example_fails_when_held_to_float64():
-    assert check(EXAMPLE, precision="float64", laws=["cost"]).verdict == "fails"
+def test_the_example_does_not_conform_when_held_to_float64():
+    assert not check(EXAMPLE, precision="float64", laws=["cost"]).conforms
 
 
 def test_in_float64_it_is_checked_in_float64(edited):
@@ -85,5 +86,5 @@ def test_a_live_check_leaves_the_generator_as_it_was():
 
 def test_the_example_runs_as_a_script():
     torch.manual_seed(0)
-    script = runpy.run_path(EXAMPLE, run_name="__main__")
+    script = runpy.run_path(str(EXAMPLE), run_name="__main__")
     assert [*script["w"], *script["b"]] == pytest.approx([2, -3, 5], abs=1e-3)

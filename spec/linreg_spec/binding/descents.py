@@ -241,7 +241,8 @@ class Recogniser:
             shaped = ended.size == watched.size(path) and not (by_row or watched.last[path].whole)
             copy = np.isin(np.nan_to_num(ended), np.nan_to_num(latest)).all()
             # One that is stepped and stays still is left out on purpose, as by an option.
-            if stepped and shaped and not copy if watched.moves(path) else not stepped:
+            forgotten = not stepped or watched.last[path].trainable
+            if stepped and shaped and not copy if watched.moves(path) else forgotten:
                 return True
         return False
 

@@ -152,7 +152,8 @@ class Inquiry:
     @property
     def steers(self) -> bool:
         """Some loop's steps are made of its results."""
-        return any(self.definition.id in loop.fed_by for loop in self.program.loops)
+        by_hand = (loop for loop in self.program.loops if "backward" not in loop.operations)
+        return any(self.definition.id in loop.fed_by for loop in by_hand)
 
     def claims(self, role: Role) -> bool:
         """Its name says that it plays the role."""

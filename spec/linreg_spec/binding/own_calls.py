@@ -39,6 +39,7 @@ def on_own_calls(inquiry: Inquiry, records: Sequence[Record]) -> list[Function]:
             for reads in answers.reads(role, view, problem.m, outputs, known) if problem else ():
                 plan = Plan(inquiry.program, record, view, reads)
                 calls = _examples(role, plan, records)
+                calls = [c for c in calls if inquiry.context.precision in (None, c.precision)]
                 if right := _right_on(inquiry.function(role, plan, narrow=True), calls):
                     return [replace(right, own_calls=calls, repeatable=False, resembles=True)]
     return []
