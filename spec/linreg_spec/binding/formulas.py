@@ -16,12 +16,13 @@ from linreg_spec.binding.hints import Purpose, names_a_cost
 from linreg_spec.binding.inquiry import Call, Finding, Inquiry, Suspect, layout_of
 from linreg_spec.binding.own_calls import on_own_calls, with_own_calls
 from linreg_spec.binding.plan import Plan, plan_of
-from linreg_spec.binding.program import CURVES, SOLVING
+from linreg_spec.binding.program import CURVES
 from linreg_spec.binding.slots import TARGET, Quantity
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
 from linreg_spec.laws.subject.roles import GRADIENTS_ALONE, SCALERS, Role
 from linreg_spec.methods.conventions import COSTS
 from linreg_spec.numerics.probes import mismatch, probes
+from linreg_spec.worker.flow import SOLVING
 
 _MOST_LAYOUTS, _MOST_CALLS = 3, 70
 _ARITHMETIC = {"Add", "Sub", "Mult", "Div", "MatMult", "dot", "matmul", "square", "subtract"}

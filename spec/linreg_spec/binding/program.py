@@ -14,7 +14,6 @@ from linreg_spec.worker.wire import Message
 
 T = TypeVar("T")
 
-SOLVING = frozenset({"inv", "pinv", "solve", "lstsq", "inverse", "getI"})
 # What makes a model something else than linear, where it stands between one θ and the next.
 CURVES = frozenset({"exp", "expit", "sigmoid", "tanh", "relu", "softmax", "sin", "cos", "log"})
 # All that plain descent needs. Every other method needs something more, or a number of its own.

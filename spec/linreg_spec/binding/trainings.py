@@ -11,6 +11,7 @@ from linreg_spec.binding.inquiry import Call, Context
 from linreg_spec.binding.measures import is_affine
 from linreg_spec.binding.slots import View
 from linreg_spec.laws.subject.trace import Descent
+from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.probes import mismatch
 from linreg_spec.worker.wire import RESULT
 
@@ -45,11 +46,15 @@ class Training:
         return self.reading is not None and self.reading.witnessed
 
     @property
+    def _results(self) -> list[Array]:
+        outputs = self.record.outputs.items()
+        return [leaf.numbers.ravel() for path, leaf in outputs if path.startswith(RESULT)]
+
+    @property
     def returns_what_it_reached(self) -> bool:
         assert self.reading and self.reading.trace.last is not None
         trace, last = self.reading.trace, self.reading.trace.last
-        outputs = self.record.outputs.items()
-        results = [leaf.numbers.ravel() for path, leaf in outputs if path.startswith(RESULT)]
+        results = self._results
         small = sum(values.size for values in results if values.size <= last.size)
         if trace.cut or trace.error or small < last.size:
             return True
@@ -61,8 +66,7 @@ class Training:
         assert self.reading and self.descent and self.reading.trace.last is not None
         inner, record = self.descent.problem, self.record
         raws = [one for view in views if (one := view.problem(record.inputs)) and one.m == inner.m]
-        results = [leaf.numbers.ravel() for p, leaf in record.outputs.items() if RESULT in p]
-        returned = np.concatenate([one for one in results if one.size <= inner.n])
+        returned = np.concatenate([one for one in self._results if one.size <= inner.n])
         comparable = [raw for raw in raws if is_affine(raw.y, inner.y)]
         for raw in comparable:
             scaled = np.polyfit(inner.y, raw.y, 1)
@@ -89,7 +93,7 @@ class Training:
             np.c_[np.ones((len(X), int(ones and X.shape[1] < theta.size))), X] for X in tables
         ]
         tables = [X for X in tables if X.shape[1] == theta.size and len(X) != problem.m]
-        for values in (one.numbers.ravel() for p, one in record.outputs.items() if RESULT in p):
+        for values in self._results:
             expected = [X @ theta for X in tables if len(X) == values.size]
             history = abs(values.size - trace.steps) <= 1 or trace.cut
             if expected and not history and min(mismatch(values, one) for one in expected) > 1e-4:

@@ -22,13 +22,12 @@ class Variants:
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
         self._context, self._program = inquiry.context, inquiry.program
-        self._definition, self._family = inquiry.definition, inquiry.family
         self.alike: list[int] = []
         """The runs of branches that take the same steps. They may compute other costs."""
 
     def choices(self, leaf: Leaf) -> list[Option]:
         """The values that the code tests an option for."""
-        listed = [value for one in self._family for value in one.options.get(leaf.name, [])]
+        listed = [value for one in self._inquiry.family for value in one.options.get(leaf.name, [])]
         return list(dict.fromkeys(listed)) if leaf.kind == Container.OPTION else []
 
     def branches(self, base: Training, seen: Sequence[Record]) -> Iterator[tuple[str, Training]]:
@@ -77,9 +76,7 @@ class Variants:
         return training(self._context, Call(record)) if record and record.runs else None
 
     def runs_with_its_defaults(self, plan: Plan) -> list[int]:
-        ways = [
-            way for way in self._program.ways(self._definition) if way.owner == plan.record.owner
-        ]
+        ways = [way for way in self._inquiry.ways if way.owner == plan.record.owner]
         optional = {p.path for way in ways for p in way.parameters if p.optional and not p.fixed}
         omitted = optional & paths(plan.view.of(Quantity.RATE, Quantity.COUNT, Quantity.THRESHOLD))
         if not omitted or plan.loop is None:
@@ -89,14 +86,16 @@ class Variants:
 
     def _free(self, record: Record) -> list[tuple[str, Leaf]]:
         """The arguments that the settings do not give."""
-        ways = self._program.ways(self._definition)
+        ways = self._inquiry.ways
         fixed = {one.name for way in ways for one in way.parameters if one.fixed}
         return [
             (p, one) for p, one in record.inputs.items() if is_argument(p) and one.name not in fixed
         ]
 
     def _with(self, base: Training, values: dict[str, Message]) -> Record | None:
-        cuts = [(loop.id, SEARCH_STEPS) for loop in self._program.loops_of(self._definition)]
+        cuts = [
+            (loop.id, SEARCH_STEPS) for loop in self._program.loops_of(self._inquiry.definition)
+        ]
         record = self._program.again(base.record, values=values, cuts=cuts)
         return None if record is None or record.error else record
 
