@@ -66,6 +66,21 @@ class LawResult:
 
 
 @dataclass
+class Change:
+    """Whole lines of the author's own text. Either side may be empty."""
+
+    place: str
+    cell: int | None
+    """In a notebook, counted from 1 over all its cells."""
+    line: int
+    """Of the first line in `before`, counted from 1 in its cell or file."""
+    before: list[str]
+    after: list[str]
+    reason: str
+    """One plain sentence on what was wrong."""
+
+
+@dataclass
 class Bound:
     role: str
     function: str
@@ -112,6 +127,8 @@ class Report:
     adapter: str = ""
     conversation: Conversation | None = None
     curves: Curves | None = None
+    fix: list[Change] = field(default_factory=list)
+    """With all of these changes to the target, and no other, it conforms."""
 
     @property
     def conforms(self) -> bool:
