@@ -88,6 +88,8 @@ class Bound:
     call: str
     layout: str
     conventions: dict[str, str]
+    methods: list[str] = field(default_factory=list)
+    """Empty for plain batch descent."""
 
 
 @dataclass

@@ -41,7 +41,10 @@ def test_the_schema_has_the_fields_of_the_result_model():
     assert models.keys() == DEFINITIONS.keys() - {"number"}
     for name, model in models.items():
         names = {field.name for field in fields(model)}
-        assert DEFINITIONS[name]["properties"].keys() == names == set(DEFINITIONS[name]["required"])
+        properties = DEFINITIONS[name]["properties"]
+        added = {key for key, one in properties.items() if "Since 0." in one.get("description", "")}
+        assert properties.keys() == names
+        assert set(DEFINITIONS[name]["required"]) == names - added
 
 
 @pytest.mark.parametrize(
