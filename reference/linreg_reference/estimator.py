@@ -23,7 +23,7 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):  # type: ignore[m
     Parameters
     ----------
     learning_rate : float or None
-        The rate on the scaled features. None takes 1/L, which is safe on any data.
+        The rate on the scaled features. None takes 1.9/L, near the most that is stable.
     max_iter : int
         The most steps to take. Running out of them gives a `ConvergenceWarning`.
     tol : float
@@ -36,7 +36,7 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):  # type: ignore[m
     def __init__(
         self,
         learning_rate: float | None = None,
-        max_iter: int = 200_000,
+        max_iter: int = 1_000_000,
         tol: float = 1e-13,
         fit_intercept: bool = True,
     ) -> None:
@@ -81,7 +81,7 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):  # type: ignore[m
     def _descend(self, X: Array, y: Array) -> Array:
         """Step until the gradient is all but zero, which solves the normal equations."""
         curvature = float(np.linalg.norm(X, 2)) ** 2 / len(y) or 1.0
-        alpha = 1 / curvature if self.learning_rate is None else self.learning_rate
+        alpha = 1.9 / curvature if self.learning_rate is None else self.learning_rate
         small = self.tol * np.sqrt(curvature * np.mean(y**2))
         theta = np.zeros(X.shape[1])
         grad = derivative(theta, X, y)

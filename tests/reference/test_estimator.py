@@ -51,8 +51,9 @@ def test_the_defaults_converge_on_the_diabetes_data():
     assert_fits(X, y, LinearRegression().fit(X, y).coef_)
 
 
-def test_the_defaults_converge_on_a_cubic():
-    powers = np.arange(1.0, 11)[:, None] ** [1, 2, 3]
+@pytest.mark.parametrize("end", [10, pytest.param(3, marks=pytest.mark.thorough)])
+def test_the_defaults_converge_on_a_cubic(end):
+    powers = np.linspace(1, end, 50)[:, None] ** [1, 2, 3]
     assert_fits(powers, 4 + powers @ [3, -2, 1], [3, -2, 1])
 
 
