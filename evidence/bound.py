@@ -40,10 +40,9 @@ class _Direct:
     usual: Any
 
     def call(self, function, args):
-        if function.observe or function.dtypes:
+        if function.observe:
             return self.usual.call(function, args)
-        dtype = function.declared.dtype
-        given = {k: v.astype(dtype) if isinstance(v, np.ndarray) else v for k, v in args.items()}
+        given = {name: _typed(function, name, value) for name, value in args.items()}
         try:
             result = self.code(**given)
         except (ArithmeticError, ValueError):
@@ -57,6 +56,13 @@ class _Direct:
 
     def text(self, function, exchange):
         return self.usual.text(function, exchange)
+
+
+def _typed(function, name, value):
+    if not isinstance(value, np.ndarray):
+        return value
+    whole = name in function.dtypes and not (value % 1).any()
+    return value.astype(function.dtypes[name] if whole else function.declared.dtype)
 
 
 def runner(functions, settings):

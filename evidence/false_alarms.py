@@ -1,6 +1,7 @@
 """Does correct code ever fail, on any seed or in the targeted search? How near does it come?"""
 
 import argparse
+import gc
 import sys
 from collections import Counter
 from contextlib import ExitStack
@@ -39,9 +40,19 @@ class Tally:
             self.passed.add((law.id, precision))
             seen = (law.ratio or 0, law.id, name)
             self.worst[precision] = max(self.worst.get(precision, seen), seen)
+        if law.outcome == "could not run":
+            print(f"{name}, {precision}, seed {settings.seed}: {law.id}: {law.note}", flush=True)
         if law.outcome == "failed":
             self.alarms.append(f"{name}, {precision}, seed {settings.seed}: {law.id}")
             print(self.alarms[-1], f"ratio {law.ratio}", law.failures[0].example, flush=True)
+
+    def __str__(self):
+        parts = [
+            f"{self.examples[precision]:,} examples in {precision}, "
+            f"with a worst ratio of {ratio:.2f} in {law} on {name}"
+            for precision, (ratio, law, name) in self.worst.items()
+        ]
+        return "; ".join([f"{len(self.alarms)} false alarms", *parts])
 
     def untried(self, precisions):
         """The laws that passed on nothing, in one precision or another."""
@@ -57,7 +68,11 @@ def measure(seeds, examples=0, names=CORRECT, precisions=PRECISIONS, chapters=()
         for name, precision in product(names, precisions):
             strict = name != "scales_inside"
             settings = Settings(
-                strict=strict, precision=precision, examples=examples, laws=list(chapters)
+                strict=strict,
+                precision=precision,
+                examples=examples,
+                laws=list(chapters),
+                timeout=3600,  # A busy machine must not leave examples out.
             )
             if not (functions := stack.enter_context(bound(CORRECT[name], settings))):
                 raise RuntimeError(f"{name} was not bound")
@@ -66,11 +81,14 @@ def measure(seeds, examples=0, names=CORRECT, precisions=PRECISIONS, chapters=()
             laws = [law for law in ON_FUNCTIONS if law.id not in DESERVED.get(name, ())]
             laws = [law for law in laws if settings.selects(law.id)]
             cases.append((name, settings, functions, laws))
-        for seed, (name, settings, functions, laws) in product(seeds, cases):
-            settings = replace(settings, seed=seed)
-            fresh = [replace(function, long_runs={}) for function in functions]
-            for result in runner(fresh, settings).run(laws, lambda law: None):
-                tally.add(name, settings, result)
+        gc.freeze()
+        for done, seed in enumerate(seeds, 1):
+            for name, settings, functions, laws in cases:
+                settings = replace(settings, seed=seed)
+                for result in runner(functions, settings).run(laws, lambda law: None):
+                    tally.add(name, settings, result)
+            if done % 10 == 0 or done == len(seeds):
+                print(f"{done} seeds: {tally}", flush=True)
     return tally
 
 
@@ -84,10 +102,6 @@ def main():
     given = parser.parse_args()
     seeds = range(given.first, given.first + given.seeds)
     tally = measure(seeds, given.examples, CORRECT, given.precision, given.laws)
-    for precision, (ratio, law, name) in tally.worst.items():
-        count = tally.examples[precision]
-        print(f"{precision}: {count:,} examples; worst ratio {ratio:.2f}, in {law} on {name}")
-    print(f"{len(tally.alarms)} false alarms in {len(CORRECT)} programs on {len(seeds)} seeds")
     if not given.laws:
         print("never passed:", *tally.untried(given.precision) or ["none"])
     return bool(tally.alarms)

@@ -13,6 +13,7 @@ if settings.get_current_profile_name() != "search":
     settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+os.environ["XDG_CACHE_HOME"] = str(ROOT / ".pytest_cache")
 
 
 @pytest.fixture(scope="session")

@@ -12,12 +12,12 @@ from linreg_spec.laws import IN_ORDER, LAWS, formulas, foundations
 from linreg_spec.laws.attempt import Attempt, attempt
 from linreg_spec.laws.examples import pool
 from linreg_spec.laws.law import MUST, Law, Topic
-from linreg_spec.laws.searching import search
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.function import FATAL, Error, Exchange, Function, Trouble
 from linreg_spec.laws.subject.roles import TRAINERS
 from linreg_spec.mistakes import Mistake
 from linreg_spec.numerics.choices import Kind
+from linreg_spec.numerics.memory import Memory
 from linreg_spec.numerics.problem import Example, Problem
 from linreg_spec.numerics.scikit_learn import Solver
 from linreg_spec.results import LawResult, Outcome
@@ -65,6 +65,9 @@ class Runner:
     """The laws of mathematics that something kept from running."""
     _faults: list[_Fault] = field(default_factory=list)
     _too_large: float = float("inf")
+
+    def __post_init__(self) -> None:
+        self.functions = [replace(function, memory=Memory()) for function in self.functions]
 
     @property
     def is_stuck(self) -> bool:
@@ -179,8 +182,11 @@ class Runner:
         for kind, example in examples:
             if (one := tried(kind, example)) and one.failed:
                 return one
-        if more and result.examples and (one := search(law, candidate, settings.seed, more, tried)):
-            return one
+        if more and result.examples:
+            from linreg_spec.laws.searching import search
+
+            if one := search(law, candidate, settings.seed, more, tried):
+                return one
         result.note = _TOO_SLOW if slow else result.note
         if result.informative < needed and not slow and candidate.conventions.most_steps < 5000:
             result.outcome, result.note = (

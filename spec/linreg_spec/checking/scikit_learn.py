@@ -1,37 +1,35 @@
-"""scikit-learn in a process of its own, which runs this file.
+"""scikit-learn's answers, kept in the user's cache: importing it takes as long as a whole check."""
 
-Importing it takes as long as all the laws together, so the command line has that done meanwhile.
-"""
-
-import gc
 import json
-import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from typing import Any
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
 
-from linreg_spec.binding.process import Ended, Process, Silence
-from linreg_spec.numerics.scikit_learn import Solver, solve
+from platformdirs import user_cache_path
 
+from linreg_spec.numerics.precision import Array
+from linreg_spec.numerics.scikit_learn import solve
 
-@contextmanager
-def solving_elsewhere() -> Iterator[Solver]:
-    with closing(Process([sys.executable, "-P", "-m", __name__])) as process:
-
-        def ask(X: Any, y: Any, intercept: bool) -> list[float]:
-            request = json.dumps([X.tolist(), y.tolist(), intercept]) + "\n"
-            try:
-                return list(json.loads(process.exchange(request.encode(), timeout=300)))
-            except (Ended, Silence):
-                raise OSError(f"scikit-learn could not be run: {process.stderr[-300:]}") from None
-
-        yield ask
+_version = cache(version)
 
 
-if __name__ == "__main__":
-    gc.disable()
-    solve([[0.0], [1.0]], [0.0, 1.0], intercept=True)
-    gc.freeze()
-    gc.enable()
-    for line in sys.stdin:
-        print(json.dumps(solve(*json.loads(line))), flush=True)
+def solve_or_recall(X: Array, y: Array, intercept: bool) -> list[float]:
+    """A cache that is missing, spoilt or read-only costs only time."""
+    question = json.dumps([X.tolist(), y.tolist(), intercept])
+    folder = user_cache_path("linreg-spec") / f"scikit-learn-{_version('scikit-learn')}"
+    file = folder / _digest(question)
+    with suppress(OSError, ValueError):
+        answer, seal = file.read_text("ascii").split("\n")
+        if seal == _digest(question + answer):
+            return list(json.loads(answer))
+    theta = solve(X, y, intercept)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        answer = json.dumps(theta)
+        file.write_text(f"{answer}\n{_digest(question + answer)}", "ascii")
+    return theta
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()

@@ -24,14 +24,14 @@ from linreg_spec.checking.own_data import OwnData
 from linreg_spec.checking.own_runs import OwnRuns
 from linreg_spec.checking.replay import Replay
 from linreg_spec.checking.runner import Runner
+from linreg_spec.checking.scikit_learn import solve_or_recall
 from linreg_spec.checking.settings import Settings
 from linreg_spec.diagnosis.explaining import Locate
 from linreg_spec.errors import UsageError
-from linreg_spec.laws.searching import hypothesis_elsewhere
 from linreg_spec.laws.subject.describing import hold
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.numerics.precision import PRECISIONS
-from linreg_spec.numerics.scikit_learn import Solver, solve
+from linreg_spec.numerics.scikit_learn import solve
 from linreg_spec.results import Conversation, Report, Verdict
 from linreg_spec.worker.isolation import borrowed_generators
 from linreg_spec.worker.wire import Message
@@ -46,7 +46,6 @@ class Session:
     data: OwnData | None = None
     replay: Replay | None = None
     progress: Callable[[str], None] | None = None
-    scikit_learn: Solver = solve
 
     def check_target(self, text: str) -> Report:
         """A file, a notebook or a module, in a worker process."""
@@ -96,7 +95,7 @@ class Session:
     def _check(self, name: str, channel: Channel, target: Target | None) -> Report:
         report = self._report(name)
         try:
-            with closing(channel), hypothesis_elsewhere(), np.errstate(all="ignore"):
+            with closing(channel), np.errstate(all="ignore"):
                 self._fill(report, channel, target)
         except Broken as broken:
             report = self._report(name, broken.reason)
@@ -122,7 +121,8 @@ class Session:
             OwnRuns(binding.runs, place, settings.required),
             settings,
             place,
-            self.scikit_learn,
+            # Only the fixed pool's questions come again.
+            solve if settings.examples or self.data else solve_or_recall,
         )
         laws = [law for law in settings.catalogue.values() if settings.selects(law.id)]
         if self.replay:

@@ -3,8 +3,6 @@
 import argparse
 import gc
 import os
-import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 from linreg_spec.cli.fit import column_names
@@ -99,21 +97,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from linreg_spec.checking.scikit_learn import solving_elsewhere
-    from linreg_spec.numerics.scikit_learn import solve
-
     # The matrices are tiny, so more threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # What is imported stays, so the collector need not look through it again and again.
+    gc.disable()
+    from linreg_spec.cli.checking import run_check
 
-    # A class's files are checked on every core, which leaves none to import it meanwhile.
-    alone = len(arguments.targets) < 2 and not any(map(os.path.isdir, arguments.targets))
-    every_law = not (arguments.laws or arguments.replay)
-    wanted = alone and every_law and "sklearn" not in sys.modules
-    with solving_elsewhere() if wanted else nullcontext(solve) as scikit_learn:
-        # What is imported stays, so the collector need not look through it again and again.
-        gc.disable()
-        from linreg_spec.cli.checking import run_check
-
-        gc.freeze()
-        gc.enable()
-        return run_check(arguments, scikit_learn)
+    gc.freeze()
+    gc.enable()
+    return run_check(arguments)

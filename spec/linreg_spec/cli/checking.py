@@ -17,7 +17,6 @@ from linreg_spec.checking.session import REFERENCE, Session
 from linreg_spec.checking.settings import Settings, find_settings, read_settings
 from linreg_spec.cli.outputs import check_outputs
 from linreg_spec.errors import UsageError
-from linreg_spec.numerics.scikit_learn import Solver
 from linreg_spec.reports import terminal
 from linreg_spec.reports.json_file import read_replays
 from linreg_spec.reports.text import plain_console
@@ -27,7 +26,7 @@ INTERRUPTED = 130
 _WRITERS = {"json": "json_file", "junit": "junit", "csv": "csv_file", "html": "html_page"}
 
 
-def run_check(arguments: argparse.Namespace, scikit_learn: Solver) -> int:
+def run_check(arguments: argparse.Namespace) -> int:
     _check_usage(arguments)
     targets = list(
         dict.fromkeys(file for target in arguments.targets for file in submissions(target))
@@ -41,7 +40,6 @@ def run_check(arguments: argparse.Namespace, scikit_learn: Solver) -> int:
     console = plain_console()
     if len(jobs) == 1 and targets in ([], arguments.targets):
         session, target = jobs[0]
-        session = replace(session, scikit_learn=scikit_learn)
         reports = [_check_one(session, target, bool(arguments.exec), console)]
         reports[0].assumptions += (
             [f"the settings are those in {os.path.relpath(config)}"] if config else []

@@ -9,7 +9,6 @@ from linreg_spec.laws import formulas
 from linreg_spec.laws.conditions import KNOWN_START, PYTHON
 from linreg_spec.laws.law import MUST, ONCE, SHOULD, Claims, Condition, law
 from linreg_spec.laws.subject.candidate import Candidate
-from linreg_spec.laws.subject.describing import describe
 from linreg_spec.laws.subject.function import Trouble
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.conventions import NO_HISTORY
@@ -73,7 +72,7 @@ def results_are_not_rounded(candidate: Candidate, problem: Problem) -> Claims:
 
     Four decimals are none at all for a slope of 0.00003. Round when printing.
     """
-    found = candidate.subject.found or candidate.conventions
+    found = candidate.conventions
     yield exactly("the decimals that it rounds to", found.decimals or found.history_decimals, None)
 
 
@@ -103,7 +102,7 @@ def no_column_is_ignored(candidate: Candidate, problem: Problem) -> Claims:
     only_if=[
         PYTHON,
         KNOWN_START,
-        Condition("its name and signature are not the reference's", lambda c: c.subject.exact),
+        Condition("its name and signature are not the reference's", lambda c: c.is_exact),
     ],
     examples=ONCE,
     otherwise="flat arrays broadcast against its columns in silence",
@@ -126,7 +125,7 @@ def flat_arrays_do_not_broadcast(candidate: Candidate, problem: Problem) -> Clai
     MUST,
     [*formulas.ROLES, Role.SHOULD_STOP],
     rests_on=ALL_THAT_SHOW_THEM,
-    only_if=[Condition("no convention is required of it", lambda c: c.subject.required)],
+    only_if=[Condition("no convention is required of it", lambda c: c.required)],
     examples=ONCE,
 )
 def are_as_required(candidate: Candidate, problem: Problem) -> Claims:
@@ -135,9 +134,6 @@ def are_as_required(candidate: Candidate, problem: Problem) -> Claims:
     The other laws already hold it to those, wherever a call can show the difference. This one is
     for the rest, such as a trainer that takes no threshold.
     """
-    function = candidate.subject
-    found = describe(function, function.found or function.conventions)
-    for name, accepted in function.required.items():
-        yield exactly(
-            f"its {name}", found[name], found[name] if found[name] in accepted else accepted[0]
-        )
+    for name, accepted in candidate.required.items():
+        own = candidate.follows[name]
+        yield exactly(f"its {name}", own, own if own in accepted else accepted[0])

@@ -48,7 +48,7 @@ def same_call_same_result(candidate: Candidate, problem: Problem) -> Claims:
     rounding; they need not be equal to the bit, since a library may add in another order. The
     random generators are seeded before each call, so a random start is no breach.
     """
-    starts = []
+    candidate, starts = candidate.afresh(), []
     for data in (problem, problem, _other(candidate, problem), problem):
         yield from formulas.is_right(candidate, data)
         starts.append(candidate.began)
@@ -126,7 +126,7 @@ def reads_its_parameters(candidate: Candidate, problem: Problem) -> Claims:
 
     It is right for as long as its callers pass just those globals, and the other laws set both.
     """
-    yield exactly("the globals that it reads", [*candidate.subject.aliases], [])
+    yield exactly("the globals that it reads", [*candidate.aliases], [])
 
 
 @law(

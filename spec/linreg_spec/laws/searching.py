@@ -37,7 +37,7 @@ class _Fails(Exception):
 
 
 @contextmanager
-def hypothesis_elsewhere() -> Iterator[None]:
+def _hypothesis_elsewhere() -> Iterator[None]:
     """Even with no database, Hypothesis writes a cache, by default into the user's folder."""
     with tempfile.TemporaryDirectory(prefix="linreg-") as folder:
         set_hypothesis_home_dir(folder)
@@ -63,7 +63,7 @@ def _run(
         verbosity=Verbosity.quiet,
         suppress_health_check=list(HealthCheck),
     )
-    with suppress(_Done, _Fails, Flaky, Unsatisfiable):
+    with _hypothesis_elsewhere(), suppress(_Done, _Fails, Flaky, Unsatisfiable):
         seeded(seed)(own(given(over)(test)))()
 
 

@@ -1,14 +1,15 @@
 """Exact gradient descent, and how far a rounded run may stray from it."""
 
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from linreg_spec.numerics import bounds, oracle
-from linreg_spec.numerics.ball import Ball, Numbers
+from linreg_spec.numerics.ball import Ball
 from linreg_spec.numerics.exact import Exact
+from linreg_spec.numerics.memory import remembered
 from linreg_spec.numerics.precision import FLOAT64, Array, Precision, norm
 from linreg_spec.numerics.problem import Problem
 
@@ -116,11 +117,11 @@ class Path:
 
 def shared_path(problem: Problem, start: Ball, rate: Fraction, precision: Precision) -> Path:
     """Many laws, and all the files of a class, follow the same few paths."""
-    return _shared(problem, tuple(start.value), tuple(start.radius), rate, precision)
+    return _shared(problem, start.value, start.radius, rate, precision)
 
 
-@lru_cache(maxsize=1024)
+@remembered
 def _shared(
-    problem: Problem, start: Numbers, radius: Numbers, rate: Fraction, precision: Precision
+    problem: Problem, start: Array, radius: Array, rate: Fraction, precision: Precision
 ) -> Path:
     return Path(problem, Ball(start, radius), rate, precision)

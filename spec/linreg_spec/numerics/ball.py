@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ class Ball:
 
     def __init__(self, value: Numbers, radius: Numbers = 0.0) -> None:
         self.value: Array = np.asarray(value, dtype=float)
-        self.radius: Array = np.zeros(self.value.shape) + np.asarray(radius)
+        self.radius: Array = np.zeros(self.value.shape) + radius
 
     @staticmethod
     def rounded(value: Numbers, radius: Numbers = 0.0) -> "Ball":
@@ -144,10 +145,10 @@ def _claim(
 ) -> Claim:
     bound = actual.radius + expected.radius
     with np.errstate(all="ignore"):
-        ratios = np.where(error <= 0, 0.0, error / bound)
-        finite = np.isfinite(actual.value) & ~np.isnan(ratios)
-        ratio = float(np.max(np.where(finite, ratios, np.inf)))
-        informative = np.any(100 * bound < (abs(expected.value) if scale is None else scale))
+        ratio = float(np.where(error <= 0, 0.0, error / bound).max())
+        if isnan(ratio) or not np.isfinite(actual.value).all():
+            ratio = np.inf
+        informative = (100 * bound < (abs(expected.value) if scale is None else scale)).any()
         shown = np.asarray(units(actual.value)), np.asarray(units(expected.value))
     return Claim(subject, relation, *shown, ratio, bool(informative))
 

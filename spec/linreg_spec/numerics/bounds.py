@@ -8,16 +8,19 @@ column by its size as a whole. The terms in η cover underflow.
 
 import numpy as np
 
+from linreg_spec.numerics.memory import remembered
 from linreg_spec.numerics.precision import FLOAT64, Array, Precision, norm
 from linreg_spec.numerics.problem import Problem
 
 
+@remembered
 def model(problem: Problem, precision: Precision) -> Array:
     X = abs(problem.X)
     terms: Array = (X + 2 * X.mean(axis=0)) @ abs(problem.theta)
     return precision.gamma(problem.n + 3) * terms + 2 * problem.n * precision.tiny
 
 
+@remembered
 def cost(problem: Problem, precision: Precision) -> float:
     """The n² admits the expanded form θᵀHθ/2 − bᵀθ + yᵀy/2m, which can even go negative."""
     n, S = problem.n, _size(problem)
@@ -25,6 +28,7 @@ def cost(problem: Problem, precision: Precision) -> float:
     return float(precision.gamma(_roundings(problem) + n * n + 2 * n + 16) * S * S / 2 + underflow)
 
 
+@remembered
 def derivative(problem: Problem, precision: Precision) -> Array:
     K, (c, _) = _roundings(problem), problem.sizes
     return precision.gamma(K) * c * _size(problem) + K * precision.tiny * _largest_factor(problem)
@@ -34,6 +38,7 @@ def step(theta: Array, grad: Array, alpha: float, precision: Precision) -> Array
     return precision.gamma(5) * (abs(theta) + alpha * abs(grad)) + precision.tiny
 
 
+@remembered
 def descent_step(problem: Problem, alpha: float, precision: Precision) -> Array:
     """A step from the data. Each row's share may be taken from θ in turn: m more roundings."""
     K, (c, _) = _roundings(problem), problem.sizes
@@ -54,6 +59,7 @@ def drift(problem: Problem, alpha: float, precision: Precision) -> tuple[float, 
     )
 
 
+@remembered
 def zscore(X: Array, z: Array, precision: Precision, power: int) -> Array:
     """Power 2 admits the one-pass variance, mean(x²) − mean(x)². Power 1 asks for two passes."""
     sigma = X.std(axis=0)
@@ -64,12 +70,14 @@ def zscore(X: Array, z: Array, precision: Precision, power: int) -> Array:
     return bound
 
 
+@remembered
 def offset(X: Array) -> Array:
     """κ = rms(x)/σ by column: how far the data lies from zero, in deviations."""
     kappa: Array = np.sqrt(np.mean(X * X, axis=0)) / X.std(axis=0)
     return kappa
 
 
+@remembered
 def minmax(X: Array, precision: Precision) -> Array:
     """It may be measured from either end."""
     terms = abs(X) + abs(X.min(axis=0)) + abs(X.max(axis=0))

@@ -1,12 +1,23 @@
 """The examples that laws are tried on."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import TypeVar
 
 import numpy as np
 
 from linreg_spec.numerics.exact import Exact, solve
+from linreg_spec.numerics.memory import Memory, fingerprint
 from linreg_spec.numerics.precision import Array
+
+T = TypeVar("T")
+
+
+def _of_the_data(work: Callable[["Problem"], T]) -> "cached_property[T]":
+    """A property that is worked out once for all problems with this X and y."""
+    memory = Memory()
+    return cached_property(wraps(work)(lambda p: memory.recall(lambda: work(p), p.X, p.y)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +32,20 @@ class Problem:
 
     def at(self, theta: Array) -> "Problem":
         """The same data at another point. What was worked out about the data is kept."""
-        moved = replace(self, theta=theta)
-        vars(moved).update({**vars(self), "theta": theta})
+        moved = object.__new__(Problem)
+        vars(moved).update(vars(self), theta=theta)
         return moved
 
     def rows(self, index: slice | list[int]) -> "Problem":
         return replace(self, X=self.X[index], y=self.y[index])
+
+    @property
+    def fingerprint(self) -> Hashable:
+        return self._data, fingerprint(self.theta), self.pace, self.steps
+
+    @cached_property
+    def _data(self) -> Hashable:
+        return fingerprint(self.X), fingerprint(self.y)
 
     @property
     def m(self) -> int:
@@ -36,7 +55,7 @@ class Problem:
     def n(self) -> int:
         return int(self.X.shape[1])
 
-    @cached_property
+    @_of_the_data
     def sizes(self) -> tuple[Array, float]:
         """The root mean square of each column, and of y. No square is taken, lest it underflow."""
         columns, target = (np.hypot.reduce(abs(a)) / np.sqrt(self.m) for a in (self.X, self.y))
@@ -50,13 +69,13 @@ class Problem:
     def exact_y(self) -> Exact:
         return Exact.of(self.y)
 
-    @cached_property
+    @_of_the_data
     def moments(self) -> tuple[Exact, Exact]:
         """H = XᵀX/m and b = Xᵀy/m, so that the gradient is Hθ − b."""
         X, y = self.exact_X, self.exact_y
         return X.T @ X / self.m, X.T @ y / self.m
 
-    @cached_property
+    @_of_the_data
     def optimum(self) -> Exact:
         """θ*, the least-squares solution of least norm. It is the one in the range of H."""
         H, b = self.moments
@@ -87,7 +106,7 @@ class Problem:
         move = np.linalg.lstsq(self.X / sizes, self.y - self.X @ theta, rcond=1e-10)[0]
         return np.asarray(theta + move / sizes)
 
-    @cached_property
+    @_of_the_data
     def spectrum(self) -> tuple[Array, Array]:
         """The eigenvalues of H, ascending, and its eigenvectors as columns."""
         values, vectors = np.linalg.eigh(self.X.T @ self.X / self.m)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
+from typing import TYPE_CHECKING
 
 import numpy as np
-from hypothesis import strategies as st
 from numpy.random import Generator
 
 from linreg_spec.numerics.ball import require
@@ -13,6 +13,9 @@ from linreg_spec.numerics.choices import ANY, Choices, Kind, one_of
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Array, norm
 from linreg_spec.numerics.problem import Costs, Problem
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 
 def _kind(recipe: Callable[[Choices, Domain], Problem]) -> Kind[Problem]:
@@ -265,7 +268,9 @@ def cost_pairs(choose: Choices, domain: Domain) -> Costs:
     return Costs((after + fall) * unit, after * unit, threshold * unit)
 
 
-def problems(domain: Domain = ANY) -> st.SearchStrategy[Problem]:
+def problems(domain: Domain = ANY) -> "SearchStrategy[Problem]":
     """A mix for tests of your own."""
+    from hypothesis import strategies as st
+
     sizes = small_integers, gaussian, large_values, small_values, offsets, outliers
     return st.one_of([kind(domain) for kind in (*sizes, square, wide, past_a_power_of_two)])

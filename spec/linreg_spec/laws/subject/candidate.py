@@ -4,7 +4,7 @@ Results come in the reference's units, as balls: the radius is the most by which
 differ from the exact value, so a law's tolerance follows from the arithmetic that it does.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from linreg_spec.laws.subject import history, training
+from linreg_spec.laws.subject.describing import describe
 from linreg_spec.laws.subject.function import (
     FATAL,
     CallFailed,
@@ -62,6 +63,19 @@ class Candidate:
         return self.subject.conventions
 
     @property
+    def follows(self) -> Mapping[str, str]:
+        """The conventions that it was seen to follow, by name, whatever it is held to."""
+        return describe(self.subject, self.subject.found or self.conventions)
+
+    @property
+    def required(self) -> Mapping[str, Sequence[str]]:
+        return self.subject.required
+
+    @property
+    def aliases(self) -> Sequence[str]:
+        return self.subject.aliases
+
+    @property
     def precision(self) -> Precision:
         return self.conventions.precision
 
@@ -105,9 +119,12 @@ class Candidate:
         return replace(self, functions={role: self.functions[role], **self.functions})
 
     def changed(self, **changes: Any) -> "Candidate":
-        return replace(
-            self, functions={role: replace(f, **changes) for role, f in self.functions.items()}
-        )
+        functions = {role: replace(f, memory=None, **changes) for role, f in self.functions.items()}
+        return replace(self, functions=functions)
+
+    def afresh(self) -> "Candidate":
+        """Like any that is changed, it makes each call, even one that has been made before."""
+        return self.changed()
 
     def watched(self) -> "Candidate":
         return self.changed(observe=True)
@@ -228,7 +245,7 @@ class Candidate:
         alpha = min(2 / (values[0] + problem.L), 1.75 / problem.L)
         rho = max(abs(1 - alpha * values).max(), 0.1)
         steps = int(np.log(self.precision.u) / np.log(rho)) + 1
-        run = training.train_once(self.subject, problem, alpha, steps)
+        run = self.train(problem, alpha, steps)
         remaining = run.path.theta(run.steps) - Ball.of(problem.optimum)
         return run.theta.widened(abs(remaining.value) + remaining.radius)
 

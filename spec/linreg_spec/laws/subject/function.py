@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 
 from linreg_spec.laws.subject.roles import Arguments, Role
 from linreg_spec.methods.conventions import Conventions
+from linreg_spec.numerics.memory import Memory
 from linreg_spec.numerics.precision import Array, Precision
 from linreg_spec.numerics.problem import Problem
 
@@ -135,6 +137,8 @@ class Function:
     """A column of ones, if it needs one, is its caller's to add."""
     rates: Sequence[float] = ()
     """The numbers that it holds, among which a hard-coded rate must be."""
+    counts: Sequence[int] = ()
+    """The whole numbers that it holds beside its parameters, among which a hidden cap must be."""
     aliases: Sequence[str] = ()
     """The globals that it reads in place of its parameters."""
     own_calls: Sequence[Answered] = ()
@@ -155,7 +159,9 @@ class Function:
     dtypes: Mapping[str, str] = field(default_factory=dict)
     log: list[Exchange] = field(default_factory=list)
     latest: list[Any] = field(default_factory=lambda: [None])
-    long_runs: dict[object, tuple[Any, Exchange]] = field(default_factory=dict)
+    memory: Memory | None = None
+    """With one, a call that has been made is not made again. Whether it would give the same is
+    one law's matter."""
 
     def takes(self, name: str) -> bool:
         return name in self.inputs
@@ -174,16 +180,23 @@ class Function:
         """As it was in one of its own calls, which may have been in a lower precision."""
         precision = max(call.precision, self.conventions.precision, key=lambda one: one.u)
         domain = replace(self.conventions.domain, precision=precision)
-        return replace(self, caller=call).following(domain=domain)
+        return replace(self, caller=call, memory=None).following(domain=domain)
 
     def call(self, **args: Any) -> Any:
-        reply = self.caller.call(self, args)
-        exchange = Exchange(self.role, args, reply, dtypes=self.dtypes, previous=self.latest[0])
+        ask, given = partial(self._ask, args), (self.caller, *args, *args.values())
+        reply, previous = self.memory.recall(ask, *given) if self.memory else ask()
+        exchange = Exchange(self.role, args, reply, dtypes=self.dtypes, previous=previous)
         self.log.append(exchange)
         if reply.error:
             raise CallFailed(reply.error, exchange)
-        self.latest[0] = reply.result
         return _shaped(exchange)
+
+    def _ask(self, args: Arguments) -> tuple[Reply, Any]:
+        """The reply, and the result of the call before."""
+        previous, reply = self.latest[0], self.caller.call(self, args)
+        if not reply.error:
+            self.latest[0] = reply.result
+        return reply, previous
 
 
 def _shaped(exchange: Exchange) -> Any:

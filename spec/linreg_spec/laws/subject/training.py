@@ -146,17 +146,6 @@ def train(
     )
 
 
-def train_once(trainer: Function, problem: Problem, alpha: float, steps: int) -> Run:
-    """Several laws look at the same long run. Whether it would repeat is another law's matter."""
-    key = problem, alpha, steps, trainer.conventions
-    if key in trainer.long_runs:
-        trainer.log.append(trainer.long_runs[key][1])
-    else:
-        trainer.long_runs[key] = train(trainer, problem, alpha, steps), trainer.log[-1]
-    run: Run = trainer.long_runs[key][0]
-    return run
-
-
 def _stalled(path: Path, k: int, threshold: float) -> bool:
     """Whether step k gains less than rounding, or than the threshold by any usual measure."""
     before, after = path.cost(k - 1), path.cost(k)
