@@ -75,3 +75,26 @@ def test_each_way_to_scale_inside_conforms(statistics, tmp_path):
     report = checked(SCALES.format(statistics), tmp_path)
     assert report.conforms, report
     assert {law.id: law.outcome for law in report.laws}["training.first-steps"] == "passed"
+
+
+CAPPED = """import numpy as np
+LIMIT = 10**4
+def gradient_descent(X, y, alpha, num_iters=50_000):
+    theta = np.zeros(X.shape[1])
+    for k in range({}):
+        theta = theta - alpha * X.T @ (X @ theta - y) / len(y)
+        if k % 3000 == 0:
+            print(theta)
+    return theta
+"""
+
+
+@pytest.mark.parametrize(("cap", "steps"), [("5000", 5000), ("LIMIT", 10_000)])
+def test_a_cap_beyond_the_pools_longest_run_is_found(cap, steps, tmp_path):
+    report = checked(CAPPED.format(f"min(num_iters, {cap})"), tmp_path)
+    ((law, failure),) = report.failures("error")
+    assert (law.id, failure.actual) == ("training.cap-holds", steps)
+
+
+def test_a_large_number_that_is_no_cap_does_no_harm(tmp_path):
+    assert checked(CAPPED.format("num_iters"), tmp_path).conforms

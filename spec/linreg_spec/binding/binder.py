@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from linreg_spec.binding import stumbles
+from linreg_spec.binding import settling, stumbles
 from linreg_spec.binding.coverage import Binding, Status, Why
 from linreg_spec.binding.descents import is_another_model
 from linreg_spec.binding.facts import Definition
@@ -55,6 +55,7 @@ class Binder:
             if definition.id not in self._settled:
                 self._add(definition, *_asked(FormulaInquiry(self._context, definition)))
 
+        binding.functions = settling.as_wide_as_the_rest(binding.functions)
         self._loops.covered |= self._uncalled
         vouched = program.places(program.definitions[number] for number in self._context.vouched)
         binding.coverage.entries = [

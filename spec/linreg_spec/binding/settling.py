@@ -55,6 +55,23 @@ def for_any_first_column(function: Function) -> Function:
     return function
 
 
+def as_wide_as_the_rest(functions: list[Function]) -> list[Function]:
+    """The reference's name and signature promise any width, where others keep that promise."""
+    exact = [
+        one.conventions.domain
+        for one in functions
+        if one.exact and one.takes("theta") and one.takes("X")
+    ]
+    if all(domain.columns for domain in exact):
+        return functions
+    return [
+        one.following(domain=replace(one.conventions.domain, columns=None), ignores_columns=False)
+        if one.exact and one.conventions.ignores_columns
+        else one
+        for one in functions
+    ]
+
+
 def for_varied_data(trainer: Function) -> Function:
     """One that prepares its data may not be meant for a constant feature or target."""
     domain = trainer.conventions.domain

@@ -87,11 +87,20 @@ class TrainerPlans:
         if one.descent:
             others = [] if one.is_right else function.rates
             function = replace(function, rates=[one.descent.rate, *others])
-        if not plan.cuts or not one.reading or one.reading.trace.cut:
+        if not plan.cuts:
+            return replace(function, counts=self._counts())
+        if not one.reading or one.reading.trace.cut:
             return function
         # It has a count of its own, unless a threshold is what ended it.
         counted = one.reading.watched.loop.counted or not plan.view.of(Quantity.THRESHOLD)
         return function.following(most_steps=one.reading.trace.steps) if counted else function
+
+    def _counts(self) -> list[int]:
+        family, ways = self.inquiry.family, self.inquiry.ways
+        held = {c for one in family for c in one.constants}.union(*(way.globals for way in ways))
+        defaults = [p.value for way in ways for p in way.parameters if p.optional and p.value]
+        held -= {leaf.number for leaf in defaults if leaf.size == 1}
+        return [int(number) for number in held if number % 1 == 0]
 
     def readings(self, plan: Plan) -> Iterator[Plan]:
         """Where θ may be: in its predictions, in what it returns or keeps, or in its loop."""

@@ -1,15 +1,20 @@
 """The fixed pool of examples, which all laws and candidates share."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from linreg_spec.laws.law import THOROUGH, Law, Plan
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.numerics import strategies
 from linreg_spec.numerics.choices import Kind
 from linreg_spec.numerics.domain import Domain
-from linreg_spec.numerics.problem import Example
+from linreg_spec.numerics.memory import remembered
+from linreg_spec.numerics.problem import Example, Problem
+
+T = TypeVar("T")
+# A longer run would take seconds.
+_HIGHEST_CAP = 100_000
 
 
 def plan_for(law: Law, candidate: Candidate) -> Plan:
@@ -36,9 +41,19 @@ def pool(
     for kind, count in plan_for(law, candidate).items():
         for index in range(max(count, least)):
             yield kind, _sample(kind, candidate.domain, seed, index)
+        if kind is strategies.long_runs:
+            yield from ((kind, run) for run in _past_its_counts(candidate, seed))
 
 
-@lru_cache(maxsize=2048)
-def _sample(kind: Kind[Example], domain: Domain, seed: int, index: int) -> Example:
+def _past_its_counts(candidate: Candidate, seed: int) -> Iterator[Problem]:
+    """No run is longer than every cap, but one can be longer than those that the code holds."""
+    run = _sample(strategies.long_runs, candidate.domain, seed, 0)
+    if caps := [count for count in candidate.subject.counts if run.steps <= count <= _HIGHEST_CAP]:
+        steps = max(caps) * 9 // 8
+        yield replace(run, steps=steps, pace=run.pace * run.steps / steps)
+
+
+@remembered
+def _sample(kind: Kind[T], domain: Domain, seed: int, index: int) -> T:
     """The same object each time, so that what was worked out about it is kept."""
     return kind.sample(domain, seed, index)

@@ -96,11 +96,16 @@ def cap_holds(candidate: Candidate, problem: Problem) -> Claims:
     """With nothing else to stop it, it takes exactly the steps that it was allowed.
 
     It does not call that convergence. The long run is slow enough for step 2,049 to show, so it
-    also finds a rate that decays or a second, hidden cap.
+    also finds a rate that decays or a second, hidden cap. If the code holds a larger whole number,
+    up to 100,000, another run goes past that.
     """
     for steps in [problem.steps, *[0] * candidate.is_exact]:
         run = candidate.train(problem, problem.alpha, steps)
-        yield equal(f"θ after {_steps(run.steps)}", run.theta, run.path.theta(run.steps))
+        arrived = equal(f"θ after {_steps(run.steps)}", run.theta, run.path.theta(run.steps))
+        taken = run.steps if arrived.holds else run.path.nearest(run.theta.value, run.steps)
+        if taken < run.steps and equal("θ", run.theta, run.path.theta(taken)).holds:
+            yield exactly("the length of its run", taken, run.steps)
+        yield arrived
         if run.converged is not None and not run.may_stop_by(run.steps):
             yield exactly(Topic.CONVERGED, run.converged, False)
 

@@ -77,6 +77,9 @@ class Observation:
             # A result of the wrong shape may well raise an error further on.
             misshapen = self.trouble == Trouble.RAISED and predicted.size != self._size
             return 0.0 if misshapen else np.inf
+        if self.exchange.role in SCALERS and np.ptp(self.exchange.args["X"], axis=0).all():
+            # Scaling by rows meets 0/0 in a constant row, whether or not it is guarded.
+            predicted = np.where(np.isnan(actual) & (predicted == 0), np.nan, predicted)
         if not np.array_equal(finite, np.isfinite(predicted)):
             return np.inf
         decimals = conventions.history_decimals if "costs" in self.keys else conventions.decimals
