@@ -12,6 +12,9 @@ settings.register_profile(
 if settings.get_current_profile_name() != "search":
     settings.load_profile("seeded")
 
+# Otherwise each failure that a test provokes would be printed as an annotation too.
+os.environ.pop("GITHUB_ACTIONS", None)
+
 ROOT = Path(__file__).parent.parent
 os.environ["XDG_CACHE_HOME"] = str(ROOT / ".pytest_cache")
 

@@ -13,6 +13,7 @@ from typing import Any
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.checking.session import REFERENCE, Session
 from linreg_spec.checking.settings import Settings, find_settings, read_settings
+from linreg_spec.checking.sharing import without_fix, without_paths
 from linreg_spec.laws.subject.roles import ROLES
 from linreg_spec.reports import terminal, wording
 from linreg_spec.results import Outcome, Report, Verdict
@@ -22,7 +23,7 @@ class ShownReport(Report):
     """A report that prints as the command line prints it, and shows inline in a notebook."""
 
     def __repr__(self) -> str:
-        return terminal.full(self).plain
+        return terminal.brief(self).plain
 
     def _repr_html_(self) -> str:
         from linreg_spec.reports.html_page import fragment
@@ -39,7 +40,7 @@ def check(target: Any = None, /, **options: Any) -> ShownReport:
     such as `strict=True`, or `config`, the path of a settings file.
     """
     if target is None and not options.keys() & ROLES:
-        return _shown(Session(_settings(options, None)).check_target(REFERENCE))
+        return _shown(_settings(options, None), Session.check_target, REFERENCE)
     roles = {str(role): options.pop(role) for role in ROLES if role in options}
     if isinstance(target, Mapping):
         target, roles = None, {**target, **roles}
@@ -50,16 +51,17 @@ def check(target: Any = None, /, **options: Any) -> ShownReport:
         if roles:
             raise TypeError("functions by role go with no path; `roles={...}` takes their names")
         path = os.fspath(target)
-        return _shown(Session(_settings(options, path)).check_target(path))
+        return _shown(_settings(options, path), Session.check_target, path)
     if hasattr(target, "fit") and not isinstance(target, (type, ModuleType)):
         options["arguments"] = _options_of(target) | options.get("arguments", {})
     return _shown(
-        Session(_settings(options, "")).check_objects(_name(target, roles), target, roles)
+        _settings(options, ""), Session.check_objects, _name(target, roles), target, roles
     )
 
 
-def _shown(report: Report) -> ShownReport:
-    return ShownReport(**vars(report))
+def _shown(settings: Settings, how: Callable[..., Report], *what: Any) -> ShownReport:
+    report = without_paths(how(Session(settings), *what))
+    return ShownReport(**vars(without_fix(report) if settings.show_fix is False else report))
 
 
 class LawCheck:

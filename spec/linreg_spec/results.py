@@ -21,6 +21,24 @@ class Outcome(StrEnum):
     COULD_NOT_RUN = "could not run"
 
 
+class Standing(StrEnum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    BLANK = "not implemented"
+    UNKNOWN = "not checked"
+
+
+@dataclass
+class Span:
+    """Lines of a file, or of one cell of a notebook. All count from 1."""
+
+    file: str
+    """From the target's folder."""
+    cell: int | None
+    line: int
+    last_line: int
+
+
 @dataclass
 class Diagnosis:
     summary: str
@@ -48,6 +66,7 @@ class Failure:
     expected: Any = None
     actual: Any = None
     error: str = ""
+    span: Span | None = None
 
 
 @dataclass
@@ -63,6 +82,8 @@ class LawResult:
     failures: list[Failure] = field(default_factory=list)
     severity: str | None = None
     """For a failed law: error, warning, or known."""
+    remote: bool = False
+    """It warns of an input or a use that the program does not have."""
 
 
 @dataclass
@@ -90,6 +111,20 @@ class Bound:
     conventions: dict[str, str]
     methods: list[str] = field(default_factory=list)
     """Empty for plain batch descent."""
+
+
+@dataclass
+class Part:
+    """A function or a loop by itself: it is right if its only fault is in what it calls."""
+
+    roles: list[str]
+    """One; or, if it was not checked, those that its name suggests."""
+    methods: list[str]
+    name: str
+    span: Span | None
+    standing: Standing
+    reason: str = ""
+    calls: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -131,6 +166,10 @@ class Report:
     curves: Curves | None = None
     fix: list[Change] = field(default_factory=list)
     """With all of these changes to the target, and no other, it conforms."""
+    fix_withheld: bool = False
+    """Then `fix` only shows the lines, and changes nothing."""
+    parts: list[Part] | None = None
+    """None if the target could not be run."""
 
     @property
     def conforms(self) -> bool:

@@ -39,7 +39,7 @@ def test_the_counterexample_bears_out_the_diagnosis(run):
 
 
 def test_the_printed_call_gives_the_printed_value(run):
-    result = run(f"check wrong.py --law {COST_LAW} --json out.json")
+    result = run(f"check wrong.py --law {COST_LAW} --json out.json -v")
     [failure] = result.report["laws"][0]["failures"]
     namespace = {}
     with open("wrong.py") as file:
@@ -60,7 +60,7 @@ def test_laws_that_do_not_apply_are_not_green(run):
 
 
 def test_strict_accepts_only_the_conventions_of_the_reference(run):
-    lenient, strict = (run(f"check mean.py --law {COST_LAW} {flag}") for flag in ("", "--strict"))
+    lenient, strict = (run(f"check mean.py --law {COST_LAW} {flag}") for flag in ("-v", "--strict"))
     assert (lenient.status, strict.status) == (0, 1)
     assert "cost mean" in lenient.out
     assert "half mean" in strict.out.splitlines()[0]
@@ -80,7 +80,7 @@ def test_strict_turns_a_warning_into_a_failure(run):
 )
 def test_float32_is_identified_and_under_strict_must_be_declared(run, options, status):
     save("single.py", NUMPY + COST.replace("return ", "return np.float32(").rstrip() + ")\n")
-    result = run(f"check single.py --law {COST_LAW} {options}")
+    result = run(f"check single.py -v --law {COST_LAW} {options}")
     assert result.status == status
     assert "float32" in result.out
 

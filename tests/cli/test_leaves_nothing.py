@@ -35,6 +35,8 @@ def test_no_file_appears_in_the_users_folder(start, tmp_path, scratch, monkeypat
     ("targets", "how", "status"),
     [
         ("hang.py", signal.SIGINT, 130),
+        ("hang.py", signal.SIGTERM, 130),
+        ("hang.py right.py --jobs 2", signal.SIGINT, 130),
         ("hang.py", signal.SIGKILL, -signal.SIGKILL),
         ("hang.py right.py --jobs 2", signal.SIGKILL, -signal.SIGKILL),
     ],
@@ -49,3 +51,4 @@ def test_no_process_outlives_a_checker_that_is_stopped(start, scratch, targets, 
     assert (process.returncode, err) == (status, "")
     assert len(family) >= 2
     assert all_ended(family)
+    assert how == signal.SIGKILL or not list(scratch.iterdir())

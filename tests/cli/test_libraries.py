@@ -11,7 +11,7 @@ MLXTEND = "mlxtend.regressor:LinearRegression"
 
 def test_mlxtend_conforms_in_batch_descent_mode_through_settings_alone(run):
     save("pyproject.toml", '[tool.linreg-spec]\narguments = {method = "sgd", minibatches = 1}')
-    result = run(f"check {MLXTEND} --json out.json")
+    result = run(f"check {MLXTEND} --json out.json -v")
     outcomes = {law["id"]: law["outcome"] for law in result.report["laws"]}
     assert result.status == 0
     assert outcomes[FIT_LAW] == "passed"
@@ -19,7 +19,7 @@ def test_mlxtend_conforms_in_batch_descent_mode_through_settings_alone(run):
 
 
 def test_mlxtend_in_its_closed_form_mode_is_not_passed_as_descent(run):
-    result = run(f"check {MLXTEND} --law training")
+    result = run(f"check {MLXTEND} --law training -v")
     assert result.status == 2
     assert "  solve " in result.out
     assert "  fit " not in result.out

@@ -1,11 +1,15 @@
 """The files that `check` writes, and reading its JSON back with `--replay`."""
 
+import errno
 import json
+import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from tests.binding.sources import COST, COST_LAW, FIT, NUMPY, save
+from tests.binding.sources import COST, COST_LAW, FIT, NUMPY, cost_that_first, save
+from tests.conftest import ROOT
 
 
 @pytest.fixture
@@ -95,3 +99,62 @@ def test_a_file_with_nothing_to_replay_is_refused(run, content, message):
     result = run(f"check --replay {save('saved.json', content)}")
     assert result.status == 2
     assert message in result.err
+
+
+def test_a_report_saved_by_the_first_release_replays(run):
+    shutil.copytree(ROOT / "tests/reports/files", ".", dirs_exist_ok=True)
+    [old] = json.loads(Path("saved-by-0.1.0.json").read_bytes())["reports"]
+    new = run("check --replay saved-by-0.1.0.json --json out.json").report
+    old_examples, new_examples = (
+        [
+            failure["example"].get("y", failure["example"])
+            for law in report["laws"]
+            for failure in law["failures"]
+        ]
+        for report in (old, new)
+    )
+    assert len(old_examples) == 3
+    assert new_examples == old_examples
+
+
+@pytest.mark.parametrize("line", ["--exec 'sh driver' --json driver", "reader.py --csv flats.csv"])
+def test_nor_does_it_overwrite_a_driver_or_the_data_that_the_code_reads(run, line):
+    save("reader.py", "open('data/../flats.csv')")
+    victim = save(line.split()[-1], "kept")
+    result = run(f"check {line}")
+    assert (result.status, victim.read_text()) == (2, "kept")
+    assert "overwrite the input" in result.err
+
+
+def test_a_failed_write_leaves_the_earlier_report_whole_and_spares_the_others(run, monkeypatch):
+    write_bytes, earlier = Path.write_bytes, save("report.html", "earlier")
+
+    def onto_a_full_disk(path, data):
+        write_bytes(path, data if path.suffix == ".csv" else data[:9])
+        if path.suffix != ".csv":
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = set(Path().iterdir())
+    monkeypatch.setattr(Path, "write_bytes", onto_a_full_disk)
+    result = run(f"check right.py --law {COST_LAW} --json report.html --csv report.csv")
+    assert (result.status, earlier.read_text()) == (2, "earlier")
+    assert "cannot write report.html: No space left" in result.err
+    assert set(Path().iterdir()) - before == {Path("report.csv")}
+
+
+@pytest.mark.thorough
+def test_a_closed_pipe_changes_neither_the_reports_nor_the_exit_status(start):
+    process = start(f"check right.py mean.py --law {COST_LAW} --json out.json")
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 0)
+    assert len(json.loads(Path("out.json").read_bytes())["reports"]) == 2
+
+
+def test_a_report_holds_no_path_that_was_not_typed(run):
+    places = "__file__, np.__file__, tempfile.mkdtemp(), os.path.abspath('../data.csv')"
+    save(
+        "src/a.py", NUMPY + "import os, tempfile\n" + cost_that_first(f"raise ValueError({places})")
+    )
+    result = run(f"check src/a.py --law {COST_LAW} --json out.json")
+    assert "('src/a.py', 'numpy/__init__.py', " in result.out
+    assert not re.search("['\" ]/\\w", result.out + Path("out.json").read_text())

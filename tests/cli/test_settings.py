@@ -41,7 +41,7 @@ def test_the_command_line_overrides_only_what_it_gives(run):
 
 def test_roles_bind_a_function_whose_name_says_nothing(check):
     save("a.py", NUMPY + WRONG_COST + COST.replace("def cost", "def banana"))
-    result = check("a.py", 'roles = {cost = "banana"}')
+    result = check("a.py -v", 'roles = {cost = "banana"}')
     assert result.status == 0
     assert "banana(theta, X, y)" in result.out
 
@@ -76,12 +76,13 @@ def test_a_required_role_must_be_there(check, role, status):
     assert ("require a fit" in result.out) == bool(status)
 
 
-def test_a_known_failure_is_shown_with_its_reason_and_does_not_fail(check):
+def test_a_known_failure_is_quiet_but_the_headline_admits_it(check):
     save("a.py", NUMPY + WRONG_COST + FIT)
     result = check(f"a.py --law {FIT_LAW}", KNOWN)
     assert result.status == 0
-    assert "known failure" in result.out
-    assert "kept for the old reports" in result.out
+    assert "1 known failure was let through" in result.out.splitlines()[0]
+    assert "kept for the old reports" not in result.out
+    assert "kept for the old reports" in check(f"a.py --law {FIT_LAW} -v", KNOWN).out
 
 
 def test_a_known_failure_excuses_no_other(check):

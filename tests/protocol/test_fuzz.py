@@ -58,7 +58,7 @@ def test_the_parser_gives_a_reply_or_advice(line):
 
 def assert_reported(report):
     assert report.summary
-    assert report.verdict.upper() in terminal.full(report, every_law=True).plain
+    assert report.verdict.upper() in terminal.full(report).plain
     assert json.loads(json_file.render([report]))["reports"][0]["verdict"] == report.verdict
 
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings
 from linreg_spec.laws import LAWS
-from linreg_spec.results import Conversation, LawResult, Outcome, Report, Verdict
+from linreg_spec.results import Change, Conversation, LawResult, Outcome, Report, Verdict
 
 SOME_LAWS = ["cost.matches-formula", "cost.is-never-negative", "hygiene.arguments-stay", "stop"]
 RIGHT = """
@@ -42,7 +42,25 @@ HOSTILE = {
     "surrogate": "caf\udce9",
     "long": "x" * 400,
 }
-_NOT_FREE_TEXT = {"id", "level", "outcome", "severity", "verdict", "options", "example", "curves"}
+CHANGE = Change(
+    "cost, line 3",
+    None,
+    3,
+    [SOURCES["wrong"].splitlines()[2]],
+    [RIGHT.splitlines()[2]],
+    "The sum is multiplied by the number of rows.",
+)
+_NOT_FREE_TEXT = {
+    "parts",
+    "id",
+    "level",
+    "outcome",
+    "severity",
+    "verdict",
+    "options",
+    "example",
+    "curves",
+}
 
 
 @cache
@@ -86,7 +104,7 @@ def saying(text) -> Report:
     """A report with every section, and this in each place that can hold a candidate's words."""
     lists = {name: [""] for name in ("assumptions", "notes", "advice")}
     report = replace(checked("wrong"), conversation=Conversation("", "", ""), **lists)
-    return _filled(report, text)
+    return _filled(replace(report, fix=[CHANGE]), text)
 
 
 def _filled(value, text):

@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator
 from linreg_spec import results
 from linreg_spec.laws.law import Level
 from linreg_spec.reports import json_file
+from tests.conftest import ROOT
 from tests.reports import samples
 
 SCHEMA = json.loads(files("linreg_data").joinpath("report.schema.json").read_text("utf-8"))
@@ -28,6 +29,10 @@ def test_real_reports_follow_the_schema():
     assert {report.verdict for report in reports} == set(results.Verdict)
     assert any(report.conversation for report in reports)
     VALIDATOR.validate(document(*reports))
+
+
+def test_a_report_saved_by_the_first_release_follows_the_schema():
+    VALIDATOR.validate(json.loads((ROOT / "tests/reports/files/saved-by-0.1.0.json").read_bytes()))
 
 
 def test_numbers_that_json_lacks_are_strings():

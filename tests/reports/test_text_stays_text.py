@@ -29,7 +29,9 @@ def text(request):
 
 def test_terminal(text):
     report, console = samples.saying(text), Console(file=io.StringIO(), color_system=None)
-    console.print(terminal.full(report, every_law=True), terminal.row(report), soft_wrap=True)
+    console.print(
+        terminal.full(report), terminal.brief(report), terminal.row(report), soft_wrap=True
+    )
     shown = console.file.getvalue()
     assert not UNSAFE.search(shown)
     assert " ".join(printable(text).split()) in " ".join(shown.split())

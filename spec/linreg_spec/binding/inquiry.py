@@ -30,7 +30,7 @@ from linreg_spec.worker.wire import GLOBAL
 
 _MOST_INVENTIONS, _MOST_SUSPECTS = 400, 8
 _FOR_MATRICES = {"MatMult", "dot", "matmul", "axis", "shape[1]"}
-_PURPOSES = {
+PURPOSE_ROLES = {
     Purpose.TRAINER: (Role.FIT, Role.DESCENT_STEP, Role.SOLVE),
     Purpose.STEP: (Role.DESCENT_STEP, Role.GRADIENT_STEP),
     Purpose.GRADIENT: (Role.DERIVATIVE, Role.DESCENT_STEP),
@@ -158,7 +158,7 @@ class Inquiry:
     def claims(self, role: Role) -> bool:
         """Its name says that it plays the role."""
         return role == self.declared or (
-            self.purpose is not None and role in _PURPOSES.get(self.purpose, ())
+            self.purpose is not None and role in PURPOSE_ROLES.get(self.purpose, ())
         )
 
     def seen_calls(self) -> list[Record]:

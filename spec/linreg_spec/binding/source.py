@@ -41,11 +41,15 @@ class Source:
         return {"python_2": self.python_2, "cells": [list(map(vars, cell)) for cell in self.cells]}
 
     def place(self, line: int) -> str:
+        cell, line = self.cell_and_line(line)
+        return f"cell {cell}, line {line}" if cell else f"line {line}"
+
+    def cell_and_line(self, line: int) -> tuple[int | None, int]:
         for number, cell in enumerate(self.cells if self.notebook else (), 1):
             if line <= (length := cell[0].text.count("\n") + 1):
-                return f"cell {number}, line {line}"
+                return number, line
             line -= length
-        return f"line {line}"
+        return None, line
 
     def imports(self) -> set[str]:
         """The dotted names that it may import or `%run`. A leading dot marks a relative one."""

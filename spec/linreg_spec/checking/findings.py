@@ -1,20 +1,27 @@
 """What a check found besides the laws' results, in the words of the report."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
 
 from linreg_spec.binding.coverage import Binding, Entry, Status, Why
-from linreg_spec.binding.facts import Greeting
+from linreg_spec.binding.facts import Definition, Greeting, Loop
 from linreg_spec.binding.target import Target
 from linreg_spec.checking.runner import Runner
+from linreg_spec.laws import LAWS, hygiene
+from linreg_spec.laws.conventions import results_are_not_rounded
 from linreg_spec.laws.subject.describing import describe
 from linreg_spec.laws.subject.function import Function, Place
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.laws.subject.trace import Trace
 from linreg_spec.methods import conventions as listed
-from linreg_spec.results import Bound
+from linreg_spec.results import Bound, Span
 
 _MOST_NOTES = 3
+_ON_ANY_INPUT = (hygiene.recorded_steps_stay, hygiene.reads_its_parameters, results_are_not_rounded)
 
 
 @dataclass(frozen=True)
@@ -37,12 +44,50 @@ class Findings:
     def at(self, entry: Entry) -> str:
         return f"{entry.name} ({self.runner.locate(entry.place)})".removesuffix(" ()")
 
+    def trainers_of(self, trace: Trace) -> list[Function]:
+        """Those that stand for a run. A loop at the top level has none."""
+        trainers = [one for one in self.runner.functions if one.role == Role.FIT]
+        holders = {one.place for one in self.facts.definitions if _holds(one, trace.loop)}
+        return [one for one in trainers if holders & (one.reaches or frozenset())]
+
+    def span(self, place: Place | None, whole: bool = True) -> Span | None:
+        """With `whole`, of all the definition or loop that starts there."""
+        target = self.target
+        if not (place and target and target.path and (source := target.sources.get(place.file))):
+            return None
+        blocks: list[Definition | Loop] = [*self.facts.definitions, *self.facts.loops]
+        length = max((one.last_line - one.line for one in blocks if one.place == place), default=0)
+        cell, line = source.cell_and_line(place.line)
+        file = os.path.relpath(place.file, target.path.parent)
+        return Span(file, cell, line, line + length * whole)
+
+    def span_named(self, located: str) -> Span | None:
+        sources = self.target.sources if self.target and located else {}
+        for file, source in sources.items():
+            for line in range(sum(cell[0].text.count("\n") + 1 for cell in source.cells)):
+                if self.runner.locate(place := Place(file, line + 1)) == located:
+                    return self.span(place, whole=False)
+        return None
+
+    def is_remote(self, law: str) -> bool:
+        """Whether a warning is about an input or a use that the program does not have."""
+        if self.runner.settings.laws or self.runner.only_extra or law not in LAWS:
+            return False
+        if law == hygiene.arguments_stay.id:
+            # A changed θ matters once another run starts from it.
+            traces = [one.trace for one in self.binding.runs if one.trace.own]
+            return not any(
+                later.descent and np.array_equal(later.descent.problem.theta, earlier.last)
+                for earlier, later in pairwise(traces)
+                if earlier.last is not None
+            )
+        return bool(LAWS[law].about) and LAWS[law] not in _ON_ANY_INPUT
+
     def bindings(self) -> Iterator[Bound]:
         functions = self.runner.functions
         yield from map(self._bound, sorted(functions, key=lambda one: list(Role).index(one.role)))
-        trainers = [one.reaches or frozenset() for one in functions if one.role == Role.FIT]
         for trace in self.descents:
-            stood_for = any(trace.reaches & places for places in trainers)
+            stood_for = bool(self.trainers_of(trace))
             if trace.own or not stood_for:
                 yield self._run(trace, stood_for)
 
@@ -56,7 +101,8 @@ class Findings:
         size = f"{_count(descent.problem.m, 'row')} and {_count(descent.problem.n, 'parameter')}"
         data = f"{'its own run' if trace.own else 'a run on made-up data'}, on {size}"
         place = self.runner.locate(trace.loop)
-        return Bound("run", trace.name, place, call, data, {} if stood_for else named)
+        role = "run" if stood_for else Role.FIT
+        return Bound(role, trace.name, place, call, data, {} if stood_for else named)
 
     def _bound(self, function: Function) -> Bound:
         conventions = function.found or function.conventions
@@ -101,6 +147,10 @@ class Findings:
         for stumble in causes[:_MOST_NOTES]:
             place = self.runner.locate(Place(stumble.file, stumble.line))
             yield f"the script went on past {place}: {stumble.fault.message}"
+
+
+def _holds(definition: Definition, place: Place) -> bool:
+    return definition.file == place.file and definition.line <= place.line <= definition.last_line
 
 
 def _count(count: int, thing: str) -> str:

@@ -61,6 +61,8 @@ class Runner:
     only_extra: bool = False
     checked: list[Function] = field(default_factory=list)
     """Those on which some law of mathematics passed."""
+    misled: list[Function] = field(default_factory=list)
+    """Those whose results a known mistake in what they call accounts for exactly."""
     prevented: list[LawResult] = field(default_factory=list)
     """The laws of mathematics that something kept from running."""
     _faults: list[_Fault] = field(default_factory=list)
@@ -271,6 +273,7 @@ class Runner:
             return None
         known = [made for fault in blockers for made in fault.made]
         found = find_mistake(law, candidate, [first], self.settings.seed, known)
+        self.misled += [candidate.subject] * bool(found and not found.mistake)
         if not found or not found.mistake or any(found.mistake is mistake for mistake, _ in known):
             return None
         return self._failed(law, candidate, first, result)

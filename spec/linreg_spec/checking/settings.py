@@ -23,7 +23,6 @@ SETTINGS_VERSION = 1
 MOST_EXAMPLES = 100_000
 Name = Annotated[str, msgspec.Meta(min_length=1)]
 _IN_WORDS = {
-    bool: "true or false",
     int: "a whole number",
     float: "a number",
     str: "text",
@@ -52,6 +51,8 @@ class Settings:
     environment: list[Name] = field(default_factory=list)
     """More variables for the checked code to see. `*` stands for any text."""
     network: bool = False
+    show_fix: bool | None = None
+    """By default `check` shows it, and `mark` does not."""
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -75,7 +76,7 @@ class Settings:
         try:
             msgspec.convert(value, kind)
         except msgspec.ValidationError:
-            wanted = _IN_WORDS[get_origin(kind) or kind]
+            wanted = _IN_WORDS.get(get_origin(kind) or kind, "true or false")
             wanted += ", with each law's id in quotes" * (name == "known_failures")
             raise UsageError(f"{name.replace('_', '-')} must be {wanted}, not {value!r}") from None
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.checking.findings import Findings
+from linreg_spec.checking.parts import Parts
 from linreg_spec.checking.settings import Settings
 from linreg_spec.laws.law import MUST
 from linreg_spec.laws.runs import ends_near_least_squares
@@ -17,7 +18,11 @@ def conclude(report: Report, found: Findings, settings: Settings) -> None:
             law.severity = "error" if law.level == MUST or settings.strict else "warning"
             if law.id in settings.known_failures:
                 law.severity, law.note = "known", settings.known_failures[law.id]
+            law.remote = law.severity == "warning" and found.is_remote(law.id)
+            for failure in law.failures:
+                failure.span = found.span_named(failure.place)
     report.bindings = list(found.bindings())
+    report.parts = list(Parts(report, found))
     report.assumptions = list(dict.fromkeys(found.assumptions()))
     report.notes = list(dict.fromkeys(found.notes())) + [
         f"{law.id} is listed as a known failure, but it passes: remove it from the settings"
@@ -40,6 +45,8 @@ def conclude(report: Report, found: Findings, settings: Settings) -> None:
         report.summary = "; ".join(
             [_what_was_checked(report, found, settings), *_on_its_run(report, found)]
         )
+    if known := report.counts["known"]:
+        report.summary += f"; {known} known failure{'s were' if known > 1 else ' was'} let through"
 
 
 def _gaps(report: Report, found: Findings, settings: Settings) -> Iterator[str]:

@@ -9,7 +9,8 @@ from linreg_spec.cli.fit import column_names
 
 EXAMPLES = """\
   linreg-spec check homework.py
-  linreg-spec check submissions/ --csv marks.csv --html class.html
+  linreg-spec check homework.ipynb --fixed mended.ipynb
+  linreg-spec check exercises/ --csv verdicts.csv --html report.html
   linreg-spec check sklearn.linear_model:LinearRegression
   linreg-spec check --exec 'node driver.js'
   linreg-spec check homework.py --data flats.csv --target price --alpha 0.01
@@ -73,7 +74,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-v",
         "--verbose",
         action="store_true",
-        help="list every law; for several targets, show each in full",
+        help="show every warning, how the code was called, and every law",
     )
     add = parser.add_argument_group("your own data").add_argument
     add("--data", type=Path, metavar="CSV", help="also run the laws on this table")
@@ -94,6 +95,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reports").add_argument
     for name, content in FORMATS.items():
         add(f"--{name}", type=Path, metavar="FILE", help=f"write {content}")
+    add("--fixed", type=Path, metavar="FILE", help="write a mended copy, if a fix is found")
+    add(
+        "--show-fix",
+        action=argparse.BooleanOptionalAction,
+        help="show the fix (the default), or only the line to mend",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -2,24 +2,29 @@
 
 import argparse
 import os
+import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+from rich.text import Text
 
-from linreg_spec.binding.target import split_name, submissions
-from linreg_spec.checking.batch import Job, checking_all, guarded
+from linreg_spec.binding.target import locate, split_name, submissions
+from linreg_spec.checking.batch import Job, check_job, guarded, in_parallel
+from linreg_spec.checking.mended_copy import mended
 from linreg_spec.checking.own_data import MOST_FEATURES, OwnData
 from linreg_spec.checking.session import REFERENCE, Session
 from linreg_spec.checking.settings import Settings, find_settings, read_settings
-from linreg_spec.cli.outputs import check_outputs
+from linreg_spec.checking.sharing import without_fix
+from linreg_spec.cli.outputs import check_outputs, is_named_in
 from linreg_spec.errors import UsageError
-from linreg_spec.reports import terminal
+from linreg_spec.reports import github, terminal
 from linreg_spec.reports.json_file import read_replays
-from linreg_spec.reports.text import plain_console
+from linreg_spec.reports.text import plain_console, progress_bar
+from linreg_spec.reports.writing import write_all
 from linreg_spec.results import Report, exit_status
 
 INTERRUPTED = 130
@@ -32,27 +37,70 @@ def run_check(arguments: argparse.Namespace) -> int:
         dict.fromkeys(file for target in arguments.targets for file in submissions(target))
     )
     config = _settings_file(arguments, targets)
-    jobs = _jobs(arguments, targets, Session(_settings(arguments, config), _own_data(arguments)))
+    settings = _settings(arguments, config)
+    jobs = _jobs(arguments, targets, Session(settings, _own_data(arguments)))
+    alone = len(jobs) == 1 and targets in ([], arguments.targets)
+    if arguments.fixed and not (alone and targets):
+        raise UsageError("--fixed needs one TARGET, a file or a notebook")
+    if arguments.fixed and settings.show_fix is False:
+        raise UsageError("--fixed would give away a fix that is withheld; add --show-fix")
     outputs = {name: path for name in _WRITERS if (path := getattr(arguments, name))}
-    sources = [Path(split_name(target)[0]) for _, target in jobs if not arguments.exec]
-    inputs = [*sources, *filter(None, [arguments.data, arguments.replay, config])]
-    check_outputs(outputs.values(), [path for path in inputs if os.path.exists(path)])
+    _protect_inputs(arguments, list(outputs.values()), jobs, config)
     console = plain_console()
-    if len(jobs) == 1 and targets in ([], arguments.targets):
+    if alone:
         session, target = jobs[0]
-        reports = [_check_one(session, target, bool(arguments.exec), console)]
+        reports = [_as_shown(_check_one(session, target, bool(arguments.exec), console), settings)]
         reports[0].assumptions += (
             [f"the settings are those in {os.path.relpath(config)}"] if config else []
         )
-        console.print(terminal.full(reports[0], arguments.verbose), soft_wrap=True)
+        view = terminal.full if arguments.verbose else terminal.brief
+        _show(reports[0], view(reports[0]), console)
     else:
-        reports = _check_many(
-            jobs, arguments.jobs or os.cpu_count() or 1, arguments.verbose, console
-        )
-    for name, path in outputs.items():
-        text = import_module(f"linreg_spec.reports.{_WRITERS[name]}").render(reports)
-        path.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+        reports = _check_many(jobs, arguments.jobs, arguments.verbose, console)
+    write_all(
+        (path, import_module(f"linreg_spec.reports.{_WRITERS[name]}").render(reports))
+        for name, path in outputs.items()
+    )
+    if arguments.fixed:
+        console.print(terminal.remarks([_write_fixed(reports[0], arguments.fixed)]), soft_wrap=True)
     return exit_status(reports) if len(reports) == len(jobs) else INTERRUPTED
+
+
+def _protect_inputs(
+    arguments: argparse.Namespace, reports: list[Path], jobs: list[Job], config: Path | None
+) -> None:
+    code = [Path(split_name(target)[0]) for _, target in jobs]
+    with suppress(ValueError, OSError):
+        if arguments.exec:
+            code = [Path(word.rpartition("=")[2]) for word in shlex.split(arguments.exec)]
+        elif arguments.fixed:
+            code += map(Path, locate(jobs[0][1]).sources)
+    code = list(filter(os.path.isfile, code))
+    inputs = [*code, *filter(None, [arguments.data, arguments.replay, config])]
+    inputs += map(Path, jobs[0][0].settings.law_modules)
+    inputs += [path for path in reports if is_named_in(path, code)]
+    check_outputs(reports, filter(os.path.exists, inputs), code=arguments.fixed)
+
+
+def _as_shown(report: Report, settings: Settings) -> Report:
+    return without_fix(report) if settings.show_fix is False else report
+
+
+def _show(report: Report, text: Text, console: Console) -> None:
+    console.print(text, soft_wrap=True)
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        for line in github.annotations(report):
+            console.print(line, soft_wrap=True)
+
+
+def _write_fixed(report: Report, copy: Path) -> str:
+    if not report.fix:
+        why = "it needs no fix" if report.conforms else "no fix was found"
+        return f"{copy} was not written: {why}."
+    original = locate(report.target).path
+    assert original
+    write_all([(copy, mended(original, report.fix))])
+    return f"Wrote the mended copy to {copy}."
 
 
 def _check_usage(arguments: argparse.Namespace) -> None:
@@ -85,7 +133,7 @@ def _settings_file(arguments: argparse.Namespace, targets: list[str]) -> Path | 
 
 
 def _settings(arguments: argparse.Namespace, config: Path | None) -> Settings:
-    names = ("strict", "precision", "seed", "examples", "laws", "timeout", "python")
+    names = ("strict", "precision", "seed", "examples", "laws", "timeout", "python", "show_fix")
     return read_settings(config, **{name: getattr(arguments, name) for name in names})
 
 
@@ -121,13 +169,8 @@ def _jobs(arguments: argparse.Namespace, targets: list[str], session: Session) -
     return [(session.replaying(replay), replay.target) for replay in replays]
 
 
-def _progress(console: Console) -> Progress:
-    columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False)
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-
-
 def _check_one(session: Session, target: str, is_program: bool, console: Console) -> Report:
-    with _progress(console) as progress:
+    with progress_bar(console) as progress:
         task = progress.add_task(
             "loading", total=sum(map(session.settings.selects, session.settings.catalogue))
         )
@@ -138,18 +181,16 @@ def _check_one(session: Session, target: str, is_program: bool, console: Console
 
 
 def _check_many(
-    jobs: Sequence[Job], processes: int, verbose: bool, console: Console
+    jobs: Sequence[Job], processes: int | None, verbose: bool, console: Console
 ) -> list[Report]:
     done: dict[int, Report] = {}
     try:
-        with checking_all(jobs, processes) as finished, _progress(console) as progress:
+        with in_parallel(check_job, jobs, processes) as finished, progress_bar(console) as progress:
             task = progress.add_task("", total=len(jobs))
             for number, report in finished:
-                done[number] = report
-                console.print(
-                    terminal.full(report) + "\n" if verbose else terminal.row(report),
-                    soft_wrap=True,
-                )
+                done[number] = shown = _as_shown(report, jobs[0][0].settings)
+                text = terminal.full(shown) + "\n" if verbose else terminal.row(shown)
+                _show(shown, text, console)
                 progress.advance(task)
     except KeyboardInterrupt:
         pass

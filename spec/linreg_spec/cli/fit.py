@@ -117,6 +117,7 @@ def run(arguments: argparse.Namespace) -> int:
     from linreg_spec.fitting.table import read_dataset, read_new_rows
     from linreg_spec.reports.fit import fit_json, print_fit, say, write_predictions
     from linreg_spec.reports.text import plain_console
+    from linreg_spec.reports.writing import replacing, write_all
 
     data = read_dataset(arguments.table, arguments.target, arguments.features, arguments.decimal)
     new_rows = held_out = None
@@ -136,7 +137,7 @@ def run(arguments: argparse.Namespace) -> int:
     # Files come first, so that they are written even if the report's reader goes away.
     notes = []
     if arguments.json:
-        arguments.json.write_text(fit_json(fitted, held_out), encoding="utf-8")
+        write_all([(arguments.json, fit_json(fitted, held_out))])
     if arguments.plot:
         from linreg_spec.reports.fit_plots import save_plots
 
@@ -146,7 +147,10 @@ def run(arguments: argparse.Namespace) -> int:
     elif new_rows:
         notes += ["", *(f"{arguments.predict}: {note}" for note in new_rows.notes)]
         if arguments.output:
-            with arguments.output.open("w", encoding="utf-8", newline="") as file:
+            with (
+                replacing(arguments.output) as draft,
+                draft.open("w", encoding="utf-8", newline="") as file,
+            ):
                 write_predictions(file, fitted, new_rows)
             notes.append(f"Wrote the predictions to {arguments.output}.")
 

@@ -23,7 +23,8 @@ def run(arguments: argparse.Namespace) -> int:
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"cannot write into {folder}: it is not a folder")
 
-    from linreg_spec.reports.text import printable
+    from linreg_spec.reports.text import plain_console, printable
+    from linreg_spec.reports.writing import write_all
     from linreg_spec.vectors import is_vector_file, vector_files
 
     files = {folder / name: text for name, text in vector_files().items()}
@@ -32,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     for path in files:
         if path.exists() and not is_vector_file(path):
             raise UsageError(f"cannot write {path}: it exists, and is not a file of vectors")
-    for path, text in files.items():
-        path.write_text(text, encoding="utf-8", newline="\n")
-    print(f"Wrote {len(files)} files of vectors to {printable(str(folder))}")
+    write_all(files.items())
+    said = f"Wrote {len(files)} files of vectors to {printable(str(folder))}"
+    plain_console().print(said, soft_wrap=True)
     return 0

@@ -129,8 +129,9 @@ def on_the_rate(problem: Problem, rate: float | None, factor: float, right: bool
             else "Z-score the features, and drop collinear ones."
         )
         yield (
-            f"The condition number is {problem.condition:.3g}, so descent is slow at any stable "
-            f"rate and a threshold stops it early. {cure}"
+            f"The condition number is {problem.condition:.3g}: the cost curves that much more in "
+            "one direction than in another. So descent is slow at any stable "
+            f"rate, and a threshold stops it early. {cure}"
         )
 
 

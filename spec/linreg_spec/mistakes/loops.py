@@ -196,7 +196,7 @@ def always_converged(
 def silent_divergence(
     code: Code, X: Array, y: Array, alpha: float, threshold: float, count: int
 ) -> Result:
-    """The formulas may well be right: above 2/L any descent overflows. But its user is not told."""
+    """The formulas may be right: at too large a rate any descent overflows. But nobody is told."""
     return code.descend(X, y, alpha, threshold, count)
 
 

@@ -14,6 +14,7 @@ from linreg_reference.descent import Array
 from linreg_spec.fitting.layout import counted, shortened
 from linreg_spec.fitting.model import Fitted
 from linreg_spec.reports.text import printable
+from linreg_spec.reports.writing import replacing
 
 MOST_FEATURES = 12
 MOST_POINTS = 10_000
@@ -41,7 +42,8 @@ def save_plots(path: Path, fitted: Fitted, *, show_rows: bool = True) -> list[st
     style = {"font.family": fonts, "text.parse_math": False, "text.usetex": False}
     with matplotlib.rc_context(style), warnings.catch_warnings(record=True) as caught:  # type: ignore[arg-type]
         warnings.simplefilter("always")
-        draw(fitted, show_rows=show_rows).savefig(path, dpi=110)
+        with replacing(path) as draft:
+            draw(fitted, show_rows=show_rows).savefig(draft, dpi=110)
     notes = ["", f"Wrote the plots to {path}."]
     if show_rows and len(fitted.data.features) > MOST_FEATURES:
         notes.append(f"They show the first {MOST_FEATURES} features.")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -42,11 +42,11 @@ class CommonMistake:
 
 def render(reports: Sequence[Report]) -> str:
     if len(reports) == 1:
-        return _fill("single.html", report=reports[0], chapters=_chapters(reports))
+        return _fill("single.html", report=reports[0])
     return _fill(
         "folder.html",
         reports=reports,
-        chapters=_chapters(reports),
+        chapters=_chapters(law for report in reports for law in report.laws),
         verdicts=Counter(report.verdict for report in reports),
         mistakes=_commonest(reports, "error"),
         warnings=_commonest(reports, "warning"),
@@ -76,12 +76,13 @@ def _environment() -> Environment:
     environment.filters.update(
         mathml=_mathml, code_spans=_code_spans, margin=_margin, status=_status, grouped=_grouped
     )
+    environment.filters["chapters"] = _chapters
     return environment
 
 
-def _chapters(reports: Sequence[Report]) -> list[Chapter]:
-    """Only the laws that some report speaks of."""
-    mentioned = {law.id for report in reports for law in report.laws}
+def _chapters(results: Iterable[LawResult]) -> list[Chapter]:
+    """Only the laws that these speak of."""
+    mentioned = {law.id for law in results}
     chapters = []
     for module, laws in CHAPTERS.items():
         title, *introduction = (module.__doc__ or module.__name__).split("\n\n")
@@ -95,6 +96,8 @@ def _commonest(reports: Sequence[Report], severity: str) -> list[CommonMistake]:
     made = defaultdict[str, dict[int, Diagnosis]](dict)
     for place, report in enumerate(reports):
         for law, failure in report.failures(severity):
+            if law.remote:
+                continue
             diagnosis = failure.diagnosis
             # What is said of a program's own run holds that run's numbers.
             kind = diagnosis.summary if failure.example else law.id

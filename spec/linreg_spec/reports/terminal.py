@@ -8,7 +8,7 @@ from rich.text import Text
 
 from linreg_spec.reports import wording
 from linreg_spec.reports.text import printable
-from linreg_spec.results import Outcome, Report, Verdict
+from linreg_spec.results import Failure, LawResult, Outcome, Report, Verdict
 
 STYLES = {
     Verdict.CONFORMS: "bold green",
@@ -20,10 +20,24 @@ _SEVERITIES = {
     "warning": ("warning: ", "yellow"),
     "known": ("known failure: ", "dim"),
 }
+_DIFF_STYLES = {"-": "red", "+": "green", ">": "bold"}
+# In lines: for code that conforms, and for the rest.
+SHORT, SCREEN = 12, 24
+_LONGEST_EXAMPLE = 160
+
+Lines = list[Text]
 
 
 def _line(text: str = "", style: str = "", indent: int = 0) -> Text:
     return Text(textwrap.indent(printable(text), " " * indent), style)
+
+
+def _joined(sections: Sequence[Lines]) -> Text:
+    return Text("\n\n").join(Text("\n").join(lines) for lines in sections if lines)
+
+
+def _height(sections: Sequence[Lines]) -> int:
+    return _joined(sections).plain.count("\n") + 1
 
 
 def headline(report: Report, width: int = 0) -> Text:
@@ -32,8 +46,8 @@ def headline(report: Report, width: int = 0) -> Text:
 
 
 def row(report: Report) -> Text:
-    warnings = report.counts["warning"]
-    warned = f"; {warnings} warning{'s' * (warnings > 1)}" * bool(warnings)
+    warnings = len(wording.warnings(report, remote=False))
+    warned = f"; {wording.count(warnings, 'warning')}" * bool(warnings)
     on_the_rate = [line for line in report.advice if "diverges" in line]
     return Text("\n").join(
         [
@@ -47,16 +61,32 @@ def remarks(lines: Sequence[str]) -> Text:
     return _line("\n".join(lines))
 
 
-def full(report: Report, every_law: bool = False) -> Text:
-    sections = [[headline(report)], *_failures(report)]
-    sections += [[_line(line, indent=2) for line in report.advice], list(_conversation(report))]
-    sections += [
-        list(_bindings(report)),
-        list(_remarks(report)),
-        list(_adapter(report)),
-        list(_laws(report, every_law)),
-    ]
-    return Text("\n\n").join(Text("\n").join(lines) for lines in sections if lines)
+def brief(report: Report) -> Text:
+    """What bears on the author's own code and run, the gravest first, for as long as there is room.
+
+    Advice, an adapter and a broken conversation are whole or useless, so they are not counted.
+    """
+    errors, remote = report.failures("error"), wording.warnings(report, remote=True)
+    shown = [[headline(report)], list(_fix(report))]
+    shown += [_leading(report, *errors[0])] if errors else []
+    waiting = [_short(report, *one) for one in errors[1:] + wording.warnings(report, remote=False)]
+    waiting += [[line] for line in (*_remarks(report), *_not_run(report))]
+    closing = [_line(wording.checked(report), indent=2)] * bool(report.bindings)
+    room = (SHORT if report.conforms else SCREEN) - _height([*shown, closing]) - 2
+    fitting: Lines = []
+    while waiting and _height([fitting + waiting[0]]) <= room:
+        fitting += waiting.pop(0)
+    more = [wording.count(len(waiting), "more remark")] * bool(waiting)
+    more += [f"{wording.count(len(remote), 'warning')} about other inputs"] * bool(remote)
+    closing += [_line(f"-v shows {' and '.join(more)}.", "dim", 2)] * bool(more)
+    return _joined([*shown, fitting, *_whole(report), closing])
+
+
+def full(report: Report) -> Text:
+    sections = [[headline(report)], list(_fix(report))]
+    sections += [_failure(*one) for severity in _SEVERITIES for one in report.failures(severity)]
+    sections += [list(_bindings(report)), list(_remarks(report)), *_whole(report)]
+    return _joined([*sections, list(_laws(report))])
 
 
 def totals(reports: Sequence[Report], planned: int) -> Text:
@@ -72,21 +102,50 @@ def totals(reports: Sequence[Report], planned: int) -> Text:
     )
 
 
-def _failures(report: Report) -> Iterator[list[Text]]:
-    for severity, (label, style) in _SEVERITIES.items():
-        for law, failure in report.failures(severity):
-            yield [
-                _line(f"{label}{failure.diagnosis.summary}", f"bold {style}", 2),
-                _line(f"{law.id}   {wording.where(failure)}", "dim", 2),
-                *[_line(f"because: {law.note}", indent=4)] * (severity == "known"),
-                *(_line(line, indent=4) for line in wording.failure_lines(failure)),
-            ]
+def _fix(report: Report) -> Iterator[Text]:
+    for change in report.fix:
+        yield _line(": ".join(filter(None, [change.place, change.reason])), "bold", 2)
+        for sign, text in wording.diff(change, report.fix_withheld):
+            yield _line(f"{sign} {text}", _DIFF_STYLES.get(sign, ""), 2)
+    if report.fix:
+        yield _line(wording.promise(report), indent=2)
+
+
+def _failure(law: LawResult, failure: Failure) -> Lines:
+    label, style = _SEVERITIES[law.severity or "error"]
+    return [
+        _line(f"{label}{failure.diagnosis.summary}", f"bold {style}", 2),
+        _line(f"{wording.where(failure)}   {law.id}", "dim", 2),
+        *[_line(f"because: {law.note}", indent=4)] * (law.severity == "known"),
+        *(_line(line, indent=4) for line in wording.failure_lines(failure)),
+    ]
+
+
+def _leading(report: Report, law: LawResult, failure: Failure) -> Lines:
+    """The failure that the headline names. A proven fix takes the place of general advice."""
+    diagnosis = failure.diagnosis
+    lines = [] if report.fix else [diagnosis.explanation, diagnosis.fix and f"Fix: {diagnosis.fix}"]
+    example = [text for text in wording.example(failure) if len(text) <= _LONGEST_EXAMPLE]
+    return [
+        _line(f"{wording.where(failure)}   {law.id}", "dim", 2),
+        *(_line(line, indent=4) for line in filter(None, lines + example)),
+    ]
+
+
+def _short(report: Report, law: LawResult, failure: Failure) -> Lines:
+    label, style = _SEVERITIES[law.severity or "error"]
+    diagnosis, is_error = failure.diagnosis, law.severity == "error"
+    in_headline = not is_error and report.conforms and diagnosis.summary in report.summary
+    said = (in_headline and diagnosis.explanation) or diagnosis.summary
+    heading = _line(f"{label or 'also: '}{wording.where(failure)}: {said}", style, 2)
+    advises = bool(diagnosis.fix) and not (is_error and report.fix)
+    return [heading, *[_line(f"Fix: {diagnosis.fix}", indent=4)] * advises]
 
 
 def _bindings(report: Report) -> Iterator[Text]:
     width = max((len(bound.role) for bound in report.bindings), default=0)
     for bound in report.bindings:
-        details = "; ".join(filter(None, [bound.place, bound.layout]))
+        details = "; ".join(filter(None, [bound.place, bound.layout, ", ".join(bound.methods)]))
         yield _line(f"{bound.role:<{width}}  {bound.call}", indent=2) + _line(
             f"   {details}" * bool(details), "dim"
         )
@@ -100,6 +159,11 @@ def _bindings(report: Report) -> Iterator[Text]:
 def _remarks(report: Report) -> Iterator[Text]:
     yield from (_line(f"assumed: {text}", indent=2) for text in report.assumptions)
     yield from (_line(f"note: {text}", indent=2) for text in report.notes)
+
+
+def _whole(report: Report) -> list[Lines]:
+    advice = [_line(line, indent=2) for line in report.advice]
+    return [advice, list(_conversation(report)), list(_adapter(report))]
 
 
 def _conversation(report: Report) -> Iterator[Text]:
@@ -123,17 +187,20 @@ def _adapter(report: Report) -> Iterator[Text]:
         yield _line(f"\n{report.adapter}", "cyan", 4)
 
 
-def _laws(report: Report, every_law: bool) -> Iterator[Text]:
+def _not_run(report: Report) -> Iterator[Text]:
+    for law in report.laws:
+        if law.outcome == Outcome.COULD_NOT_RUN or "could not run" in law.note:
+            yield _line(f"{law.id} {law.outcome}: {law.note}", "yellow", 2)
+
+
+def _laws(report: Report) -> Iterator[Text]:
     width = max((len(law.id) for law in report.laws), default=0)
     for law in report.laws:
         ratio = f"{law.ratio:.2g} of the bound" if law.ratio and law.ratio < 1e300 else ""
         details = "; ".join(
             filter(None, [f"{law.examples} examples" * (law.examples > 1), ratio, law.note])
         )
-        if every_law:
-            yield _line(f"{law.id:<{width}}  {law.outcome:<14}  {details}".rstrip(), indent=2)
-        elif law.outcome == Outcome.COULD_NOT_RUN or "could not run" in law.note:
-            yield _line(f"{law.id} {law.outcome}: {law.note}", "yellow", 2)
+        yield _line(f"{law.id:<{width}}  {law.outcome:<14}  {details}".rstrip(), indent=2)
     if report.laws:
         worst = (
             f" The worst rounding was {report.worst_ratio:.2g} of its bound."

@@ -1,17 +1,22 @@
 """Keep users' text as text, wherever it is written."""
 
+import os
 import re
 
 from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 _CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+# GitHub Actions obeys a line of the log that starts with the one, or holds the other.
+_COMMAND = re.compile(r"^[^\S\n]*::|##\[", re.MULTILINE)
 
 
 def printable(text: str) -> str:
-    """Spell out the characters that would steer a terminal or break XML."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    """Spell out the characters that would steer a terminal or a CI runner, or break XML."""
+    text = _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _COMMAND.sub(lambda found: f"{found[0][:-1]}\\x{ord(found[0][-1]):x}", text)
 
 
 def spreadsheet_cell(text: str) -> str:
@@ -20,6 +25,17 @@ def spreadsheet_cell(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """The reader has gone, as `head` does. The work goes on, and keeps its exit status."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 def plain_console(*, stderr: bool = False) -> Console:
     """A console that reads no markup in what it prints."""
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def progress_bar(console: Console) -> Progress:
+    columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False)
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)

@@ -1,8 +1,9 @@
 """The phrases and numbers that every report format shares."""
 
+from difflib import SequenceMatcher
 from typing import Any
 
-from linreg_spec.results import Failure, LawResult, Outcome, Report
+from linreg_spec.results import Change, Failure, LawResult, Outcome, Report
 
 _SHOWN_ITEMS = 8
 LONGEST_CALL = 600
@@ -58,14 +59,57 @@ def where(failure: Failure) -> str:
     return ", ".join(filter(None, [failure.function, failure.place]))
 
 
+def count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def warnings(report: Report, remote: bool) -> list[tuple[LawResult, Failure]]:
+    return [(law, failure) for law, failure in report.failures("warning") if law.remote == remote]
+
+
+def diff(change: Change, withheld: bool) -> list[tuple[str, str]]:
+    """Each line after its sign: `-`, `+`, a space if it stays, or `>` if the fix is withheld."""
+    if withheld:
+        return [(">", line) for line in change.before]
+    lines, before, after = [], change.before, change.after
+    for tag, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        lines += [(" " if tag == "equal" else "-", line) for line in before[a:b]]
+        lines += [("+", line) for line in after[c:d] if tag != "equal"]
+    return lines
+
+
+def promise(report: Report) -> str:
+    several = len(report.fix) > 1
+    if report.fix_withheld:
+        return f"Mend {'these places' if several else 'this place'}, and the file conforms."
+    return f"With {'these changes' if several else 'this change'}, the file conforms."
+
+
+def checked(report: Report) -> str:
+    """Each function or loop once, with its role unless its name is that."""
+    roles: dict[str, dict[str, None]] = {}
+    for bound in report.bindings:
+        role = "its own run" if bound.role == "run" else bound.role
+        roles.setdefault(bound.function, {})[role] = None
+    named = [
+        name if [*played] == [name] else f"{name} ({', '.join(played)})"
+        for name, played in roles.items()
+    ]
+    return f"Checked: {', '.join(named)}."
+
+
+def example(failure: Failure) -> list[str]:
+    said = failure.error and failure.error in failure.diagnosis.summary
+    return [inputs(failure), "" if said else outcome_of(failure)]
+
+
 def failure_lines(failure: Failure) -> list[str]:
     """A failure in plain text, after its heading."""
     diagnosis = failure.diagnosis
     lines = [diagnosis.explanation, diagnosis.fix and f"Fix: {diagnosis.fix}"]
     if diagnosis.alike:
         lines.append(f"The same results would come from: {', '.join(diagnosis.alike)}")
-    said = failure.error and failure.error in diagnosis.summary
-    lines += [inputs(failure), "" if said else outcome_of(failure)]
+    lines += example(failure)
     if len(failure.call) <= LONGEST_CALL:
         lines += [f">>> {line}" for line in failure.call.splitlines()]
     return [line for line in lines if line]
