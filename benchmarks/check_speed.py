@@ -5,13 +5,15 @@ of a folder to check.
 """
 
 import itertools
+import os
 import shutil
-import statistics
 import sys
 import tempfile
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from processes import measure
 
 ROOT = Path(__file__).parent.parent
@@ -27,7 +29,19 @@ check_estimator(SGDRegressor(), on_fail=None)
 CHECK = ["-m", "linreg_spec", "check"]
 
 
-def single_files(folder: Path) -> float:
+def timed(arguments: list[str], status: int) -> tuple[float, float]:
+    """Seconds by the clock, and those of all its processes, which other load disturbs less."""
+    before, seconds, after = os.times(), measure(arguments, status).seconds, os.times()
+    return seconds, sum(after[2:4]) - sum(before[2:4])
+
+
+def shown(name: str, times: Sequence[float], baseline: Sequence[float]) -> str:
+    (clock, cpu), (base_clock, base_cpu) = times, baseline
+    by_clock = f"{clock:6.2f} s, {clock / base_clock:.2f} of the baseline"
+    return f"{name:<24}{by_clock}; CPU {cpu:5.2f} s, {cpu / base_cpu:.2f}"
+
+
+def single_files(folder: Path) -> Sequence[float]:
     """The commands take turns, so that other load hits them all. Returns the baseline."""
     sound, failing = folder / "sound.py", folder / "failing.py"
     parts = [
@@ -43,14 +57,15 @@ def single_files(folder: Path) -> float:
         "a failing file": ([*CHECK, str(failing)], 1),
         "--help": (["-m", "linreg_spec", "--help"], 0),
     }
-    rounds = [[measure(*command).seconds for command in commands.values()] for _ in range(REPEATS)]
-    medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
-    for name, seconds in zip(commands, medians, strict=True):
-        print(f"{name:<24}{seconds:6.2f} s  {seconds / medians[0]:.2f} of the baseline", flush=True)
+    first = timed([*CHECK, str(sound)], 0)
+    rounds = [[timed(*command) for command in commands.values()] for _ in range(REPEATS)]
+    medians = np.median(rounds, axis=0).tolist()
+    for name, times in [*zip(commands, medians, strict=True), ("with an empty cache", first)]:
+        print(shown(name, times, medians[0]), flush=True)
     return medians[0]
 
 
-def a_class(folder: Path, size: int, baseline: float) -> None:
+def a_class(folder: Path, size: int, baseline: Sequence[float]) -> None:
     """The implementations in the styles of real code, sound and faulty, over and over."""
     styles = tomllib.loads((STYLES / "expected.toml").read_text())
     alone = [name for name in styles if "/" not in name]
@@ -58,12 +73,13 @@ def a_class(folder: Path, size: int, baseline: float) -> None:
     for number, name in zip(range(size), itertools.cycle(alone)):
         shutil.copy(STYLES / f"{name}.txt", folder / f"s{number}_{name}")
     seconds, memory = measure([*CHECK, str(folder)], status=1)
-    each = f"{seconds / size:6.2f} s  {seconds / size / baseline:.2f} of the baseline"
+    each = f"{seconds / size:6.2f} s, {seconds / size / baseline[0]:.2f} of the baseline"
     print(f"{f'each of {size:,} files':<24}{each}; peak {memory:.0f} MiB", flush=True)
 
 
 def main(sizes: list[int]) -> None:
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CACHE_HOME"] = folder
         baseline = single_files(Path(folder))
         for size in sizes:
             a_class(Path(folder, str(size)), size, baseline)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import linreg_reference as reference
 from linreg_spec import check, parametrize_with_laws
 from linreg_spec.cli import main
 from linreg_spec.errors import UsageError
@@ -72,3 +73,17 @@ def test_a_fault_in_the_law_is_not_blamed_on_the_code(project, text, message):
     (project / "ours.py").write_text(text, encoding="utf-8")
     with pytest.raises(UsageError, match=message):
         check("right.py")
+
+
+def test_each_of_its_calls_is_made(project):
+    twice = "    yield equal('again', *map(candidate.cost, [problem] * 2))\n"
+    (project / "twice.py").write_text(LAWS[: LAWS.index("    negated =")] + twice, encoding="utf-8")
+    (project / "pyproject.toml").write_text('[tool.linreg-spec]\nlaw-modules = ["twice"]\n')
+    seen = []
+
+    def cost(theta, X, y):
+        seen.append(repr([theta, X, y]))
+        return reference.cost(theta, X, y)
+
+    assert check(cost=cost, laws=["ours"]).conforms
+    assert seen[-1] == seen[-2]

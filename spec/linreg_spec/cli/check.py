@@ -111,5 +111,6 @@ def run(arguments: argparse.Namespace) -> int:
     from linreg_spec.cli.checking import run_check
 
     gc.freeze()
+    gc.set_threshold(20_000)
     gc.enable()
     return run_check(arguments)

@@ -55,7 +55,7 @@ def _blamed(id: str, check: Property) -> Property:
     @wraps(check)
     def claims(candidate: Candidate, example: Any) -> Claims:
         try:
-            for claim in check(candidate, example):
+            for claim in check(candidate.afresh(), example):
                 if not isinstance(claim, Claim):
                     raise TypeError(f"it yields {claim!r}, which is not a claim")
                 yield claim

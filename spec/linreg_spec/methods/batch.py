@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import cache
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from linreg_spec.numerics import bounds, oracle
 from linreg_spec.numerics.ball import Ball
@@ -83,8 +83,7 @@ class Path:
         """The step, up to `most`, at which the path comes closest to θ."""
         low, high = 0, most
         while True:
-            spaced = np.geomspace(1, high - low + 1, 128).round().astype(int)
-            steps = low - 1 + np.unique(spaced) if high - low > 256 else np.arange(low, high + 1)
+            steps = low + _offsets(high - low)
             with np.errstate(all="ignore"):
                 distances = np.linalg.norm(self.sketch(steps) - theta, axis=1)
             best = int(np.argmin(np.nan_to_num(distances, nan=np.inf)))
@@ -113,6 +112,13 @@ class Path:
                 theta = (A @ theta + push).trimmed()
             A, push, k = (A @ A).trimmed(), (A @ push + push).trimmed(), k // 2
         return theta
+
+
+def _offsets(most: int) -> NDArray[np.int_]:
+    """From 0 to `most`: each of them, or if they are many, some that lie ever further apart."""
+    if most <= 256:
+        return np.arange(most + 1)
+    return np.array(sorted({round(k) - 1 for k in np.geomspace(1, most + 1, 128).tolist()}))
 
 
 def shared_path(problem: Problem, start: Ball, rate: Fraction, precision: Precision) -> Path:

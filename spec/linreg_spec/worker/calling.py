@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from typing import Any
 
 from . import standins
@@ -12,6 +13,8 @@ from .leaves import leaves, literal, made, rebuilt
 from .recording import Record, leaves_of, result_leaves
 from .signatures import parameters
 from .wire import ATTRIBUTE, CONSTRUCTOR, FOLLOW_UP, GLOBAL, SELF, Message
+
+_parameters_once = lru_cache(maxsize=64)(parameters)
 
 
 class Call:
@@ -129,7 +132,8 @@ def _supplied(space: dict[str, Any], name: str, value: Any) -> Iterator[None]:
 def _with(function: Any, values: dict[str, Any]) -> Any:
     """By position as far as possible, since a decorator or a built-in may take no keywords."""
     values, leading = dict(values), list[Any]()
-    for position, parameter in enumerate(parameters(function)):
+    listed = _parameters_once if inspect.isfunction(function) else parameters
+    for position, parameter in enumerate(listed(function)):
         if parameter.kind is parameter.VAR_KEYWORD:
             values.update(values.pop(parameter.name, {}))
         elif parameter.kind is parameter.VAR_POSITIONAL:

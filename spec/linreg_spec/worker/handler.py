@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from contextlib import ExitStack, nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -28,14 +29,18 @@ class Handler:
     def __init__(self, scratch: str, live: Any = None, pins: Message | None = None) -> None:
         self._scratch, self._live, self._pins = scratch, live, pins
         self._confinement: Confinement | None = None
-        self._effects = Effects()
+        self._effects, self._for_good = Effects(), ExitStack()
 
     def answer(self, request: Message) -> Message:
+        apart = self._pins is None
         if self._confinement is None:
-            load, apart = request["load"], self._pins is None
+            load = request["load"]
             overlay = Overlay(self._scratch, load["folder"], finds=apart)
             self._confinement = Confinement(overlay, apart, load["network"])
-        with self._confinement.in_force(), quietly() as self._output:
+            if apart:
+                # The process is the code's alone, so nothing need be put back between requests.
+                self._for_good.enter_context(self._confinement.in_force())
+        with nullcontext() if apart else self._confinement.in_force(), quietly() as self._output:
             return {"id": request["id"], "result": getattr(self, f"_{request['call']}")(request)}
 
     def _hello(self, request: Message) -> Message:
