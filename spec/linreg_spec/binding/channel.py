@@ -219,13 +219,17 @@ class Worker(Driver):
         return {"result": {"error": fault}}
 
     def _spawn(self) -> Process:
-        allowed = (*_INHERITED, *self._variables)
-        kept = {k: v for k, v in os.environ.items() if any(fnmatch(k, one) for one in allowed)}
+        kept = inherited(self._variables)
         # The worker runs elsewhere, so relative entries would lose their meaning.
         entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
         search = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, entries))}
         confined = Confined(self._load["network"], wire.IMPORTING)
         return Process(self._command, kept | _WORKER_ENVIRONMENT | search, confined)
+
+
+def inherited(variables: list[str]) -> dict[str, str]:
+    allowed = (*_INHERITED, *variables)
+    return {k: v for k, v in os.environ.items() if any(fnmatch(k, one) for one in allowed)}
 
 
 def parse_reply(

@@ -28,6 +28,7 @@ class Why(StrEnum):
     RAISES = "it raises {}"
     NOT_RUN = "nothing runs it"
     DOES_NOT_PARSE = "it is not valid Python ({})"
+    UNREADABLE = "it could not be read as {}"
     OTHER_METHOD = "it is not plain batch descent, and only that is specified"
     NO_DESCENT = (
         "its numbers do not move as plain batch descent does, and no known mistake explains them"

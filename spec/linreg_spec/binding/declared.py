@@ -1,6 +1,6 @@
 """Bind a program that speaks the protocol. It declares its roles, so nothing is guessed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -30,6 +30,7 @@ _FORMS = {
     "theta": 'an object with "theta", a list of numbers',
     "scaled": 'an object with "scaled", a list of rows',
 }
+_MOST_FEATURES = 30
 _SOME, _ONE = msgspec.Meta(min_length=1), msgspec.Meta(min_length=1, max_length=1)
 
 
@@ -46,16 +47,19 @@ class Declaration(msgspec.Struct):
     precision: Annotated[list[Literal["float64", "float32"]], _ONE] = msgspec.field(
         default_factory=lambda: ["float64"]
     )
+    features: int | None = None
+    """How many it is written for, beside the column of ones."""
 
 
 def bind_declared(channel: Channel, precision: Precision | None) -> Binding:
     declared = _declaration(channel)
     _check_echo(channel, PRECISIONS[declared.precision[0]])
     precision = precision or PRECISIONS[declared.precision[0]]
-    functions = []
+    functions, caller = [], _Protocol(channel)
+    features = declared.features or (1 if declared.domain == ["one-feature"] else None)
     for role in sorted(set(declared.roles), key=list(Role).index):
         takes = ["X", "y", *declared.fit_takes] if role == Role.FIT else list(SIGNATURES[role])
-        columns = 2 if declared.domain == ["one-feature"] else None
+        columns = features and features + 1
         domain = (
             Domain(precision=precision) if role in SCALERS else Domain(True, columns, precision)
         )
@@ -63,7 +67,7 @@ def bind_declared(channel: Channel, precision: Precision | None) -> Binding:
             role,
             role,
             frozenset(takes),
-            _Protocol(channel),
+            caller,
             signature=f"{role}({', '.join(takes)})",
             exact=takes == list(SIGNATURES[role]),
             foreign=True,
@@ -71,6 +75,9 @@ def bind_declared(channel: Channel, precision: Precision | None) -> Binding:
             conventions=Conventions(domain),
         )
         functions.append(_settled(function, any_x=declared.domain == ["any"]))
+    # Arguments of every shape cannot all be wrong in the same words.
+    if len(caller.errors) == 1 and not caller.answered:
+        raise channel.broken(f"it answers every call with the same error: {min(caller.errors)}")
     return Binding(functions)
 
 
@@ -106,6 +113,15 @@ def _declaration(channel: Channel) -> Declaration:
                 f'"{key}" in its greeting must be {how_many}: {", ".join(choices)}'
             ) from None
     declared = msgspec.convert(listed, Declaration)
+    features: Any = greeting.get("features")
+    declared.features = features
+    allowed = [1] if declared.domain == ["one-feature"] else range(1, _MOST_FEATURES + 1)
+    if features is not None and (
+        type(declared.features) is not int or declared.features not in allowed
+    ):
+        raise channel.broken(
+            f'"features" in its greeting must be a whole number from 1 to {allowed[-1]}'
+        )
     if not {"alpha", "max_iterations"} <= set(declared.fit_takes):
         raise channel.broken('"fit_takes" must include "alpha" and "max_iterations"')
     return declared
@@ -128,15 +144,18 @@ def _check_echo(channel: Channel, precision: Precision) -> None:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _Protocol:
     channel: Channel
+    errors: set[str] = field(default_factory=set)
+    answered: bool = False
 
     def call(self, function: Function, args: Arguments) -> Reply:
         reply = self.channel.ask({"call": function.role, "args": args})
         if reply.get("error") is not None:
-            return Reply(error=Error(str(reply["error"])[:500], Trouble.RAISED))
-        role = function.role
+            self.errors.add(message := str(reply["error"])[:500])
+            return Reply(error=Error(message, Trouble.RAISED))
+        role, self.answered = function.role, True
         form = "theta" if role in TRAINERS else "scaled" if role in SCALERS else "numbers"
         form = "flag" if role == Role.SHOULD_STOP else form
         try:

@@ -179,6 +179,8 @@ class BrokenCell(Struct, frozen=True):
     line: int
     message: str
     names: list[str]
+    language: str = ""
+    """If it is not Python."""
 
 
 class Greeting(Struct, frozen=True):

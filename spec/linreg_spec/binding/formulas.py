@@ -128,6 +128,8 @@ class FormulaInquiry(Inquiry):
         for call in islice(self.invented_calls(most, on_trained=True), _MOST_CALLS):
             assert call.scheme
             functions = self._fitting(call, call.scheme.is_narrow)
+            if not functions and self._needs_its_width(call):
+                functions = self._fitting(call, narrow=True)
             if not functions and call.scheme.has_a_written_count:
                 functions = on_own_calls(self, [call.record])
             if functions and (odd := self.oddity(call, functions[0])):
@@ -140,6 +142,12 @@ class FormulaInquiry(Inquiry):
             if self._aside and not self._is_named:
                 break
         return None
+
+    def _needs_its_width(self, call: Call) -> bool:
+        """It may be written for just two features, which is also the width that we try first."""
+        written = any({1, 2} <= {*one.constants} for one in self.family)
+        usual = call.scheme is not None and call.scheme.features == 2 and not call.scheme.is_narrow
+        return usual and written and not self.takes_any_width()
 
     def _wrong_when_wider(self, function: Function) -> Finding | None:
         lone = function.conventions.domain.columns and not function.conventions.ignores_columns

@@ -82,6 +82,7 @@ class Process:
         except OSError:
             self._scratch.cleanup()
             raise
+        self.scratch, self.pid = scratch, self._child.pid
         self._sentinel = self._post_sentinel() if os.name == "posix" else None
         self._stdin, self._stdout = (
             cast(IO[bytes], self._child.stdin),

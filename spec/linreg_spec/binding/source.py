@@ -63,10 +63,14 @@ class Source:
         return {name.replace("/", ".") for name in found}
 
 
-def read_source(path: Path) -> Source:
+def read_text(path: Path) -> str:
     if path.stat().st_size > SIZE_LIMIT:
         raise UsageError(f"it is larger than the limit of {SIZE_LIMIT // 2**20} MiB")
-    text = _newlines(_decode(path.read_bytes()))
+    return _newlines(_decode(path.read_bytes()))
+
+
+def read_source(path: Path) -> Source:
+    text = read_text(path)
     if path.suffix.lower() == ".ipynb":
         return _notebook(text)
     return Source([_readings(text)], python_2=bool(re.match(r"#!.*python2", text)))

@@ -14,7 +14,8 @@ def gaps(program: Program) -> Iterator[Entry]:
     facts, unexplained = program.facts, Status.UNEXPLAINED
     for cell in (cell for cell in facts.broken if cell.names or not program.definitions):
         place = Place(cell.file, cell.line)
-        yield Entry("the code", place, unexplained, Why.DOES_NOT_PARSE, cell.message)
+        why = Why.UNREADABLE if cell.language else Why.DOES_NOT_PARSE
+        yield Entry("the code", place, unexplained, why, cell.language or cell.message)
     for stumble in facts.stumbles:
         fault, place = stumble.fault, Place(stumble.file, stumble.line)
         if stumble.follows and not stumble.imports and fault.message == facts.graphs:

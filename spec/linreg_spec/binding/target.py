@@ -1,16 +1,23 @@
 """What the user points the checker at, and the files that it needs."""
 
+import ast
 import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from linreg_spec.binding.source import Source, read_source
+from linreg_spec.binding.source import Source, read_source, read_text
+from linreg_spec.drivers.languages import LANGUAGES, Language, language_of
+from linreg_spec.drivers.syntax import Unreadable
 from linreg_spec.errors import UsageError
+from linreg_spec.worker import flow
 from linreg_spec.worker.wire import Message
 
-SUFFIXES = (".py", ".ipynb")
+_PYTHON = (".py", ".ipynb")
+SUFFIXES = (*_PYTHON, *LANGUAGES)
+_KINDS = ".py, .ipynb, .m, .R or .js"
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".dat", ".data")
 _NOT_SUBMISSIONS = {"__pycache__", "__MACOSX", "node_modules", "site-packages"}
 
 
@@ -21,6 +28,10 @@ class Target:
     only: str | None = None
     roots: list[Path] = field(default_factory=list)
     sources: dict[str, Source] = field(default_factory=dict)
+    language: Language | None = None
+    """If it is not Python. Then `files` were asked about, and `texts` has those they need too."""
+    files: list[str] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)
 
     def request(self) -> Message:
         return {
@@ -41,7 +52,8 @@ def split_name(text: str) -> tuple[str, str | None]:
 
 
 def submissions(text: str) -> list[str]:
-    """A folder stands for its files, at any depth. A package is one target."""
+    """A folder stands for its files, at any depth. A package is one target, and so are the
+    Octave files of one folder, which call each other by name."""
     folder = Path(text)
     if not os.path.isdir(text) or (folder / "__init__.py").exists():
         return [text]
@@ -54,16 +66,40 @@ def submissions(text: str) -> list[str]:
             if not Path(parent, name, "pyvenv.cfg").exists()
         ]
         names = [name for name in files if name.lower().endswith(SUFFIXES)]
-        found += [Path(parent, name) for name in names if not name.startswith((".", "__init__"))]
+        own = [Path(parent, name) for name in names if not name.startswith((".", "__init__"))]
+        octave = _octave_files(Path(parent))
+        found += [path for path in own if path not in octave]
+        found += [Path(parent)] if len(octave) > 1 else octave
+        folders[:] = [name for name in folders if not _is_library(Path(parent, name), octave)]
     if not found:
-        raise UsageError(f"{text} holds no .py or .ipynb file")
-    return [str(path) for path in sorted(found)]
+        raise UsageError(f"{text} holds no {_KINDS} file")
+    return [text if path == folder else str(path) for path in sorted(found)]
+
+
+def _octave_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*.[mM]") if path.is_file())
+
+
+def _is_library(folder: Path, users: list[Path]) -> bool:
+    """Some of the files put it on Octave's path."""
+    adds = rf"addpath\b.*\b{re.escape(folder.name)}\b".encode()
+    with suppress(OSError):
+        return any(re.search(adds, path.read_bytes()) for path in users)
+    return False
 
 
 def locate(text: str) -> Target:
     """The user's own files are run and watched. Anything else is imported."""
     where, only = split_name(text)
+    if (
+        not os.path.isfile(f"{where}/__init__.py")
+        and where
+        and (octave := _octave_files(Path(where)))
+    ):
+        return _in_another_language(Path(where).resolve(), [p.resolve() for p in octave], only)
     path = _own_file(where)
+    if path and language_of(path):
+        return _in_another_language(path, [path], only)
     if path is None:
         return Target(where, None, only, [Path.cwd()])
     packages = [] if path.name == "__init__.py" else [path.stem.replace(".", "_")]
@@ -87,9 +123,40 @@ def _own_file(where: str) -> Path | None:
     path = next((Path(option).resolve() for option in options if os.path.isfile(option)), None)
     if path is None and not is_module:
         raise UsageError("there is no such file")
+    if path and path.suffix.lower() in _TABLES:
+        raise UsageError(
+            "it is a table, not code: `linreg-spec fit` fits it, and --data checks your code on it"
+        )
     if path and path.suffix.lower() not in (*SUFFIXES, ".txt", ""):
-        raise UsageError("it is not a .py or .ipynb file; for another language, use --exec")
+        raise UsageError(
+            f"it is not a {_KINDS} file: for another language, write a driver as "
+            "docs/other-languages.md shows, and give its command to --exec"
+        )
     return path
+
+
+def _in_another_language(path: Path, files: list[Path], only: str | None) -> Target:
+    """With the files beside them that they call or include."""
+    language, folder = language_of(files[0]), files[0].parent
+    assert language
+    target = Target(path.stem, path, only, language=language, files=[*map(str, files)])
+    waiting = list(files)
+    for file in waiting:
+        text = target.texts[str(file)] = read_text(file)
+        with suppress(Unreadable, RecursionError):
+            syntax = language.read(text, file)
+            names = [re.split(r"[/\\]", name)[-1] for name in syntax.includes]
+            if language.finds_by_file:
+                nodes = list(ast.walk(syntax.tree))
+                own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+                own |= {change.name for change in flow.changes(nodes)}
+                called = flow.mentioned(nodes) - own
+                names += [one.name for one in _octave_files(folder) if one.stem in called]
+            needed = dict.fromkeys(folder / name for name in names)
+            waiting += [one for one in needed if one not in waiting and os.path.isfile(one)]
+    # What a file defines itself is loaded last, and so replaces the rest.
+    target.texts = dict(reversed(target.texts.items()))
+    return target
 
 
 def _gather(target: Target, path: Path, also: set[str]) -> None:

@@ -106,6 +106,8 @@ class TrainerInquiry(Inquiry):
                     continue
                 one = hidden
             functions = self._fitting(in_full(self.context, one), call.scheme.is_narrow)
+            if not functions and one.is_right and not call.scheme.is_narrow:
+                functions = self._fitting(in_full(self.context, one), narrow=True)
             if functions and (odd := self.oddity(call, functions[0])):
                 unusual = unusual or odd
             elif functions and self._has_wrong_costs(functions[0], one):

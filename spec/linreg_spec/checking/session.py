@@ -14,6 +14,7 @@ from linreg_spec.binding.binder import Binder
 from linreg_spec.binding.channel import Broken, Channel, Driver, InProcess, Worker
 from linreg_spec.binding.declared import bind_declared
 from linreg_spec.binding.facts import Greeting
+from linreg_spec.binding.interpreter import Interpreter
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.target import Target, locate
 from linreg_spec.checking import verdict
@@ -27,6 +28,7 @@ from linreg_spec.checking.runner import Runner
 from linreg_spec.checking.scikit_learn import solve_or_recall
 from linreg_spec.checking.settings import Settings
 from linreg_spec.diagnosis.explaining import Locate
+from linreg_spec.diagnosis.phrases import reword
 from linreg_spec.errors import UsageError
 from linreg_spec.laws.subject.describing import hold
 from linreg_spec.laws.subject.function import Place
@@ -54,6 +56,8 @@ class Session:
         except (UsageError, OSError) as error:
             return self._report(text, summary=getattr(error, "strerror", None) or str(error))
         load = self.load() | target.request()
+        if target.language:
+            return self._check(text, Interpreter(target, load, self.settings.environment), target)
         if text == REFERENCE:
             load["roles"] = _REFERENCE_ESTIMATOR | load["roles"]
         return self._check(
@@ -140,7 +144,9 @@ class Session:
             report.advice = list(
                 self.data.advice(functions, found.descents, report.conforms and not settings.laws)
             )
-        if program and target and report.verdict == Verdict.NOT_CHECKED:
+        if target and target.language:
+            reword(report, target.language)
+        elif program and target and report.verdict == Verdict.NOT_CHECKED:
             report.adapter = adapter(target.module, program, binding)
 
 

@@ -1,0 +1,1 @@
+"""The worker's side for Octave, R and JavaScript. Facts, never a judgement."""

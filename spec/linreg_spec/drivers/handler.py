@@ -1,0 +1,350 @@
+"""Answer the binder's requests as Python's worker does, by way of a driver that only calls."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from linreg_spec.drivers.events import Events, as_variables, read_events
+from linreg_spec.drivers.inputs import EACH, UNKNOWN, Inputs
+from linreg_spec.drivers.languages import OMITTED, OPAQUE, Code
+from linreg_spec.drivers.outline import Outline
+from linreg_spec.worker import flow
+from linreg_spec.worker.leaves import leaves, made, rebuilt, same
+from linreg_spec.worker.recording import leaves_of, result_leaves
+from linreg_spec.worker.survey import Definition, Loop
+from linreg_spec.worker.watching import FIRST_STEPS, MOST_STEPS
+from linreg_spec.worker.wire import CONSTRUCTOR, FOLLOW_UP, GLOBAL, LOOP, RESULT, SELF, Message
+
+_DUE = [*range(FIRST_STEPS), *(2**k + more for k in range(3, 14) for more in (0, 1))]
+_AS_IT_WAS: Message = {"then": None, "reads": None, "cuts": [], "keep": True}
+
+
+@dataclass
+class Record:
+    definition: Definition
+    given: dict[str, Any]
+    within: int | None = None
+    """The call of ours in which it was made. It is made again when its result is asked for."""
+    outcome: Message | None = None
+    runs: list[int] = field(default_factory=list)
+    called: set[int] = field(default_factory=set)
+    instance: Any = None
+
+
+class Handler:
+    """`drive` takes the request that loads the code and one that calls it, and gives the reply."""
+
+    def __init__(
+        self, outline: Outline, load: Message, drive: Callable[[Message, Message], Message]
+    ) -> None:
+        self._outline, self._survey, self._load, self._drive = outline, outline.survey, load, drive
+        self._inputs = Inputs(outline, load["arguments"])
+        self._records: list[Record] = []
+        self._runs: list[Message] = []
+        self._loadings: dict[ast.AST | None, Message] = {}
+        self._nodes = [node for tree in self._survey.trees.values() for node in ast.walk(tree)]
+
+    def answer(self, request: Message) -> Message:
+        return {"result": getattr(self, f"_answer_{request['call']}")(request)}
+
+    def _answer_hello(self, request: Message) -> Message:
+        survey, load = self._survey, self._load
+        try:
+            own = [one for one in survey.definitions if one.file in load["files"]]
+            roots = self._find(load["only"]) if load["only"] else own
+            pins = {role: self._find(name) for role, name in load["roles"].items()}
+        except LookupError as error:
+            return {"refusal": str(error)}
+        if not survey.definitions and not self._outline.broken:
+            return {"refusal": "it has no function to call; move its training into one"}
+        top = [node for tree in survey.trees.values() for node in flow.within(tree)]
+        scripted = any(isinstance(node, ast.Call) for node in top)
+        return {
+            "definitions": [survey.of_definition(one) for one in survey.definitions],
+            "loops": [survey.of_loop(loop) for loop in survey.loops],
+            "roots": [one.id for one in roots],
+            "pins": {role: [one.id for one in found] for role, found in pins.items()},
+            "watched": True,
+            "broken": self._outline.broken,
+            "assumptions": ["its functions were called, and its script was not run"] * scripted,
+            "script_mentions": sorted(flow.mentioned(top)),
+        }
+
+    def _find(self, name: str) -> list[Definition]:
+        current = [one for one in self._survey.definitions if not one.replaced]
+        if found := [one for one in current if name in (one.name, one.owner)]:
+            return found
+        known = sorted({one.owner or one.name for one in current})
+        there = f"; there are: {', '.join(known[:12])}" * bool(known)
+        raise LookupError(f"it has no function or class named {name}{there}")
+
+    def _answer_signature(self, request: Message) -> Message:
+        definition = self._survey.definitions[request["definition"]]
+        if not self._reference(definition):
+            return {"ways": []}
+        parameters = [part for one in self._inputs.of(definition) for part in one.parts]
+        owner = definition.owner if definition.takes_self else None
+        return {"ways": [{"owner": owner, "parameters": parameters, "globals": []}]}
+
+    def _reference(self, definition: Definition) -> str:
+        """To the function, or for a method to its class."""
+        node = definition.node
+        if definition.takes_self:
+            node = next(n for n in self._nodes if isinstance(n, ast.ClassDef) and node in n.body)
+        return self._inputs.references.get(node, "")
+
+    def _answer_run(self, request: Message) -> Message:
+        return self._runs[request["number"]]
+
+    def _answer_records(self, request: Message) -> Message:
+        numbers = [
+            number
+            for number, one in enumerate(self._records)
+            if one.definition.id == request["definition"] and one.within in request["within"]
+        ]
+        return {"numbers": numbers}
+
+    def _answer_record(self, request: Message) -> Message:
+        record = self._records[request["number"]]
+        outcome = record.outcome or self._make(record, _AS_IT_WAS, None)
+        definition, inputs = record.definition, leaves_of(record.given)
+        return {
+            "id": request["number"],
+            "definition": definition.id,
+            "own": False,
+            "owner": definition.owner if definition.takes_self else None,
+            "anew": definition.takes_self and SELF not in record.given,
+            "inputs": inputs,
+            "outputs": {p: v for p, v in outcome["outputs"].items() if not same(v, inputs.get(p))},
+            "error": outcome["error"],
+            "runs": record.runs,
+            "called": sorted(record.called),
+        }
+
+    def _answer_call(self, request: Message) -> Message:
+        new = {path: self._made(one) for path, one in request["values"].items()}
+        like = None if request["record"] is None else self._records[request["record"]]
+        definition = like.definition if like else self._survey.definitions[request["definition"]]
+        given = like.given if like else self._invented(definition, new, request["trained"])
+        given = {path: rebuilt(value, path, new, {}) for path, value in given.items()}
+        for name in self._inputs.globals(definition) if request["size"] else ():
+            size = self._inputs.size(definition, name, *request["size"])
+            given |= {} if size is None or GLOBAL + name in new else {GLOBAL + name: size}
+        record = Record(definition, given | dict.fromkeys(request["omitted"], OMITTED))
+        if request["show"]:
+            return {"text": self._text(record)}
+        number = len(self._records) if request["keep"] else None
+        self._records += [record] * request["keep"]
+        outcome = self._make(record, request, number)
+        outputs, wanted = outcome["outputs"], request["wanted"]
+        if like and like.outcome:
+            outputs = {
+                p: _shaped_like(v, like.outcome["outputs"].get(p)) for p, v in outputs.items()
+            }
+        kept = outputs if wanted is None else {p: outputs[p] for p in wanted if p in outputs}
+        return {**outcome, "outputs": kept, "record": number}
+
+    def _made(self, wanted: Message) -> Any:
+        if wanted["kind"] != "function":
+            return made(wanted | {"kind": "array"} if wanted["kind"] == "matrix" else wanted)
+        number = wanted["definition"]
+        reference = number is not None and self._reference(self._survey.definitions[number])
+        return Code(reference) if reference else OPAQUE
+
+    def _invented(self, definition: Definition, new: Message, trained: int | None) -> Message:
+        """Something to put the `new` values into."""
+        given: Message = {}
+        for one in self._inputs.of(definition):
+            below = [path[len(one.path) :] for path in new if path.startswith(f"{one.path}[")]
+            given[one.path] = OMITTED if one.value is UNKNOWN else one.value
+            for path in below:
+                given[one.path] = _with_room(given[one.path], re.findall(r"\[(.*?)\]", path))
+        if trained is None or not definition.takes_self:
+            return given
+        own = {path: value for path, value in given.items() if not path.startswith(CONSTRUCTOR)}
+        return {SELF: self._records[trained].instance, **own}
+
+    def _make(self, record: Record, request: Message, number: int | None) -> Message:
+        definition, given, keep = record.definition, record.given, request["keep"]
+        cuts: list[float] = [MOST_STEPS if keep else inf] * len(self._outline.probed)
+        for loop, steps in request["cuts"]:
+            cuts[loop] = steps
+        then = request["then"]
+        reply = self._drive(
+            self._loading(definition),
+            {
+                "name": self._reference(definition),
+                "method": definition.short_name if definition.takes_self else "",
+                "self": given.get(SELF),
+                "built": tuple(_at(CONSTRUCTOR, given).values()),
+                "args": tuple(_at("", given).values()),
+                "globals": _at(GLOBAL, given),
+                "shared": tuple(self._inputs.shared(definition)),
+                "results": len(definition.returned),
+                "then": then and {**then, "batches": tuple(map(self._made, then["batches"]))},
+                "recording": keep,
+                "cuts": cuts,
+                "reads": 0 if request["reads"] is None else request["reads"] + 1,
+                "due": _DUE * keep,
+            },
+        )
+        result = reply["result"]
+        events = read_events(self._outline, reply["events"], cuts, len(self._runs))
+        after = self._after(record, result)
+        outputs = leaves_of(after) | result_leaves(result.get("value"), definition)
+        for index, followed in enumerate(result.get("followed", [])):
+            outputs |= leaves(followed, f"{FOLLOW_UP}{index}", "")
+        outputs |= {LOOP + p: v for p, v in events.last.get(request["reads"], {}).items()}
+        error = self._fault(result) or (_misfit(result, outputs) if keep else None)
+        if keep:
+            self._keep(record, number, events, error)
+        before = leaves_of(given) if request.get("observe") else {}
+        warned = re.search("diverg|too (large|high|big)", result.get("printed", ""), re.IGNORECASE)
+        record.instance, record.outcome = (
+            after.get(SELF),
+            {
+                "error": error,
+                "outputs": outputs,
+                "nothing": result.get("value") is None,
+                "counts": [(r["loop"], r["count"]) for r in events.runs if r["parent"] is None],
+                "effects": {
+                    "changed": [p for p, leaf in before.items() if not same(leaf, outputs.get(p))],
+                    "warned": bool(warned),
+                },
+            },
+        )
+        return record.outcome
+
+    def _after(self, record: Record, result: Message) -> Message:
+        """What it was given, as the call left it."""
+        after = dict(record.given)
+        for prefix, key in (("", "args"), (CONSTRUCTOR, "built")):
+            paths = [prefix + name for name in _at(prefix, record.given)]
+            after.update(zip(paths, result.get(key, ()), strict=False))
+        after |= {GLOBAL + name: v for name, v in dict(result.get("globals") or {}).items()}
+        return after | as_variables({SELF: result[SELF]} if result.get(SELF) is not None else {})
+
+    def _keep(self, record: Record, number: int | None, seen: Events, error: Any) -> None:
+        record.runs = [run["id"] for run in seen.runs]
+        record.called = {one.id for one, _ in seen.calls if one is not record.definition}
+        for run in seen.runs:
+            loop = self._survey.loops[run["loop"]]
+            lines = range(loop.node.lineno, (loop.node.end_lineno or 0) + 1)
+            inside = error and any(f == loop.file and line in lines for f, line in error["stack"])
+            self._runs.append(run | {"error": error if inside else None})
+        for callee, variables in seen.calls if number is not None else ():
+            if callee is not record.definition and self._reference(callee):
+                given = {name: variables.get(name, OMITTED) for name in callee.parameters}
+                reads = self._inputs.globals(callee)
+                given |= {GLOBAL + name: variables[name] for name in reads if name in variables}
+                if callee.short_name != "__init__":
+                    self._records.append(Record(callee, given, number))
+
+    def _loading(self, definition: Definition) -> Message:
+        inside = definition.enclosing
+        if inside not in self._loadings:
+            self._loadings[inside] = {
+                "path": self._load["files"][0],
+                "pieces": tuple(self._outline.pieces(inside)),
+                "names": tuple(tuple(self._watched(one)) or ("_",) for one in self._outline.probed),
+                "mentions": tuple(sorted(flow.mentioned(self._nodes))),
+            }
+        return self._loadings[inside]
+
+    def _watched(self, probed: object) -> Iterator[str]:
+        """The variables that a probe reports."""
+        if isinstance(probed, Definition):
+            yield from [*probed.parameters, *self._inputs.globals(probed)]
+        if isinstance(probed, Loop):
+            nodes = probed.flow.nodes
+            called = {node.func for node in nodes if isinstance(node, ast.Call)}
+            names = {n.id for n in nodes if isinstance(n, ast.Name) and n not in called}
+            callees = self._survey.named(nodes)
+            yield from sorted(names.union(*map(self._inputs.shared, callees)))
+
+    def _fault(self, result: Message) -> Message | None:
+        if not (error := result.get("error")):
+            return None
+        # Octave names the function in which it was, and the others the file.
+        files = {f"linreg:{number}": file for number, file in enumerate(self._outline.files)}
+        files |= {one.name: one.file for one in self._survey.definitions}
+        stack = [(files[at], int(line)) for at, line in error.get("stack", ()) if at in files]
+        refusals = {
+            (one.file, node.lineno)
+            for one in self._survey.definitions
+            for node in one.nodes
+            if isinstance(node, ast.Raise)
+        }
+        kind = error.get("kind") or ("refused" if refusals & {*stack[-1:]} else "raised")
+        message = " ".join(error["message"].split())[:300]
+        if error.get("lacks"):
+            how = map(self._outline.language.install_package.format, result.get("missing", ()))
+            advice = "; ".join(f"`{one}` installs a package that it asks for" for one in how)
+            kind, message = "unavailable", f"{message}; {advice or _ELSEWHERE}"
+        return {"message": message, "kind": kind, "stack": stack}
+
+    def _text(self, record: Record) -> str:
+        """The call as one could paste it."""
+        language, definition, given = self._outline.language, record.definition, record.given
+
+        def listed(prefix: str) -> str:
+            values = _at(prefix, given).values()
+            texts = [language.omitted if v is OMITTED else language.literal(v) for v in values]
+            return ", ".join(texts).rstrip(", ")
+
+        settings = _at(GLOBAL, given).items()
+        lines = [language.setting.format(name, language.literal(v)) for name, v in settings]
+        called = self._reference(definition)
+        if SELF in given:
+            state = language.literal(given[SELF])
+            lines.append(f"model = Object.assign(Object.create({called}.prototype), {state})")
+        elif definition.takes_self:
+            lines.append(f"model = new {called}({listed(CONSTRUCTOR)})")
+        called = f"model.{definition.short_name}" if definition.takes_self else called
+        results = language.results(definition.returned)
+        return "\n".join(
+            [*lines, f"{results}{called}({listed('')})"][
+                : len(lines) + (definition.short_name != "__init__")
+            ]
+        )
+
+
+_ELSEWHERE = "put what it needs beside it, or pass it as an argument"
+
+
+def _at(prefix: str, given: Message) -> Message:
+    split = ((*path.rpartition(":"), value) for path, value in given.items() if path != SELF)
+    return {name: value for head, colon, name, value in split if head + colon == prefix}
+
+
+def _with_room(value: Any, steps: list[str]) -> Any:
+    """With a place at the end of a path."""
+    if not steps:
+        return value
+    if f"[{steps[0]}]" == EACH:
+        return [_with_room(value[0] if isinstance(value, list) and value else None, steps[1:])] * 2
+    parts, key = value if isinstance(value, dict) else {}, steps[0].strip("'")
+    return {**parts, key: _with_room(parts.get(key), steps[1:])}
+
+
+def _shaped_like(leaf: Message, earlier: Message | None) -> Message:
+    """A history of one step is still a history."""
+    if "values" not in leaf or not earlier or "values" not in earlier or leaf["values"].ndim:
+        return leaf
+    return leaf | {"values": np.array(leaf["values"], ndmin=earlier["values"].ndim)}
+
+
+def _misfit(result: Message, outputs: dict[str, Message]) -> Message | None:
+    """Where Python would refuse arguments of the wrong shape, these languages may carry on."""
+    kept = [v for p, v in outputs.items() if p.startswith((RESULT, SELF, GLOBAL)) and "values" in v]
+    lost = any(
+        np.isnan(leaf["values"].ravel()[-1:]).any() and np.isnan(leaf["values"]).mean() >= 0.5
+        for leaf in kept
+    )
+    message = result.get("recycled") or "its result is not a number" * lost
+    return {"message": message, "kind": "raised", "stack": []} if message else None
