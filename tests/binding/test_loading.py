@@ -166,7 +166,8 @@ def test_a_file_may_have_any_name(check, name):
         pytest.param("a.py", bytes(range(256)), "not valid Python", id="binary"),
         pytest.param("a.py", "", "no descent, cost", id="empty"),
         pytest.param("a.ipynb", "{", "not a valid notebook", id="notebook"),
-        pytest.param("a.m", "J = 0;", "use --exec", id="another language"),
+        pytest.param("a.jl", "J = 0", "give its command to --exec", id="another language"),
+        pytest.param("a.csv", "x,y", "`linreg-spec fit`", id="a table"),
     ],
 )
 def test_an_unreadable_file_is_not_checked(check, name, content, reason):

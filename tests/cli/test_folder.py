@@ -77,7 +77,7 @@ def test_a_folder_with_no_code_is_refused(run):
     save("class/notes.txt", "")
     result = run("check class")
     assert result.status == 2
-    assert "holds no .py or .ipynb file" in result.err
+    assert "holds no .py, .ipynb, .m, .R or .js file" in result.err
 
 
 def test_ctrl_c_keeps_the_finished_rows_and_writes_the_reports(start):

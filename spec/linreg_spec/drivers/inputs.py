@@ -199,7 +199,7 @@ class Inputs:
 
 
 def _worked_out(node: ast.AST) -> Any:
-    """A constant, or arithmetic on constants. It is in floats, so that no power takes long."""
+    """A constant, or arithmetic on constants, in floats so that no power takes long."""
     if isinstance(node, ast.Constant):
         return node.value
     operands = [n for n in ast.iter_child_nodes(node) if isinstance(n, ast.expr)]
