@@ -44,7 +44,9 @@ def test_a_cache_that_cannot_be_written_costs_only_time(asked, tmp_path):
 
 def test_a_second_check_of_sound_code_imports_neither_scikit_learn_nor_hypothesis(tmp_path):
     file = tmp_path / "solver.py"
-    file.write_text("import numpy as np\ndef solve(X, y):\n    return np.linalg.pinv(X) @ y\n")
+    file.write_text(
+        "import numpy as np\ndef solve(X, y):\n    return np.linalg.solve(X.T @ X, X.T @ y)\n"
+    )
     command = [sys.executable, "-X", "importtime", "-m", "linreg_spec", "check", "-v", file]
     _, second = (subprocess.run(command, capture_output=True, text=True, check=True) for _ in "12")
     imported = {line.rpartition("|")[2].strip() for line in second.stderr.splitlines()}
@@ -52,3 +54,4 @@ def test_a_second_check_of_sound_code_imports_neither_scikit_learn_nor_hypothesi
     assert not imported & {"sklearn", "hypothesis"}
     (line,) = (line for line in second.stdout.splitlines() if "agrees-with-scikit-learn" in line)
     assert "passed" in line
+    assert "warning" in second.stdout

@@ -12,6 +12,7 @@ from linreg_spec.laws.attempt import Attempt, attempt
 from linreg_spec.laws.conventions import are_as_required, flat_arrays_do_not_broadcast
 from linreg_spec.laws.examples import pool
 from linreg_spec.laws.law import MUST, SHOULD, Law, Property, Topic
+from linreg_spec.laws.shrinking import shrink
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.describing import describe
 from linreg_spec.laws.subject.function import FATAL, Place, Trouble
@@ -113,8 +114,6 @@ def _may_be_named(law: Law) -> bool:
 
 def _smallest(law: Law, candidate: Candidate, first: Attempt) -> Attempt:
     """One that fails in the same way, and if possible with a number to look at and not NaN."""
-    from linreg_spec.laws.searching import shrink
-
     kind, fatal = first.error and first.error.kind, False
 
     def fails(example: Example, finite: bool) -> bool:

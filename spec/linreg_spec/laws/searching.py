@@ -4,10 +4,8 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from hypothesis import HealthCheck, Phase, Verbosity, given, reject, settings, target
 from hypothesis import seed as seeded
 from hypothesis import strategies as st
@@ -16,16 +14,13 @@ from hypothesis.errors import Flaky, Unsatisfiable
 
 from linreg_spec.laws.attempt import Attempt
 from linreg_spec.laws.examples import plan_for
-from linreg_spec.laws.law import MUST, Law
+from linreg_spec.laws.law import Law
 from linreg_spec.laws.subject.candidate import Candidate
-from linreg_spec.numerics import strategies
 from linreg_spec.numerics.choices import Kind
-from linreg_spec.numerics.domain import Domain
-from linreg_spec.numerics.problem import Costs, Example, Problem
+from linreg_spec.numerics.problem import Example
 
 # Counted in tries and not in seconds, so that the same command gives the same example.
 SEARCH_TRIES, SHRINK_TRIES = 60, 220
-_BY_HAND = 8
 
 
 class _Done(BaseException):
@@ -92,29 +87,8 @@ def search(
     return next(iter(failures), None)
 
 
-def shrink(
-    law: Law, candidate: Candidate, first: Attempt, fails: Callable[[Example], bool]
-) -> Example:
-    """Small integers if the fault shows on them, and else the least of the kind that showed it."""
-    domain, example = candidate.domain, first.example
-    if isinstance(example, Costs):
-        return _smallest(strategies.cost_pairs(), fails, 1) or example
-    # Most sound code earns a warning or two, so those get less time.
-    effort = 1 if law.level == MUST else 0.15
-    if not candidate.is_capped:
-        return example
-    by_hand = strategies.small_integers in law.examples and not (
-        domain.scaler or domain.feature_scale < 1
-    )
-    small = _smallest(strategies.small_integers(domain), fails, effort) if by_hand else None
-    if not small and first.kind and first.kind is not strategies.small_integers:
-        small = _smallest(first.kind(domain), fails, effort / 3)
-    least: Problem = small or example
-    return _fewest_rows(least, domain, fails) if least.m > _BY_HAND else least
-
-
-def _smallest(
-    strategy: st.SearchStrategy[Any], fails: Callable[[Example], bool], effort: float
+def smallest(
+    strategy: st.SearchStrategy[Any], fails: Callable[[Example], bool], effort: float = 1
 ) -> Any:
     failing: list[Example] = []
     budget = iter(range(int(effort * (SEARCH_TRIES + SHRINK_TRIES))))
@@ -128,16 +102,3 @@ def _smallest(
 
     _run(test, strategy, 0, int(effort * SEARCH_TRIES), Phase.shrink)
     return failing[-1] if failing else None
-
-
-def _fewest_rows(problem: Problem, domain: Domain, fails: Callable[[Example], bool]) -> Problem:
-    """No strategy draws the user's own table, or every row count up to 2,049. So bisect."""
-    passing, best = 2 * bool(domain.scaler), problem
-    while best.m - passing > 1:
-        with np.errstate(all="ignore"):
-            fewer = replace(domain, feature_scale=1.0).adapt(
-                problem.rows(slice((passing + best.m) // 2))
-            )
-        usable = np.isfinite(fewer.X).all() and np.isfinite(fewer.y).all()
-        passing, best = (passing, fewer) if usable and fails(fewer) else (fewer.m, best)
-    return best
