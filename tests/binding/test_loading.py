@@ -139,6 +139,7 @@ def test_a_package_loads_by_any_of_its_names(target):
         ("utf-8-sig", "\r\n", "", "cost_θ"),
         ("utf-16", "\r\n", "", "cost_θ"),
         ("gbk", "\r\n", "计算损失函数，返回均方误差的一半", "cost_损失"),
+        ("cp1251", "\r\n", "функция стоимости: половина средней ошибки", "cost_цена"),
         ("cp1252", "\r\n", "la moitié de l'erreur, déjà élevée au carré", "cost"),
         ("latin-1", "\n", "-*- coding: latin-1 -*-", "cost_carré"),
     ],
@@ -163,7 +164,7 @@ def test_a_file_may_have_any_name(check, name):
         pytest.param(
             "a.py", "\ndef cost(theta)\n", "(line 2) was not checked: it is not valid", id="syntax"
         ),
-        pytest.param("a.py", bytes(range(256)), "not valid Python", id="binary"),
+        pytest.param("a.py", bytes(range(256)), "not a text file", id="binary"),
         pytest.param("a.py", "", "no descent, cost", id="empty"),
         pytest.param("a.ipynb", "{", "not a valid notebook", id="notebook"),
         pytest.param("a.jl", "J = 0", "give its command to --exec", id="another language"),

@@ -47,6 +47,21 @@ def test_a_run_that_is_cut_short_says_what_it_needs(fit, save):
     assert f"need about {needed} steps (see --max-iterations)" in result.out
 
 
+def test_a_run_that_cannot_converge_is_not_made(fit, save):
+    table = save("a,b,y\n1,1.000001,2\n2,2,5\n3,3.000001,5\n4,4,9\n")
+    result = fit(table, "--max-iterations", 10**9)
+    assert (result.status, result.json["steps"]) == (1, 10**9)
+    assert "it would stop after 1,000,000,000 steps" in result.out
+    assert "Nearly collinear: a, b" in result.out
+
+
+def test_a_column_to_predict_from_is_not_mistaken_for_its_twin(fit, save):
+    table = save(TABLE.replace("a,b", "t,T"))
+    result = fit(table, "--features", "t", "--predict", save("T\n1\n", "new.csv"))
+    assert result.status == 2
+    assert "no column 't', and 'T' is another one" in result.err
+
+
 def test_held_out_rows_are_scored(fit, save):
     report = fit(save(TABLE), "--test-size", 0.25).json
     assert (report["rows_used"], report["rows_held_out"]) == (6, 2)
@@ -63,7 +78,7 @@ def test_predictions_keep_every_row_and_keep_text_as_text(fit, save):
 def test_a_row_of_totals_gets_no_prediction(fit, save):
     result = fit(save(TABLE), "--predict", save("name,a,b\nx,1,2\nTotal,1,2\n", "new.csv"))
     assert result.out.splitlines()[1:] == ["x,1,2,9", "Total,1,2,"]
-    assert "No prediction for row 3" in result.err
+    assert "No prediction for 1 row summing up others, such as 'Total' (row 3)" in result.err
 
 
 def test_predictions_go_to_a_file(fit, save, tmp_path):

@@ -7,7 +7,7 @@ from sklearn.model_selection import train_test_split
 
 import linreg_reference as reference
 from linreg_spec.errors import UsageError
-from linreg_spec.fitting import moments
+from linreg_spec.fitting import model, moments
 from linreg_spec.fitting.advice import explain_columns
 from linreg_spec.fitting.model import Settings, fit_dataset, hold_out
 from linreg_spec.fitting.table import Dataset, read_dataset
@@ -90,6 +90,22 @@ def test_nearly_collinear_columns_are_not_passed_off_as_a_fit():
     assert explain_columns(result)[0].startswith("Nearly collinear: a, d.")
 
 
+@pytest.mark.parametrize("settings", [{"max_iterations": 300}, {"threshold": 1e-3}])
+def test_a_run_that_is_foreseen_ends_as_the_run_itself_does(monkeypatch, settings):
+    made = fitted(X, y, scaling="none", alpha=0.005, **settings).descent
+    monkeypatch.setattr(model, "STEPS_IN_VAIN", 10)
+    foreseen = fitted(X, y, scaling="none", alpha=0.005, **settings).descent
+    assert (made.foreseen, foreseen.foreseen) == (False, True)
+    assert (foreseen.steps, foreseen.ending) == (made.steps, made.ending)
+    assert_allclose(foreseen.theta, made.theta)
+    assert_allclose(foreseen.costs[made.steps], made.costs[made.steps])
+
+
+def test_a_rate_at_the_limit_is_not_tried_to_the_end():
+    descent = fitted(X, y, alpha=fitted(X, y).spectrum.max_stable_alpha).descent
+    assert (descent.ending, descent.steps) == ("diverged", model.STEPS_IN_VAIN)
+
+
 def test_what_cannot_be_fitted_is_refused():
     with pytest.raises(UsageError, match="too few rows"):
         fitted(X[:3], y[:3])
@@ -114,10 +130,9 @@ def test_nist_is_certified_or_said_not_to_converge(datasets, name):
     certified = json.loads((datasets / "nist" / "certified.json").read_text())[name]
     data = read_dataset(datasets / "nist" / f"{name}.csv", "y")
     powers = np.hstack([data.X**power for power in range(1, certified["degree"] + 1)])
-    cap = {} if name in WITHIN_REACH else {"max_iterations": 5000}
     result = fit_dataset(
         Dataset(powers, data.y, [f"x{j}" for j in range(powers.shape[1])], "y", []),
-        Settings(intercept=certified["intercept"], **cap),
+        Settings(intercept=certified["intercept"]),
     )
     assert result.solution.rank == len(certified["coefficients"])
     assert result.converged == (name in WITHIN_REACH)

@@ -28,6 +28,11 @@ SAVED_AS = {
     "spaces": CLEAN.replace(",", " , "),
     "letter case": CLEAN.upper(),
     "units": CLEAN.replace("price\n", "price\n,m2,EUR\n"),
+    "dollars": 'rooms,size,price\n1,40.5,"$1,200.25"\n2,-55," $ 2,300 "\n3,70.75,$3100.5\n',
+    "euros": "rooms;size;price\n1;40,5;1.200,25 €\n2;-55;2.300,00 €\n3;70,75;3.100,50 €\n",
+    "a currency's code": SEMICOLONS.replace(";1200", ";CHF 1'200").replace(";2300", ";CHF 2'300"),
+    "negative money": CLEAN.replace("40.5", "£40.5").replace("-55", "-£55"),
+    "negative money in brackets": CLEAN.replace("-55", "($55)"),
     "total": f"{CLEAN}Total,56.25,6600.75\n",
 }
 
@@ -48,6 +53,31 @@ def test_encodings(save, encoding):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "header", "town"),
+    [
+        ("cp1251", "Район;Площадь;Цена", "Центральный"),
+        ("cp932", "地区;面積;価格", "さいたま"),
+        ("cp949", "지역;면적;가격", "강남구"),
+        ("cp1252", "Stadt;Größe;Preis", "München"),
+    ],
+)
+def test_other_scripts_keep_their_names(save, encoding, header, town):
+    _, feature, target = header.split(";")
+    text = f"{header}\n{town};50;300\n{town};60;350\n"
+    assert read_dataset(save(text, encoding=encoding), target).features == [feature]
+
+
+def test_pounds_are_read_whatever_encoding_is_told(save):
+    text = "x,y\n1,£137\n2,£250\n3,£391\n"
+    assert read_dataset(save(text, encoding="cp1252"), "y").y.tolist() == [137, 250, 391]
+
+
+def test_the_whole_file_tells_the_encoding(save):
+    text = "x,y\n" + "1.0625,2.0625\n" * 20_000 + "多,1\n"
+    assert "such as '多'" in read_dataset(save(text), "y").notes[-1]
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("", "is empty"),
@@ -65,7 +95,9 @@ def test_encodings(save, encoding):
         ("x;y\n1.234;2\n3;4\n", "row 2, column x: '1.234' may be 1.234 or 1234"),
         ('x,y\n1,2\n"1,234",4\n', "row 3, column x: '1,234' may be 1234 or 1.234"),
         ("x;y\n1,5;2,5\n3.5;4\n", "'3.5' has a decimal point"),
-        ("PK\x03\x04" + "\x00\x01\x02" * 50, "not a text file"),
+        ("PK\x03\x04" + "\x00\x01\x02" * 50, "not a workbook"),
+        ("\x00\x01\x02" * 50, "not a text file"),
+        ("x,y\n1,$2\n3,€4\n5,$6\n", r"row 3, column y: '€4' is not in \$"),
     ],
 )
 def test_bad_tables_get_a_message_that_names_the_cause(save, text, message):

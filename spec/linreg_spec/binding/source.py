@@ -9,6 +9,7 @@ import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from linreg_spec.decoding import encoding_of
 from linreg_spec.errors import UsageError
 from linreg_spec.worker.wire import Message
 
@@ -66,7 +67,8 @@ class Source:
 def read_text(path: Path) -> str:
     if path.stat().st_size > SIZE_LIMIT:
         raise UsageError(f"it is larger than the limit of {SIZE_LIMIT // 2**20} MiB")
-    return _newlines(_decode(path.read_bytes()))
+    data = path.read_bytes()
+    return _newlines(data.decode(encoding_of(data, "it"), errors="replace"))
 
 
 def read_source(path: Path) -> Source:
@@ -78,14 +80,6 @@ def read_source(path: Path) -> Source:
 
 def _newlines(text: str) -> str:
     return re.sub("\r\n?", "\n", text)
-
-
-def _decode(data: bytes) -> str:
-    import chardet
-
-    return data.decode(chardet.detect(data)["encoding"] or "utf-8", errors="replace").lstrip(
-        "\ufeff"
-    )
 
 
 def _notebook(text: str) -> Source:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from linreg_spec.decoding import encoding_of
 from linreg_spec.errors import UsageError
 from linreg_spec.results import Change
 
@@ -39,11 +40,9 @@ def line_in_file(path: Path, cell: int, line: int) -> int:
 
 
 def _read(path: Path) -> tuple[str, str]:
-    import chardet
-
     data = path.read_bytes()
     marked = (name for name in _MARKED if data.startswith(codecs.encode("\ufeff", name)))
-    encoding = next(marked, None) or chardet.detect(data)["encoding"] or "utf-8"
+    encoding = next(marked, None) or encoding_of(data, str(path))
     return data.decode(encoding, "surrogateescape"), encoding
 
 

@@ -21,13 +21,15 @@ exit status: 0 converged, 1 did not converge, 2 bad input"""
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     positive = _number(float, "a number above 0", lambda value: 0 < value < math.inf)
-    parser.add_argument("table", type=Path, metavar="CSV", help="a table with a header row")
+    parser.add_argument(
+        "table", type=Path, metavar="TABLE", help="a CSV file or a workbook, with a header row"
+    )
     parser.add_argument("--target", required=True, metavar="NAME", help="the column to predict")
     parser.add_argument(
         "--features",
         type=column_names,
         metavar="A,B",
-        help="the columns to predict it from (default: every other column of numbers)",
+        help="the columns to predict it from (default: every other column of numbers, but for ids)",
     )
     parser.add_argument(
         "--decimal",
@@ -122,7 +124,7 @@ def run(arguments: argparse.Namespace) -> int:
     data = read_dataset(arguments.table, arguments.target, arguments.features, arguments.decimal)
     new_rows = held_out = None
     if arguments.predict:
-        new_rows = read_new_rows(arguments.predict, data.features, arguments.decimal)
+        new_rows = read_new_rows(arguments.predict, data, arguments.decimal)
     if arguments.test_size:
         data, held_out = hold_out(data, arguments.test_size, arguments.seed)
     settings = Settings(

@@ -21,7 +21,13 @@ def explain_run(fitted: Fitted) -> list[str]:
             f"'{fitted.settings.scaling}', it must be below {limit:.3g}. "
             f"Leave out --alpha to take the safe rate {fitted.spectrum.safe_alpha:.3g}."
         ]
-    return [_distance(fitted), _cause(fitted), *_remedies(fitted)]
+    foreseen = ["The steps were not taken: the curvature of the cost shows where they lead."]
+    return [
+        _distance(fitted),
+        _cause(fitted),
+        *_remedies(fitted),
+        *foreseen * fitted.descent.foreseen,
+    ]
 
 
 def explain_columns(fitted: Fitted) -> list[str]:

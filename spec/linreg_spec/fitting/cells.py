@@ -1,8 +1,9 @@
 """The rows under a table's header, read by pandas a block at a time."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,21 @@ from numpy.typing import NDArray
 from linreg_reference.descent import Array
 from linreg_spec.errors import UsageError
 from linreg_spec.fitting.layout import Layout, shortened
-from linreg_spec.fitting.numbers import UnclearNumber, find_decimal_mark, read_number
+from linreg_spec.fitting.numbers import (
+    UnclearNumber,
+    find_decimal_mark,
+    find_sign,
+    is_number,
+    may_be_thousands,
+    read_number,
+)
+from linreg_spec.fitting.separators import check_for_split_numbers, hides_separators
+from linreg_spec.fitting.summaries import group_name, label_kind
 
 BLOCK_CELLS = 500_000
 SAMPLE_CELLS = 10_000
 EXAMPLES = 3
+MOST_GROUPINGS = 3
 # Before 3.1 the default parser counted leading zeros among its 17 digits, and lost small numbers.
 _EXACT: dict[str, Any] = (
     {"float_precision": "round_trip"}
@@ -30,6 +41,7 @@ class Column:
     """A column's numbers, with NaN wherever a cell is empty or holds something else."""
 
     name: str
+    sign: str
     blocks: list[Array] = field(default_factory=list)
     text_rows: list[NDArray[np.int64]] = field(default_factory=list)
     examples: dict[int, str] = field(default_factory=dict)
@@ -57,7 +69,7 @@ class Column:
         values = np.full(len(distinct) + 1, np.nan)
         for code, cell in enumerate(distinct.tolist()):
             try:
-                values[code] = read_number(str(cell), decimal)
+                values[code] = read_number(str(cell), decimal, self.sign)
             except UnclearNumber as error:
                 values[code] = 0  # Still a number, so that the column is not left out as text.
                 self.unclear = self.unclear or (
@@ -66,10 +78,67 @@ class Column:
         return values[codes]
 
 
-def decimal_mark(layout: Layout, positions: Sequence[int]) -> str | None:
-    rows = layout.first_rows[: SAMPLE_CELLS // len(positions)]
-    cells = (row[i] for row in rows for i in positions if i < len(row))
-    return find_decimal_mark(cells, layout.separator)
+@dataclass(frozen=True)
+class Body:
+    columns: list[Column]
+    rows: NDArray[np.int64]
+    """Numbered as in a spreadsheet."""
+    labels: dict[int, str]
+    """By position in `rows`: a cell, of any column, that may mark its row as a summary."""
+    groupings: list[NDArray[np.int64]]
+
+
+def read_body(layout: Layout, positions: Sequence[int], given_decimal: str | None) -> Body:
+    check_for_split_numbers(layout)
+    first_rows = layout.first_rows[: SAMPLE_CELLS // len(positions)]
+    samples = [[row[i] for row in first_rows if i < len(row)] for i in positions]
+    decimal = given_decimal or find_decimal_mark(chain(*samples), layout.separator)
+    columns = [
+        Column(layout.names[i], find_sign(s)) for i, s in zip(positions, samples, strict=True)
+    ]
+    rows, labels = [], dict[int, str]()
+    for block in read_blocks(layout, decimal):
+        if len(block):
+            for column, position in zip(columns, positions, strict=True):
+                column.add(block[position], decimal)
+            rows.append(block.index.to_numpy())
+            labels |= _cells_where(block, label_kind)
+    if not rows:
+        raise UsageError(f"{layout.path} has a header and no rows")
+    for column, sample in zip(columns, samples, strict=True):
+        if decimal and not given_decimal and may_be_thousands(sample, values := column.values(), decimal):
+            small = f"{values[np.nanargmax(values % 1 > 0)]:.3f}".replace(".", decimal)
+            column.unclear = column.unclear or (
+                f"column {column.name}: {np.nanmax(values[values % 1 == 0]):g} stands beside "
+                f"{small}, whose {decimal!r} may mark thousands or decimals; "
+                "give the decimal mark with --decimal . or --decimal ,"
+            )
+    numbers = np.concatenate(rows)
+    groupings = (
+        list(islice(_groupings(block), MOST_GROUPINGS)) if len(block) == len(numbers) else []
+    )
+    places = np.searchsorted(numbers, list(labels)).tolist()
+    return Body(columns, numbers, dict(zip(places, labels.values(), strict=True)), groupings)
+
+
+def _groupings(block: pd.DataFrame) -> Iterator[NDArray[np.int64]]:
+    """For each column that names groups whose rows lie apart, the order that joins them."""
+    for _, cells in block.select_dtypes(exclude=["number", "bool"]).items():
+        codes, distinct = pd.factorize(cells.fillna("").astype(str))
+        if len(distinct) <= min(0.8 * len(cells), SAMPLE_CELLS):
+            groups = pd.factorize(distinct.map(group_name))[0][codes]
+            if np.any(np.diff(groups) < 0) and not is_number(distinct[0]):
+                yield np.argsort(groups, kind="stable")
+
+
+def _cells_where(block: pd.DataFrame, holds: Callable[[str], object]) -> dict[int, str]:
+    """By row, a cell of text for which something `holds`."""
+    found: dict[int, str] = {}
+    for _, cells in block.select_dtypes(exclude=["number", "bool"]).items():
+        if chosen := [cell for cell in cells.dropna().unique().tolist() if holds(str(cell))]:
+            cells = cells[cells.isin(chosen)]
+            found = dict(zip(cells.index.tolist(), cells.tolist(), strict=True)) | found
+    return found
 
 
 def read_blocks(
@@ -77,7 +146,7 @@ def read_blocks(
 ) -> Iterator[pd.DataFrame]:
     """The rows that are not empty, indexed by row number, with a column for each position."""
     width = len(layout.names)
-    with layout.path.open(encoding=layout.encoding, errors="replace") as file:
+    with layout.open() as file:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("error", pd.errors.ParserWarning)
@@ -101,20 +170,26 @@ def read_blocks(
                 )
                 for block in blocks:
                     block.index += layout.header_row + 1
-                    _check_width(layout, block)
+                    _check_separators(layout, block)
                     yield block.iloc[:, :width].dropna(how="all")
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             raise UsageError(
-                f"{layout.path} has an unclosed quote, or a row with more cells than the "
-                f"{width} of its header ({str(error).strip()})"
+                f"{layout.path} has an unclosed quote, such as a ditto mark, or a row with more "
+                f"cells than the {width} of its header, as an unquoted 1,210 makes "
+                f"({str(error).strip()})"
             ) from None
 
 
-def _check_width(layout: Layout, block: pd.DataFrame) -> None:
+def _check_separators(layout: Layout, block: pd.DataFrame) -> None:
+    if joined := _cells_where(block, lambda cell: hides_separators(cell, layout)):
+        raise UsageError(
+            f'{layout.path}, row {min(joined)}: a ditto mark or a stray quote (") joins what '
+            "follows it into one cell; write out the value that it stands for"
+        )
     width = len(layout.names)
     surplus = block[width].dropna()
     if len(surplus):
         raise UsageError(
             f"{layout.path}, row {surplus.index[0]}: more cells than the {width} of the header; "
-            f"a value that holds {layout.separator!r} needs quotes"
+            f"a value that holds {layout.separator!r} needs quotes, even as a thousands mark"
         )

@@ -1,6 +1,7 @@
 """Descend with the reference's functions, and keep a record of the way."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +11,7 @@ from linreg_reference import cost, derivative, gradient_step, should_stop
 from linreg_reference.descent import Array
 from linreg_spec.fitting.least_squares import EPSILON
 from linreg_spec.fitting.moments import Problem
+from linreg_spec.fitting.spectrum import MOST_STEPS, Spectrum
 
 Ending = Literal["settled", "threshold", "max-iterations", "diverged"]
 RUNAWAY = 1e6
@@ -22,6 +24,8 @@ class Descent:
     ending: Ending
     costs: dict[int, float]
     """By step: every one at first, then ever fewer."""
+    foreseen: bool = False
+    """Worked out from the spectrum, without taking the steps."""
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -51,6 +55,25 @@ def descend(problem: Problem, alpha: float, threshold: float | None, max_steps: 
             if threshold is None and (left <= 1 or earlier <= left <= 1000):
                 return Descent(theta, step, "settled", costs)
     return Descent(theta, max_steps, "max-iterations", costs)
+
+
+def foresee(
+    problem: Problem, spectrum: Spectrum, alpha: float, threshold: float | None, max_steps: int
+) -> Descent:
+    """Where `descend` would end at a stable rate, if it did not settle first."""
+
+    def stops(step: int) -> bool:
+        before, after = (spectrum.excess_cost(k, alpha) for k in (step - 1, step))
+        return threshold is not None and before - after < threshold
+
+    def theta(step: int) -> Array:
+        return spectrum.position(step, alpha) @ spectrum.directions
+
+    steps = 1 + bisect_left(range(1, min(max_steps, MOST_STEPS)), True, key=stops)
+    looks = np.geomspace(1, steps, 200).round().astype(np.int64).tolist()
+    costs = {step: cost(theta(step), problem.X, problem.y) for step in [0, *looks]}
+    ending: Ending = "threshold" if stops(steps) else "max-iterations"
+    return Descent(theta(steps), steps, ending, costs, foreseen=True)
 
 
 def _derivative_in_roundings(theta: Array, X: Array, y: Array) -> float:

@@ -6,22 +6,22 @@ import io
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
-import chardet
-
+from linreg_spec.decoding import encoding_of
 from linreg_spec.errors import UsageError
-from linreg_spec.fitting.numbers import readings
+from linreg_spec.fitting import workbook
+from linreg_spec.fitting.numbers import is_number
 
 MAX_BYTES = 2**30
 MAX_COLUMNS = 1_000
 MAX_CELLS = 100_000_000
-HEAD_BYTES = 200_000
+HEAD_LENGTH = 200_000
 HEADER_WITHIN_ROWS = 50
 SEPARATORS = ",;\t"
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -33,31 +33,73 @@ class Layout:
     """Counted from 1, as a spreadsheet does."""
     names: list[str]
     first_rows: list[list[str]]
+    is_all_seen: bool
+    """Whether `first_rows` are all that there are."""
+    notes: list[str]
+    sheet: bytes | None = None
+    """From a workbook, as CSV."""
+
+    def open(self) -> TextIO:
+        source = self.path.open("rb") if self.sheet is None else io.BytesIO(self.sheet)
+        return io.TextIOWrapper(source, self.encoding, errors="replace")
+
+    def has(self, name: str) -> bool:
+        return _key(name) in map(_key, self.names)
+
+    def twins(self, name: str) -> list[str]:
+        """The other names that differ from it only as `column` lets a name differ."""
+        return [own for own in self.names if own != name and _key(own) == _key(name)]
 
     def column(self, name: str) -> int:
         """The position of the column that the user means by `name`."""
         exact = [i for i, own in enumerate(self.names) if own and own == name.strip()]
         found = exact or [i for i, own in enumerate(self.names) if own and _key(own) == _key(name)]
         if len(found) > 1:
-            raise UsageError(f"{self.path} has {len(found)} columns named {name!r}; rename them")
+            names = listed([repr(self.names[i]) for i in found])
+            raise UsageError(
+                f"{self.path} has {len(found)} columns named {name!r} ({names}); rename them"
+            )
         if not found:
             raise UsageError(f"{self.path} has no column {name!r}. {self._hint(name)}")
         return found[0]
 
     def _hint(self, name: str) -> str:
         named = {_key(own): own for own in self.names if own}
-        if all(readings(own) for own in named.values()):
+        if all(map(is_number, named.values())):
             return "Its first row holds no names: add a header."
         if len(named) == 1 and _key(name) in next(iter(named)):
             return "Separate its columns with commas, semicolons or tabs."
         nearest = difflib.get_close_matches(_key(name), named, n=1, cutoff=0.5)
         guess = f"Did you mean {named[nearest[0]]!r}? " if nearest else ""
-        return f"{guess}Its columns: {listed([shortened(own) for own in named.values()])}."
+        columns = f"{guess}Its columns: {listed([shortened(own) for own in named.values()])}."
+        return " ".join([columns, *self.notes])
 
 
-def find_layout(path: Path, wanted: Sequence[str]) -> Layout:
+def find_layout(path: Path, wanted: Sequence[str], decimal: str | None) -> Layout:
+    """Of a workbook, take the first sheet with most of the `wanted` names."""
+    if not path.is_file():
+        raise UsageError(f"{path} is not a regular file" if path.exists() else f"no file {path}")
+    if path.stat().st_size > MAX_BYTES:
+        raise UsageError(f"{path} is larger than the limit of {MAX_BYTES // 2**30} GiB")
+    data = path.read_bytes()
+    if not data.startswith(workbook.SIGNATURES):
+        return _text_layout(path, data, encoding_of(data, str(path)), wanted)
+    sheets = {
+        title: replace(_text_layout(path, sheet, "utf-8", wanted), sheet=sheet)
+        for title, sheet in workbook.read_sheets(data, str(path), decimal or ".").items()
+        if sheet.strip()
+    }
+    if not sheets:
+        raise UsageError(f"{path} is empty")
+    title = max(sheets, key=lambda title: sum(map(sheets[title].has, wanted)))
+    if others := [repr(other) for other in sheets if other != title]:
+        sheets[title].notes.insert(0, f"Read the sheet {title!r}, and not {listed(others)}.")
+    return sheets[title]
+
+
+def _text_layout(path: Path, data: bytes, encoding: str, wanted: Sequence[str]) -> Layout:
     """Take the separator and the row that give the best header, one with the `wanted` names."""
-    encoding, head = _read_head(path)
+    head = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read(HEAD_LENGTH)
     try:
         splits = {
             separator: list(
@@ -74,7 +116,7 @@ def find_layout(path: Path, wanted: Sequence[str]) -> Layout:
     def merit(choice: tuple[str, int]) -> tuple[int, bool, int]:
         separator, index = choice
         row, *below = splits[separator][index : index + 4]
-        holds_numbers = any(readings(cell) for later in below for cell in later[:MAX_COLUMNS])
+        holds_numbers = any(is_number(cell) for later in below for cell in later[:MAX_COLUMNS])
         words = sum(any(letter.isalpha() for letter in cell) for cell in row)
         return len(keys.intersection(map(_key, row))), holds_numbers, words
 
@@ -90,31 +132,15 @@ def find_layout(path: Path, wanted: Sequence[str]) -> Layout:
     header, *first_rows = splits[separator][index:]
     if len(header) > MAX_COLUMNS:
         raise UsageError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns")
-    if _count_lines(path) * len(header) > MAX_CELLS:
+    if (data.count(b"\n") or data.count(b"\r")) * len(header) > MAX_CELLS:
         raise UsageError(f"{path} has more than the limit of {MAX_CELLS:,} cells")
-    if path.stat().st_size > HEAD_BYTES:
+    if not (is_all_seen := len(head) < HEAD_LENGTH):
         first_rows = first_rows[:-1]  # It may have been cut in the middle of a number.
     names = [" ".join(name.split()) for name in header]
-    return Layout(path, encoding, separator, index + 1, names, first_rows)
-
-
-def _read_head(path: Path) -> tuple[str, str]:
-    if not path.is_file():
-        raise UsageError(f"{path} is not a regular file" if path.exists() else f"no file {path}")
-    if path.stat().st_size > MAX_BYTES:
-        raise UsageError(f"{path} is larger than the limit of {MAX_BYTES // 2**30} GiB")
-    with path.open("rb") as file:
-        head = file.read(HEAD_BYTES)
-    encoding = chardet.detect(head, include_encodings=ENCODINGS)["encoding"]
-    if encoding is None:
-        raise UsageError(f"{path} is not a text file, or holds control codes; save it as CSV")
-    return encoding, head.decode(encoding, errors="replace")
-
-
-def _count_lines(path: Path) -> int:
-    with path.open("rb") as file:
-        blocks = iter(lambda: file.read(2**20), b"")
-        return sum(block.count(b"\n") or block.count(b"\r") for block in blocks)
+    notes = [f"Skipped {counted(index, 'row')} above the header."] if index else []
+    if not (encoding.lower().startswith("utf") or data.isascii()):
+        notes.append(f"Read it as {encoding}; if its text looks garbled, save it as UTF-8.")
+    return Layout(path, encoding, separator, index + 1, names, first_rows, is_all_seen, notes)
 
 
 def _key(name: str) -> str:

@@ -7,12 +7,15 @@ import numpy as np
 
 from linreg_reference.descent import Array
 from linreg_spec.errors import UsageError
-from linreg_spec.fitting.descent import Descent, descend
+from linreg_spec.fitting.descent import Descent, descend, foresee
 from linreg_spec.fitting.layout import counted
 from linreg_spec.fitting.least_squares import LeastSquares
-from linreg_spec.fitting.moments import Moments
+from linreg_spec.fitting.moments import Moments, Problem
 from linreg_spec.fitting.spectrum import Spectrum
 from linreg_spec.fitting.table import Dataset
+
+# A run that is known to fail is still made, if it takes no more steps than this.
+STEPS_IN_VAIN = 10_000
 
 
 @dataclass(frozen=True)
@@ -110,9 +113,23 @@ def fit_dataset(data: Dataset, settings: Settings) -> Fitted:
     spectra = {name: Spectrum.of(problem, solution.rank) for name, problem in problems.items()}
     problem = problems[settings.scaling]
     alpha = settings.alpha or spectra[settings.scaling].safe_alpha
-    descent = descend(problem, alpha, settings.threshold, settings.max_iterations)
+    descent = _run(problem, spectra[settings.scaling], solution, alpha, settings)
     coefficients = problem.coefficients(descent.theta)
     return Fitted(data, settings, moments, solution, spectra, alpha, descent, coefficients)
+
+
+def _run(
+    problem: Problem, spectrum: Spectrum, solution: LeastSquares, alpha: float, settings: Settings
+) -> Descent:
+    threshold, max_steps = settings.threshold, settings.max_iterations
+    if alpha >= spectrum.max_stable_alpha:
+        descent = descend(problem, alpha, threshold, min(max_steps, STEPS_IN_VAIN))
+        is_cut_short = descent.ending == "max-iterations" and descent.steps < max_steps
+        return replace(descent, ending="diverged") if is_cut_short else descent
+    end = foresee(problem, spectrum, alpha, threshold, max_steps)
+    if end.steps > STEPS_IN_VAIN and not solution.is_reached(problem.coefficients(end.theta)):
+        return end
+    return descend(problem, alpha, threshold, max_steps)
 
 
 def hold_out(data: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]:

@@ -46,6 +46,10 @@ class Spectrum:
         slow = -np.expm1(steps * np.log1p(-np.minimum(pace, 0.5)))
         return self.optimum * np.where(pace < 0.5, slow, 1 - (1 - pace) ** steps)
 
+    def excess_cost(self, steps: int, alpha: float) -> float:
+        """How far the cost then is above its least."""
+        return float(self.curvatures @ (self.optimum - self.position(steps, alpha)) ** 2 / 2)
+
     def steps_needed(self, alpha: float, arrived: Callable[[Array], bool]) -> int | None:
         """The steps from zero until θ has `arrived`, or None if `MOST_STEPS` are too few."""
 

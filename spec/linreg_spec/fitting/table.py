@@ -1,24 +1,21 @@
 """The one reader of users' tables. Whatever it leaves out, it says so."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from linreg_reference.descent import Array
 from linreg_spec.errors import UsageError
-from linreg_spec.fitting.cells import EXAMPLES, Column, decimal_mark, read_blocks
-from linreg_spec.fitting.layout import Layout, counted, find_layout, listed
+from linreg_spec.fitting.aggregates import Mask, Rows
+from linreg_spec.fitting.cells import EXAMPLES, Body, Column, read_blocks, read_body
+from linreg_spec.fitting.identifiers import counts_rows, is_identifier, is_unnamed
+from linreg_spec.fitting.layout import Layout, counted, find_layout, shortened
+from linreg_spec.fitting.summaries import find_summaries, sums_up_columns
 
 MAX_FEATURES = 200
-_SUMMARY_LABEL = re.compile(r"(grand )?totals?|sum|summe|gesamt|合计|总计", re.IGNORECASE)
-
-Rows = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -29,6 +26,7 @@ class Dataset:
     target: str
     notes: list[str]
     rows_dropped: int = 0
+    all_names: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -45,45 +43,54 @@ class NewRows:
 def read_dataset(
     path: Path, target: str, features: Sequence[str] | None = None, decimal: str | None = None
 ) -> Dataset:
-    """Without `features`, take every other column in which most rows hold a number."""
-    layout = find_layout(path, [target, *(features or [])])
+    """Without `features`, take every other column that measures something in most rows."""
+    layout = find_layout(path, [target, *(features or [])], decimal)
     target_at = layout.column(target)
     if features is None:
         positions = [i for i in range(len(layout.names)) if i != target_at]
     else:
         positions = _positions(layout, features, target_at)
-    columns, rows, last_row = _read_columns(layout, [*positions, target_at], decimal)
-    *chosen, target_column = columns
-    notes = _title_note(layout)
+    body = read_body(layout, [*positions, target_at], decimal)
+    *chosen, target_column = body.columns
+    left: list[str] = []
     if features is None:
-        chosen = _choose_features(layout, chosen, len(rows), notes)
-    used = [*chosen, target_column]
-    values = _stack(layout, used)
-    keep = np.ones(len(rows), dtype=bool)
-    if _ends_in_summary(values, last_row):
-        keep[-1] = False
-        notes.append(f"Dropped row {rows[-1]}, the last: it sums up the others.")
-    notes += [f"Dropped {reason}." for reason in _strike_rows(used, values, rows, keep)]
+        # Headings, footers and totals leave cells empty, and so say nothing about a column.
+        plain = np.isfinite(target_column.values())
+        plain[list(body.labels)] = False
+        chosen = [column for column in chosen if _holds_numbers(column, plain, left)]
+    values = _stack(layout, [*chosen, target_column])
+    keep, on_rows = _without_summaries(layout, body, values)
+    notes = list(layout.notes)
+    if features is None:
+        taken = _choose_features(layout, [*chosen, target_column], values, keep, left, notes)
+        if len(taken) < len(chosen):
+            chosen, values = [chosen[j] for j in taken], values[:, [*taken, -1]]
+        _check_twins(layout, target_column.name, [column.name for column in chosen], notes)
+    missing = _strike_rows([*chosen, target_column], values, body.rows, keep)
+    notes += [*on_rows, *(f"Dropped {reason}." for reason in missing)]
     if keep.sum() < 2:
         found = f"{path} has {counted(int(keep.sum()), 'usable row')}, and a fit needs at least 2."
         raise UsageError(" ".join([found, *notes]))
     if not keep.all():
         values = np.asfortranarray(values[keep])
-    names = [column.name for column in chosen]
-    dropped = len(rows) - len(values)
-    return Dataset(values[:, :-1], values[:, -1], names, target_column.name, notes, dropped)
+    names, dropped = [column.name for column in chosen], len(keep) - len(values)
+    X, y = values[:, :-1], values[:, -1]
+    return Dataset(X, y, names, target_column.name, notes, dropped, layout.names)
 
 
-def read_new_rows(path: Path, features: Sequence[str], decimal: str | None = None) -> NewRows:
-    layout = find_layout(path, features)
-    positions = _positions(layout, features)
-    columns, rows, last_row = _read_columns(layout, positions, decimal)
-    X = _stack(layout, columns)
-    reasons = _strike_rows(columns, X, rows, np.ones(len(rows), dtype=bool))
-    notes = _title_note(layout) + [f"No prediction for {reason}." for reason in reasons]
-    if _ends_in_summary(X, last_row):
-        X[-1] = np.nan
-        notes.append(f"No prediction for row {rows[-1]}, the last: it sums up the others.")
+def read_new_rows(path: Path, data: Dataset, decimal: str | None = None) -> NewRows:
+    layout = find_layout(path, data.features, decimal)
+    positions = _positions(layout, data.features)
+    for feature, position in zip(data.features, positions, strict=True):
+        if (name := layout.names[position]) != feature and name in data.all_names:
+            raise UsageError(f"{path} has no column {feature!r}, and {name!r} is another one")
+    body = read_body(layout, positions, decimal)
+    X = _stack(layout, body.columns)
+    summaries = find_summaries(X, body.labels, body.groupings).found
+    X[summaries] = np.nan
+    reasons = [_summing_up(body, summaries)] if summaries.any() else []
+    reasons += _strike_rows(body.columns, X, body.rows, ~summaries)
+    notes = layout.notes + [f"No prediction for {reason}." for reason in reasons]
     cells = pd.concat(read_blocks(layout, as_text=True)).fillna("")
     return NewRows(X, positions, layout.names, cells, notes)
 
@@ -104,52 +111,68 @@ def _check_feature_count(count: int) -> None:
         raise UsageError(f"{count} features: name from 1 to {MAX_FEATURES} with --features")
 
 
-def _read_columns(
-    layout: Layout, positions: Sequence[int], decimal: str | None
-) -> tuple[list[Column], Rows, list[str]]:
-    """The columns at `positions`, the numbers of their rows, and the last row's cells."""
-    decimal = decimal or decimal_mark(layout, positions)
-    columns = [Column(layout.names[i]) for i in positions]
-    rows, last_row = [], []
-    for block in read_blocks(layout, decimal):
-        if len(block):
-            for column, position in zip(columns, positions, strict=True):
-                column.add(block[position], decimal)
-            rows.append(block.index.to_numpy())
-            last_row = [str(cell) for cell in block.iloc[-1]]
-    if not rows:
-        raise UsageError(f"{layout.path} has a header and no rows")
-    return columns, np.concatenate(rows), last_row
-
-
-def _title_note(layout: Layout) -> list[str]:
-    if layout.header_row == 1:
-        return []
-    return [f"Skipped {counted(layout.header_row - 1, 'row')} above the header."]
+def _holds_numbers(column: Column, plain: Mask, left: list[str]) -> bool:
+    is_number = np.isfinite(column.values())
+    numbers, row_count = int(is_number.sum()), len(is_number)
+    if is_unnamed(column.name):
+        if numbers or column.examples:
+            left.append(f"{column.name} (no name)" if column.name else "a column with no name")
+    elif 2 * numbers > row_count or 2 * is_number[plain].sum() > plain.sum():
+        return True
+    elif column.examples:
+        left.append(f"{column.name} (text such as {next(iter(column.examples.values()))!r})")
+    else:
+        left.append(f"{column.name} (empty in {counted(row_count - numbers, 'row')})")
+    return False
 
 
 def _choose_features(
-    layout: Layout, columns: list[Column], row_count: int, notes: list[str]
-) -> list[Column]:
-    chosen, left = [], []
-    for column in columns:
-        numbers = int(np.isfinite(column.values()).sum())
-        if not column.name:
-            left += ["a column with no name"] if numbers or column.examples else []
-        elif numbers > row_count / 2:
-            chosen.append(column)
-        elif column.examples:
-            left.append(f"{column.name} (text such as {next(iter(column.examples.values()))!r})")
+    layout: Layout,
+    columns: list[Column],
+    values: Array,
+    keep: Mask,
+    left: list[str],
+    notes: list[str],
+) -> list[int]:
+    """The positions of the `columns` that are no identifiers or totals. The target is last."""
+    taken, counters = [], []
+    in_file = sorted(range(len(columns)), key=lambda j: layout.names.index(columns[j].name))
+    sample = values[np.flatnonzero(keep)[:1000]]
+    sample = sample[~np.isnan(sample).any(axis=1)]
+    for j, column in enumerate(columns[:-1]):
+        numbers, at = values[:, j][keep & ~np.isnan(values[:, j])], in_file.index(j)
+        sides = (sample[:, side] for side in (in_file[:at][::-1], in_file[at + 1 :]))
+        if is_identifier(column.name, numbers, alone=len(columns) == 2):
+            left.append(f"{column.name} (a row number or id)")
+        elif any(sums_up_columns(column.name, sample[:, j], side) for side in sides):
+            left.append(f"{column.name} (it sums up the columns beside it)")
         else:
-            left.append(f"{column.name} (empty in {counted(row_count - numbers, 'row')})")
+            taken.append(j)
+            counters += [column.name] * counts_rows(numbers)
     left_note = [f"Left out {', '.join(left)}."] if left else []
-    if not chosen:
+    if not taken:
         problem = f"{layout.path} has no column of numbers to use as a feature."
-        raise UsageError(" ".join([problem, *left_note]))
-    names = [column.name for column in chosen]
+        raise UsageError(" ".join([problem, *layout.notes, *left_note]))
+    names = [columns[j].name for j in taken]
     _positions(layout, names)  # Refuses too many, and two of one name.
     notes += [f"Took as features {', '.join(names)}.", *left_note]
-    return chosen
+    if counters and len(names) > 1:
+        notes.append(
+            f"{counters[0]} counts the rows. If it is only a row number, "
+            "name the others with --features."
+        )
+    return taken
+
+
+def _check_twins(layout: Layout, target: str, features: list[str], notes: list[str]) -> None:
+    for name in [target, *features]:
+        if twin := next((twin for twin in layout.twins(name) if twin in features), None):
+            twins = f"{name!r} and {twin!r} differ only in letter case or spacing"
+            # Symbols such as t and T are two things. A word may well be the target over again.
+            if name == target and len(name) > 2:
+                raise UsageError(f"{layout.path}: {twins}; rename one, or give --features")
+            notes.append(f"{twins}, and are read as two columns.")
+            return
 
 
 def _stack(layout: Layout, columns: list[Column]) -> Array:
@@ -157,22 +180,44 @@ def _stack(layout: Layout, columns: list[Column]) -> Array:
     for j, column in enumerate(columns):
         if column.unclear:
             raise UsageError(f"{layout.path}, {column.unclear}")
+        for row, text in column.examples.items():
+            if text != column.name and text in (other.name for other in columns):
+                raise UsageError(
+                    f"{layout.path}, row {row}: a second header puts {text} under {column.name}; "
+                    "keep one table in the file"
+                )
         values[:, j] = column.values()
         column.blocks.clear()
     return values
 
 
-def _ends_in_summary(values: Array, last_row: list[str]) -> bool:
-    """The last row is labelled as a total, or is the sum of the others in every column."""
-    if any(_SUMMARY_LABEL.fullmatch(cell.strip(" :：")) for cell in last_row):
-        return True
-    # In a few rows, as in 1, 2, 3, or with a value that stands alone, such a sum is chance.
-    with np.errstate(over="ignore", invalid="ignore"):
-        return all(
-            np.count_nonzero(column) > 4
-            and np.isclose(np.nansum(column[:-1]), column[-1], rtol=1e-9, atol=0)
-            for column in values.T
+def _without_summaries(layout: Layout, body: Body, values: Array) -> tuple[Mask, list[str]]:
+    summaries = find_summaries(values, body.labels, body.groupings)
+    if summaries.strays:
+        raise UsageError(
+            f"{layout.path}, {_where(body.rows[summaries.strays])}: beyond a total that counts "
+            "all the other rows. If that is data, delete the total; if it is not, delete it"
         )
+    notes = [f"Dropped {_summing_up(body, summaries.found)}."] if summaries.found.any() else []
+    if rows := summaries.doubtful:
+        notes.append(
+            f"Kept {_where(body.rows[rows])}: despite the label {body.labels[rows[0]]!r}, "
+            "the numbers do not sum up other rows."
+        )
+    return ~summaries.found, notes
+
+
+def _summing_up(body: Body, found: Mask) -> str:
+    labels = dict.fromkeys(repr(shortened(text)) for row, text in body.labels.items() if found[row])
+    such_as = f", such as {', '.join(list(labels)[:EXAMPLES])}" if labels else ""
+    rows = body.rows[found]
+    return f"{counted(len(rows), 'row')} summing up others{such_as} ({_where(rows, most=10)})"
+
+
+def _where(rows: Rows, most: int = EXAMPLES) -> str:
+    return (
+        f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:most]))}{', …' * (len(rows) > most)}"
+    )
 
 
 def _strike_rows(columns: list[Column], values: Array, rows: Rows, keep: Mask) -> list[str]:
@@ -186,10 +231,8 @@ def _strike_rows(columns: list[Column], values: Array, rows: Rows, keep: Mask) -
             if len(found):
                 texts = dict.fromkeys(repr(t) for row, t in column.examples.items() if row in found)
                 such_as = f", such as {', '.join(texts)}" if texts else ""
-                where = listed([str(row) for row in found[:EXAMPLES]])
-                more = ", …" if len(found) > EXAMPLES else ""
                 reasons.append(
                     f"{counted(len(found), 'row')} where {column.name} is {problem}{such_as} "
-                    f"(row{'s' * (len(found) > 1)} {where}{more})"
+                    f"({_where(found)})"
                 )
     return reasons

@@ -41,9 +41,10 @@ def print_fit(console: Console, fitted: Fitted, held_out: Dataset | None) -> Non
     if fitted.converged:
         say(console, f"CONVERGED to least squares in {steps}", style="bold green")
     else:
+        stopped = "it would stop" if fitted.descent.foreseen else "stopped"
         say(
             console,
-            f"DID NOT CONVERGE: stopped after {steps}. This is not a fit.",
+            f"DID NOT CONVERGE: {stopped} after {steps}. This is not a fit.",
             style="bold red",
         )
     say(console, *explain_run(fitted), "")
