@@ -133,6 +133,11 @@ def test_rows_that_add_up_by_luck_are_data():
             assert not find_summaries(values, {}).found.any()
 
 
+def test_repeated_measures_of_a_subject_are_data():
+    subjects = np.random.default_rng(0).normal(size=(12, 3))
+    assert not find_summaries(subjects.repeat(4, axis=0), {}).found.any()
+
+
 def test_a_row_below_the_total_is_not_taken_on_trust(save):
     with pytest.raises(UsageError, match="row 13: beyond a total"):
         read_dataset(

@@ -98,7 +98,9 @@ class Aggregates:
                 group = after_summary if at > after_summary else group
             if tried and not summary[at]:
                 others = [self._whole - own, unnamed - own * (kind is None)]
-                groups = np.array([*(before - [starts[0], *starts[-REACH:]]), *others])
+                # Totals nest. With that much choice, a category would often match an average.
+                nested = starts[-2 if labelled and kind != "total" else -REACH :]
+                groups = np.array([*(before - [starts[0], *nested]), *others])
                 recent = self._terms(order[max(at - REACH, 0) : at][::-1]).cumsum(axis=0)
                 match = self._sum_or_mean(row, groups, recent, labelled)
                 if labelled and not match and kind in STATISTICS:
@@ -113,7 +115,7 @@ class Aggregates:
                 matched, summary[at] = matched + own, True
                 horizon = horizon and at + REACH + 5 * match.size
             if summary[at]:
-                starts.append(before)
+                starts += [before] * (at > after_summary)
                 after_summary = at + 1
             elif tried and kind == "total":
                 starts.append(before + own)
@@ -141,7 +143,10 @@ class Aggregates:
         # In a steady stretch of rows, the next is near their mean anyway.
         nearby = np.sqrt(np.abs(squares / count - mean**2) + (cells - self._centre - mean) ** 2)
         spread = np.minimum(nearby, self._spread)
-        luck = np.where(close & (not_zero > 1), np.fmin((step + 2 * error) / spread / 2.5, 1), 1)
+        # Nor is a value any evidence if it is zero, or common in the rows around.
+        around = self._cells(np.arange(max(row - REACH, 0), min(row + REACH, len(self.found))))
+        telling = close & (not_zero > 1) & (cells != 0) & ((around == cells).sum(axis=0) <= 2)
+        luck = np.where(telling, np.fmin((step + 2 * error) / spread / 2.5, 1), 1)
         size, numbers, agree = count.max(axis=1), np.isfinite(cells).sum(), close.sum(axis=2)
         is_group = np.arange(len(size)) < len(groups)
         chance = luck.prod(axis=2) * 2.0 ** (numbers - agree) * size ** np.where(is_group, 1, 2)

@@ -55,10 +55,8 @@ class Layout:
         exact = [i for i, own in enumerate(self.names) if own and own == name.strip()]
         found = exact or [i for i, own in enumerate(self.names) if own and _key(own) == _key(name)]
         if len(found) > 1:
-            names = listed([repr(self.names[i]) for i in found])
-            raise UsageError(
-                f"{self.path} has {len(found)} columns named {name!r} ({names}); rename them"
-            )
+            names = " or ".join(dict.fromkeys(repr(self.names[i]) for i in found))
+            raise UsageError(f"{self.path} has {len(found)} columns named {names}; rename them")
         if not found:
             raise UsageError(f"{self.path} has no column {name!r}. {self._hint(name)}")
         return found[0]

@@ -117,7 +117,7 @@ def _is_no_category(label: str, uses: int, hits: list[Match], table: Aggregates)
     if kind == "total" or (uses == 1 and not _is_bare(label, kind)):
         return 2 * len(hits) > uses
     chance = math.prod(hit.chance for hit in hits if hit.size > 1)
-    is_footer = any(hit.size >= max(3, table.size - 8) for hit in hits)
+    is_footer = uses == 1 and hits[0].size >= max(4, table.size - 8) and _is_at_an_end(hits[0], table, 8)
     return len(hits) >= 0.75 * uses and (chance < PLAUSIBLE or is_footer)
 
 
@@ -132,7 +132,7 @@ def _unlabelled(table: Aggregates) -> list[Match]:
                 groups.pop()
             groups += [match] * (match.size < table.size - 1)
         is_series = (
-            sum(match.size > 1 for match in groups) > 1
+            sum(match.size > 1 for match in groups) > max(1, len(groups) / 2 - 1)
             and sum(match.size + 1 for match in groups) > 0.7 * table.size
             and math.prod(match.chance for match in groups) < CERTAIN
         )
@@ -155,9 +155,12 @@ def _regrouped(
 
 
 def _is_certain(match: Match, table: Aggregates) -> bool:
-    at_an_end = min(match.row, len(table.found) - 1 - match.row) < 3
-    tries = (1 if at_an_end else table.size) / match.size
+    tries = (1 if _is_at_an_end(match, table, 3) else table.size) / match.size
     return match.is_group and match.size >= 4 and match.chance * tries < CERTAIN
+
+
+def _is_at_an_end(match: Match, table: Aggregates, within: int) -> bool:
+    return min(match.row, len(table.found) - 1 - match.row) < within
 
 
 def _by_label_alone(
