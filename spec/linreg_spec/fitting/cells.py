@@ -106,7 +106,11 @@ def read_body(layout: Layout, positions: Sequence[int], given_decimal: str | Non
     if not rows:
         raise UsageError(f"{layout.path} has a header and no rows")
     for column, sample in zip(columns, samples, strict=True):
-        if decimal and not given_decimal and may_be_thousands(sample, values := column.values(), decimal):
+        if (
+            decimal
+            and not given_decimal
+            and may_be_thousands(sample, values := column.values(), decimal)
+        ):
             small = f"{values[np.nanargmax(values % 1 > 0)]:.3f}".replace(".", decimal)
             column.unclear = column.unclear or (
                 f"column {column.name}: {np.nanmax(values[values % 1 == 0]):g} stands beside "

@@ -117,7 +117,9 @@ def _is_no_category(label: str, uses: int, hits: list[Match], table: Aggregates)
     if kind == "total" or (uses == 1 and not _is_bare(label, kind)):
         return 2 * len(hits) > uses
     chance = math.prod(hit.chance for hit in hits if hit.size > 1)
-    is_footer = uses == 1 and hits[0].size >= max(4, table.size - 8) and _is_at_an_end(hits[0], table, 8)
+    is_footer = (
+        uses == 1 and hits[0].size >= max(4, table.size - 8) and _is_at_an_end(hits[0], table, 8)
+    )
     return len(hits) >= 0.75 * uses and (chance < PLAUSIBLE or is_footer)
 
 
