@@ -306,6 +306,12 @@ class Recogniser:
             and self._loop.definition is None
             and not all(map(self.watched.is_stepped, guess.paths))
         )
+        # A model with no intercept may keep a place for one, which then stays 0.
+        doubtful |= (
+            found.mistake is intercept_frozen
+            and not (self._run.own or descent.problem.theta[0] or guess.paths[1:])
+            and not any(0 in table for table in guess.pool.tables)
+        )
         return replace(reading, kind=Kind.UNKNOWN, explanation=None) if doubtful else reading
 
     def _is_a_stale_count(self, found: Explanation) -> bool:

@@ -190,6 +190,7 @@ class Greeting(Struct, frozen=True):
     roots: list[int] = []
     pins: dict[str, list[int]] = {}
     watched: bool = False
+    script_is_skipped: bool = False
     stumbles: list[Stumble] = []
     broken: list[BrokenCell] = []
     python_2: list[str] = []

@@ -69,7 +69,8 @@ class FormulaInquiry(Inquiry):
         if self.declared or definition.steps or unseen:
             return True
         if self.purpose == Purpose.TRAINER:
-            repeats = "For" in own and {"Sub", "Mult"} <= self.operations
+            repeats = "For" in own and "Sub" in self.operations
+            repeats &= bool(self.operations & {"Mult", "MatMult"})
             return repeats or bool(own & SOLVING)
         if definition.shows_only and definition.acts:
             return False

@@ -19,6 +19,7 @@ from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Troub
 from linreg_spec.laws.subject.roles import SCALERS, SIGNATURES, Role
 from linreg_spec.methods.conventions import Conventions
 from linreg_spec.mistakes.evidence import Explanation
+from linreg_spec.mistakes.gradient_terms import intercept_frozen
 from linreg_spec.mistakes.gradients import two_parameters
 from linreg_spec.mistakes.loops import closed_form
 from linreg_spec.mistakes.recognising import in_function, is_held
@@ -94,7 +95,9 @@ class Suspect:
         problem, used = plan.view.problem(inputs), paths(plan.view.slots)
         left = [leaf for path, leaf in inputs.items() if path.isidentifier() and path not in used]
         by_row = problem and problem.m > problem.n and any(leaf.size == problem.m for leaf in left)
-        return self.call.is_fair and not by_row
+        # A single weight is not all of θ, if something that is left is named as a part of it.
+        named = any(hint(leaf.name) == Hint.THETA for p, leaf in inputs.items() if p not in used)
+        return self.call.is_fair and not by_row and not (named and problem and problem.n == 1)
 
     @property
     def is_narrow(self) -> bool:
@@ -292,6 +295,10 @@ class Inquiry:
         if does_nothing in found.alike:
             # Steps too small to see fit any mistake.
             return self.is_plain(suspect)
+        shown = plan.view.holds(ONES) or plan.view.of(Quantity.THETA) or len(plan.reads.theta) != 1
+        if mistake is intercept_frozen and not shown:
+            # A model with no intercept may keep a place for one, and gives the same results.
+            return False
         plain = self.claims(role) and is_plain(plan.view, plan.record.inputs, context.known)
         fitted = mistake.typical is not None and not mistake.sizes
         if mistake is two_parameters or (fitted and role != Role.FIT and self.spare(plan)):

@@ -136,22 +136,24 @@ def _own_file(where: str) -> Path | None:
 
 
 def _in_another_language(path: Path, files: list[Path], only: str | None) -> Target:
-    """With the files beside them that they call or include."""
+    """With the files beside them that they include, or that are named for what they call."""
     language, folder = language_of(files[0]), files[0].parent
     assert language
     target = Target(path.stem, path, only, language=language, files=[*map(str, files)])
-    waiting = list(files)
+    waiting, beside = (
+        list(files),
+        [p for p in folder.iterdir() if p.suffix.lower() in language.suffixes],
+    )
     for file in waiting:
         text = target.texts[str(file)] = read_text(file)
         with suppress(Unreadable, RecursionError):
             syntax = language.read(text, file)
             names = [re.split(r"[/\\]", name)[-1] for name in syntax.includes]
-            if language.finds_by_file:
-                nodes = list(ast.walk(syntax.tree))
-                own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-                own |= {change.name for change in flow.changes(nodes)}
-                called = flow.mentioned(nodes) - own
-                names += [one.name for one in _octave_files(folder) if one.stem in called]
+            nodes = list(ast.walk(syntax.tree))
+            own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+            called = flow.mentioned(nodes) - own - {change.name for change in flow.changes(nodes)}
+            called -= {word for piece in syntax.pieces for word in re.findall(r"\w+", piece.name)}
+            names += [one.name for one in beside if one.stem in called]
             needed = dict.fromkeys(folder / name for name in names)
             waiting += [one for one in needed if one not in waiting and os.path.isfile(one)]
     # What a file defines itself is loaded last, and so replaces the rest.

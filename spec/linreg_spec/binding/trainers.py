@@ -142,6 +142,8 @@ class TrainerInquiry(Inquiry):
         """No call of ours could be made again with the laws' inputs and give the right results."""
         right = [t for t in others if t.is_right and t.call.scheme and not t.call.scheme.unusual]
         right = [one for one in right if one.is_telling]
+        # Much that is wrong for a vector of weights is right for a single one.
+        right = [t for t in right if t.descent and t.descent.problem.n > self.takes_any_width()]
         for one in right[: not unusual]:
             self.trust(one.call)
             if one.descent and one.descent.problem.m <= one.descent.problem.n:

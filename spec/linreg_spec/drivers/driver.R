@@ -48,7 +48,7 @@ local({
       state$steps[id] <- 0
       state$seen[id] <- state$seen[id] + 1
     }
-    if (state$seen[id] <= 2) {
+    if (state$seen[id] <= state$runs) {
       wanted <- kind != "open" && (state$recording || id == state$reads)
       tell(kind, id, step, if (wanted) variables(state$names[[id]], parent.frame(), kind == "enter"))
     }
@@ -79,7 +79,7 @@ local({
     })
     list()
   }, call = function(request) {
-    list2env(request[c("recording", "cuts", "reads", "due")], state)
+    list2env(request[c("recording", "cuts", "reads", "due", "runs")], state)
     state$seen <- state$steps <- numeric(length(request$cuts))
     list2env(as.list(request$globals), globalenv())
     on.exit(suppressWarnings(rm(list = as.character(request$shared), envir = globalenv())))

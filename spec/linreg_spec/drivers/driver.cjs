@@ -35,7 +35,7 @@ globalThis.$probe = (kind, id, read) => {
   if (kind === "pass") steps[id] = step + !cut;
   else if (kind !== "close") [steps[id], seen[id]] = [0, (seen[id] ?? 0) + 1];
   const due = read && kind !== "close" ? watch.recording && (cut || watch.due.includes(step)) : true;
-  if (due && seen[id] <= 2) {
+  if (due && seen[id] <= watch.runs) {
     const wanted = read && (watch.recording || id === watch.reads);
     events.push([kind, id, step, wanted ? variables(names[id - 1], read, 5000) : {}]);
   }
@@ -50,10 +50,17 @@ globalThis.$note = (loop, id, value) => {
 };
 
 // A package that is not installed matters only if it is used.
-function absent(name) {
-  missing.add(name);
-  const refuse = () => { throw new ReferenceError(`${name} is not installed`); };
-  const proxy = new Proxy(function () {}, { get: () => proxy, apply: refuse, construct: refuse });
+function absent(name, error) {
+  const own = name.startsWith(".");
+  if (!own) missing.add(name);
+  const reason = own ? `${name} could not be loaded: ${error.message.split("\n")[0]}` : `${name} is not installed`;
+  return standIn(() => { throw Object.assign(new Error(reason), { lacks: true }); });
+}
+
+function standIn(called) {
+  const get = (_, key) => (key === Symbol.toPrimitive ? () => NaN : key === "then" ? undefined : proxy);
+  const use = () => called() ?? proxy;
+  const proxy = new Proxy(function () {}, { get, set: () => true, apply: use, construct: use });
   return proxy;
 }
 
@@ -61,7 +68,7 @@ const answer = {
   load(request) {
     const theirs = createRequire(request.path);
     const require = (name) => {
-      try { return theirs(name); } catch { return absent(name); }
+      try { return theirs(name); } catch (error) { return absent(name, error); }
     };
     const exports = {};
     Object.assign(globalThis, { require, exports, module: { exports }, window: globalThis });
@@ -94,7 +101,7 @@ const answer = {
       reply.globals = variables(request.shared, runInThisContext);
     } catch (error) {
       const frames = [...`${error?.stack}`.matchAll(/linreg:(\d+):(\d+)/g)].reverse();
-      const lacks = /is not (defined|installed)$/.test(error?.message) || "syscall" in Object(error);
+      const lacks = /is not defined$/.test(error?.message) || error?.lacks || "syscall" in Object(error);
       reply.error = { message: `${error}`, lacks, stack: frames.map(([, file, line]) => [`linreg:${file}`, +line]) };
     }
     return { ...reply, printed };
@@ -103,6 +110,7 @@ const answer = {
 
 Math.random = () => (seed = (seed * 48271 + 1234567) % 2147483647) / 2147483647;
 process.stdout.write = () => true;
+for (const name of ["document", "alert", "Chart", "Plotly", "tfvis"]) globalThis[name] = standIn(() => {});
 for (const key of Object.keys(console)) {
   console[key] = (...parts) => { printed = typeof parts[0] === "string" ? parts[0].slice(0, 500) : printed; };
 }

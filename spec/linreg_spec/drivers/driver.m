@@ -32,12 +32,12 @@ function cut = linreg_probe(kind, id)
     case "pass"
       cut = step >= linreg.cuts(id);
       linreg.steps(id) += !cut;
-      due = linreg.recording && linreg.seen(id) <= 2 && (cut || any(step == linreg.due));
+      due = linreg.recording && linreg.seen(id) <= linreg.runs && (cut || any(step == linreg.due));
     case "close"
-      due = linreg.seen(id) <= 2;
+      due = linreg.seen(id) <= linreg.runs;
     otherwise
       linreg.steps(id) = 0;
-      due = ++linreg.seen(id) <= 2 && (linreg.recording || kind(1) == "o");
+      due = ++linreg.seen(id) <= linreg.runs && (linreg.recording || kind(1) == "o");
   end
   if !due, return; end
   variables = struct();
@@ -93,6 +93,7 @@ function reply = linreg_call(request)
   linreg.cuts = request.cuts;
   linreg.reads = request.reads;
   linreg.due = request.due;
+  linreg.runs = request.runs;
   linreg.seen = linreg.steps = zeros(size(request.cuts));
   linreg_watching = request.recording || any(isfinite(request.cuts));
   for [value, name] = request.globals, linreg_set(name, value); end

@@ -68,7 +68,9 @@ def read_events(outline: Outline, told: list[Any], cuts: list[float], first_id: 
         elif kind == "open":
             run = {"id": first_id + len(found.runs), "loop": probed.id, "own": False}
             run |= {"parent": running[-1][0]["id"] if running else None, "large": False}
-            run |= {"snapshots": [], "sites": [], "noted": {}, "called": []}
+            run |= {"snapshots": [], "sites": [], "noted": {}, "called": [], "children": []}
+            for parent, _ in running[-1:]:
+                parent["children"].append(run["id"])
             found.runs.append(run)
             running.append((run, {}))
         elif running and running[-1][0]["loop"] == probed.id:

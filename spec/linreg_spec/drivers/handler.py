@@ -21,6 +21,8 @@ from linreg_spec.worker.watching import FIRST_STEPS, MOST_STEPS
 from linreg_spec.worker.wire import CONSTRUCTOR, FOLLOW_UP, GLOBAL, LOOP, RESULT, SELF, Message
 
 _DUE = [*range(FIRST_STEPS), *(2**k + more for k in range(3, 14) for more in (0, 1))]
+# How many runs of a loop, or calls of a function, are told of.
+_RUNS, _CLOSE_RUNS, _CLOSELY = 2, 9, 160
 _AS_IT_WAS: Message = {"then": None, "reads": None, "cuts": [], "keep": True}
 
 
@@ -70,6 +72,7 @@ class Handler:
             "roots": [one.id for one in roots],
             "pins": {role: [one.id for one in found] for role, found in pins.items()},
             "watched": True,
+            "script_is_skipped": True,
             "broken": self._outline.broken,
             "assumptions": ["its functions were called, and its script was not run"] * scripted,
             "script_mentions": sorted(flow.mentioned(top)),
@@ -128,6 +131,7 @@ class Handler:
 
     def _answer_call(self, request: Message) -> Message:
         new = {path: self._made(one) for path, one in request["values"].items()}
+        new |= {path: np.atleast_1d(value) for path, value in new.items() if EACH in path}
         like = None if request["record"] is None else self._records[request["record"]]
         definition = like.definition if like else self._survey.definitions[request["definition"]]
         given = like.given if like else self._invented(definition, new, request["trained"])
@@ -174,7 +178,7 @@ class Handler:
         cuts: list[float] = [MOST_STEPS if keep else inf] * len(self._outline.probed)
         for loop, steps in request["cuts"]:
             cuts[loop] = steps
-        then = request["then"]
+        then, closely = request["then"], bool(request.get("closely"))
         reply = self._drive(
             self._loading(definition),
             {
@@ -190,13 +194,19 @@ class Handler:
                 "recording": keep,
                 "cuts": cuts,
                 "reads": 0 if request["reads"] is None else request["reads"] + 1,
-                "due": _DUE * keep,
+                "due": [*range(_CLOSELY * closely), *_DUE] * keep,
+                "runs": _CLOSE_RUNS if closely else _RUNS,
             },
         )
         result = reply["result"]
         events = read_events(self._outline, reply["events"], cuts, len(self._runs))
         after = self._after(record, result)
-        outputs = leaves_of(after) | result_leaves(result.get("value"), definition)
+        returned = result_leaves(result.get("value"), definition)
+        # A plain vector is what these languages keep a history in.
+        returned |= {
+            p: v | {"kind": "list"} for p, v in returned.items() if np.ndim(v.get("values")) == 1
+        }
+        outputs = leaves_of(after) | returned
         for index, followed in enumerate(result.get("followed", [])):
             outputs |= leaves(followed, f"{FOLLOW_UP}{index}", "")
         outputs |= {LOOP + p: v for p, v in events.last.get(request["reads"], {}).items()}

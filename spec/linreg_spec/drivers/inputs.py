@@ -194,7 +194,8 @@ class Inputs:
                     if (path := _path(argument, aliases)) is not None:
                         inner = self._keys(parameter, callee.nodes, depth + 1)
                         found += [path + key for key in inner]
-        keys = [key for key in dict.fromkeys(found) if key.endswith("']")]
+        keys = [k for k in dict.fromkeys(found) if k.endswith("']") and k.count(EACH) < 2]
+        keys = [key for key in keys if key.startswith(EACH)] or keys
         return [key for key in keys if not any(other.startswith(f"{key}[") for other in keys)]
 
 

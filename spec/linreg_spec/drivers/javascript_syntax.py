@@ -100,7 +100,7 @@ class _JavaScript:
                 names = re.sub(r"\s+as\s+", ":", self._text(one)).removeprefix("*:")
                 default = ".default ?? m" * (one.type == "identifier")
                 form = f"var {names} = (m => m{default})(require({module}))"
-                self._piece("", (node.start_byte,) * 2, form + TEXT)
+                self._piece(names, (node.start_byte,) * 2, form + TEXT)
 
     def _piece(self, called: str, span: tuple[int, int], form: str) -> None:
         self.syntax.pieces.append(Piece(called, span, form))
@@ -113,7 +113,7 @@ class _JavaScript:
             if held := self._held(path, value):
                 return held
         if re.match(r"require\s*\(|Math(\.\w+)?$", self._text(value)) and "." not in path:
-            self._piece("", _span(value), f"var {path} = {TEXT}")
+            self._piece(path, _span(value), f"var {path} = {TEXT}")
             return []
         return self._unpacked(target, self.value(value) if value else ast.Constant(None))
 
@@ -285,6 +285,8 @@ class _JavaScript:
             return call("print", *args)
         if path.startswith("Math."):
             return call(method, *args)
+        if method in ("toFixed", "toPrecision"):
+            return call("round", vars(function)["value"], *args)
         if path == "Object.assign":
             return ast.BoolOp(ast.Or(), args[::-1])
         # `a.sub(b)` is `subtract(a, b)`.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linreg_spec.drivers.languages import Language
-from linreg_spec.drivers.syntax import TEXT, Piece, Span, Syntax, Unreadable
+from linreg_spec.drivers.syntax import TEXT, Block, Piece, Span, Syntax, Unreadable
 from linreg_spec.worker import flow
 from linreg_spec.worker.survey import Definition, Loop, Survey
 from linreg_spec.worker.wire import Message
@@ -37,6 +37,7 @@ class Outline:
                 self.survey.add_file(file, self.files[file].tree)
         self.survey.find_loops()
         self._add_other_loops()
+        self._add_callbacks()
         self.sites = [site for loop in self.survey.loops for site in self._sites(loop)]
         self.probed: list[Loop | Definition | Site] = [
             *self.survey.loops,
@@ -56,6 +57,18 @@ class Outline:
                 steps = [one for one in within.changes if self._repeats(within, one)]
                 if steps and node not in known:
                     survey.loops.append(Loop(len(survey.loops), file, node, holder, within, steps))
+
+    def _add_callbacks(self) -> None:
+        """A timer or a `map` may repeat a step that stands in no loop, and in no definition."""
+        survey = self.survey
+        for file, syntax in self.files.items():
+            for statement in syntax.tree.body:
+                loop = ast.copy_location(ast.While(ast.Constant(True), [statement], []), statement)
+                within = survey.flow_of(loop, None)
+                kinds = {type(node) for node in within.nodes}
+                steps = [change for change in within.changes if within.is_a_step(change)]
+                if steps and Block in kinds and not kinds & {*flow.LOOPS}:
+                    survey.loops.append(Loop(len(survey.loops), file, loop, None, within, steps))
 
     def _repeats(self, within: flow.Flow, change: flow.Change) -> bool:
         names, parts = within.sources(change.value)
