@@ -1,4 +1,4 @@
-"""The examples, run for real. These need node, npm, octave-cli, a C compiler and cJSON."""
+"""The drivers in the examples, run for real. These need node, npm, a C compiler and cJSON."""
 
 import os
 import re
@@ -26,11 +26,6 @@ def examples(tmp_path):
 
 def javascript(examples):
     return ["node", examples / "javascript/driver.js"]
-
-
-def octave(examples):
-    folder = examples / "octave"
-    return ["octave-cli", "--quiet", "--norc", folder / "driver.m", folder / "course"]
 
 
 def c(examples):
@@ -66,7 +61,6 @@ DESCENT = {"model", "cost", "derivative", "gradient_step", "should_stop", "fit"}
     ("language", "roles", "precision"),
     [
         (javascript, DESCENT | {"zscore", "minmax"}, "float64"),
-        (octave, {"cost", "fit", "solve", "zscore"}, "float64"),
         (c, DESCENT, "float32"),
     ],
 )
@@ -93,54 +87,9 @@ def test_a_seeded_mistake_is_named(mistake, examples):
     assert mistake in mistakes(check(language(examples)))
 
 
-@pytest.mark.parametrize(
-    ("mistake", "form", "file", "right", "wrong"),
-    [
-        (
-            "cost.square-of-the-sum",
-            "multi",
-            "computeCostMulti.m",
-            "errors' * errors",
-            "sum(errors)^2",
-        ),
-        ("step.one-at-a-time", "single", "gradientDescent.m", "errors .*", "(X * theta - y) .*"),
-    ],
-)
-def test_a_seeded_mistake_in_one_octave_form(mistake, form, file, right, wrong, examples):
-    edit(examples / "octave/course" / file, right, wrong)
-    assert check(octave(examples)).verdict == Verdict.FAILS
-    assert mistake in mistakes(check([*octave(examples), form]))
-
-
-@pytest.mark.parametrize(
-    ("removed", "domain"),
-    [(["computeCost", "gradientDescent"], "first column ones"), (["*Multi"], "one feature")],
-)
-def test_octave_takes_either_form_alone(removed, domain, examples):
-    for name in removed:
-        for file in list((examples / "octave/course").glob(f"{name}.m")):
-            file.unlink()
-    report = check(octave(examples), examples=4)
-    assert report.conforms, report.summary
-    assert domain in conventions(report)["fit"]["domain"]
-
-
-def test_octave_can_leave_an_unfinished_form_out(examples):
-    edit(examples / "octave/course/computeCostMulti.m", "(errors' * errors)", "0")
-    assert check(octave(examples), laws=["cost"]).verdict == Verdict.FAILS
-    assert check([*octave(examples), "single"], laws=["cost"]).conforms
-
-
-@pytest.mark.parametrize(
-    ("language", "file", "quiet", "loud"),
-    [
-        (octave, "course/computeCostMulti.m", "- y;", "- y\n  fprintf('%d rows', m);"),
-        (javascript, "linreg.js", "return dot(r, r)", "console.log(r); return dot(r, r)"),
-    ],
-)
-def test_printing_stays_off_the_protocol(language, file, quiet, loud, examples):
-    edit(examples / language.__name__ / file, quiet, loud)
-    report = check(language(examples), laws=["cost.matches-formula"])
+def test_printing_stays_off_the_protocol(examples):
+    edit(examples / "javascript/linreg.js", "return dot(r, r)", "console.log(r); return dot(r, r)")
+    report = check(javascript(examples), laws=["cost.matches-formula"])
     assert report.conforms, report.summary
 
 

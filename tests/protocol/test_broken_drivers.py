@@ -79,6 +79,7 @@ def test_the_command_line_shows_the_conversation(command, capsys):
         ({"roles": ["computeCost"]}, '"roles" in its greeting must be among: fit'),
         ({"precision": "single"}, "float64, float32"),
         ({"domain": ["any", "one-feature"]}, "just one of"),
+        ({"features": 0}, "from 1 to 30"),
         ({"fit_takes": ["alpha"]}, '"max_iterations"'),
     ],
 )
@@ -126,3 +127,12 @@ def test_float32_that_is_not_declared(converse):
         lambda request, reply: each_number(reply, lambda x: float(FLOAT32.cast(x))),
     )
     assert_not_checked(report, 'declare "precision": "float32"', "echo", "0.3333")
+
+
+def test_the_same_error_for_every_call_is_not_wrong_mathematics(converse):
+    def send(request, reply):
+        own = request["call"] in ("hello", "echo")
+        return reply if own else {"id": request["id"], "error": "KeyError: 'arguments'"}
+
+    report = converse({"roles": ["cost", "fit"]}, send)
+    assert_not_checked(report, "every call with the same error", "cost", "KeyError")

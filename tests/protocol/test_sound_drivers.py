@@ -140,3 +140,15 @@ def test_doubles_survive_the_trip():
     values = np.array([5e-324, -0.0, 0.1 + 0.2, 1.7976931348623157e308, np.inf, -np.inf, np.nan])
     line = json.loads(encode({"value": values}), parse_constant=pytest.fail)
     assert np.array(line["value"], dtype=float).tobytes() == values.tobytes()
+
+
+def test_a_declared_count_of_features_is_all_that_it_is_given(converse):
+    widths = set()
+
+    def send(request, reply):
+        widths.update(map(len, request["args"].get("X", [])))
+        return reply
+
+    report = converse({"roles": ["cost"], "features": 2}, send, laws=["cost"])
+    assert report.conforms, report.summary
+    assert widths == {3}

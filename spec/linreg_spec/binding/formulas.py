@@ -185,6 +185,8 @@ class FormulaInquiry(Inquiry):
         # Its calls gave nothing of a role's shape, or it lacks the means for what its name says.
         errs = self.operations & {"Sub", "subtract"} or self.claims(Role.MODEL) or self.declared
         harmless = (seen and self.definition.returns) or (self.definition.readable and not errs)
+        # What could not be run has shown nothing.
+        harmless = harmless and all(one.kind != Trouble.UNAVAILABLE for _, one in self.errors)
         if self._is_expected and (
             self.definition.steps or self.operations & SOLVING or not harmless
         ):

@@ -152,6 +152,7 @@ def _in_another_language(path: Path, files: list[Path], only: str | None) -> Tar
             nodes = list(ast.walk(syntax.tree))
             own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
             called = flow.mentioned(nodes) - own - {change.name for change in flow.changes(nodes)}
+            called -= {node.arg for node in nodes if isinstance(node, ast.arg)}
             called -= {word for piece in syntax.pieces for word in re.findall(r"\w+", piece.name)}
             names += [one.name for one in beside if one.stem in called]
             needed = dict.fromkeys(folder / name for name in names)

@@ -12,6 +12,7 @@ EXAMPLES = """\
   linreg-spec check homework.ipynb --fixed mended.ipynb
   linreg-spec check exercises/ --csv verdicts.csv --html report.html
   linreg-spec check sklearn.linear_model:LinearRegression
+  linreg-spec check gradientDescent.m
   linreg-spec check --exec 'node driver.js'
   linreg-spec check homework.py --data flats.csv --target price --alpha 0.01
 
