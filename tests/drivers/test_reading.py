@@ -38,7 +38,7 @@ def test_no_advice_is_left_in_python(suffix):
     python = re.compile(r"np\.|axis|\.shape| @ |range\(|len\(|Python|zero_grad")
     # These languages have no integer arrays, so those mistakes cannot be made.
     possible = [one for one in MISTAKES.values() if not one.id.startswith("integers.")]
-    texts = [text for one in possible for text in (one.summary, one.explanation, one.fix)]
+    texts = [text for one in possible for text in (one.title, one.explanation, one.fix)]
     assert any(map(python.search, texts))
     assert [text for text in texts if python.search(spoken(text, LANGUAGES[suffix]))] == []
 

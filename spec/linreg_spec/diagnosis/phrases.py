@@ -14,6 +14,7 @@ _PHRASES = {
     "`*` stands": ("`.*` stands", "`*` stands", "`*` stands"),
     "On arrays `*`": ("`.*`", "`*`", "It"),
     "len(theta)": ("length(theta)", "length(theta)", "theta.length"),
+    "len(y)": ("length(y)", "length(y)", "y.length"),
     "X.shape[0]": ("size(X, 1)", "nrow(X)", "X.length"),
     "X.shape[1]": ("size(X, 2)", "ncol(X)", "X[0].length"),
     "m, n = X.shape": ("[m, n] = size(X)", "dim(X)", "X.length, X[0].length"),

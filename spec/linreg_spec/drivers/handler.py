@@ -147,6 +147,9 @@ class Handler:
         outcome = self._make(record, request, number)
         outputs, wanted = outcome["outputs"], request["wanted"]
         if like and like.outcome:
+            if outcome["nothing"] and not (like.outcome["nothing"] or outcome["error"]):
+                # In these languages, that is a usual way to give up.
+                outcome = outcome | {"error": {"message": "it returned nothing", "kind": "refused"}}
             outputs = {
                 p: _shaped_like(v, like.outcome["outputs"].get(p)) for p, v in outputs.items()
             }
