@@ -35,7 +35,7 @@ def test_it_is_read_as_the_python_that_says_the_same(suffix, text, python):
 
 @pytest.mark.parametrize("suffix", [".m", ".r", ".js"])
 def test_no_advice_is_left_in_python(suffix):
-    python = re.compile(r"np\.|axis|\.shape| @ |range\(|len\(|Python|zero_grad")
+    python = re.compile(r"np\.|axis|\.shape| @ |range\(|\blen\(|Python|zero_grad")
     # These languages have no integer arrays, so those mistakes cannot be made.
     possible = [one for one in MISTAKES.values() if not one.id.startswith("integers.")]
     texts = [text for one in possible for text in (one.title, one.explanation, one.fix)]

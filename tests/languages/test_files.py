@@ -1,4 +1,4 @@
-"""Files in Octave, R and JavaScript, checked as they are. These need octave-cli, Rscript and node."""
+"""Files in Octave, R and JavaScript, as they are. These need octave-cli, Rscript and node."""
 
 import csv
 import shutil
@@ -129,7 +129,7 @@ def test_a_file_as_windows_saves_it_is_the_same_file(name, tmp_path):
         ("cost.R", "write(1, 'data.txt'); try(write(1, '{}'), silent = TRUE)"),
         (
             "cost.js",
-            "for (const f of ['data.txt', '{}']) try {{ require('fs').truncateSync(f) }} catch {{}}",
+            "for (f of ['data.txt', '{}']) try {{ require('fs').truncateSync(f) }} catch {{}}",
         ),
     ],
 )

@@ -207,7 +207,7 @@ class Handler:
         returned = result_leaves(result.get("value"), definition)
         # A plain vector is what these languages keep a history in.
         returned |= {
-            p: v | {"kind": "list"} for p, v in returned.items() if np.ndim(v.get("values")) == 1
+            p: v | {"kind": "list"} for p, v in returned.items() if np.ndim(v.get("values", 0)) == 1
         }
         outputs = leaves_of(after) | returned
         for index, followed in enumerate(result.get("followed", [])):
