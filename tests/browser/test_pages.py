@@ -1,9 +1,11 @@
 import re
+from dataclasses import replace
 
 import pytest
 
 from linreg_spec.laws import LAWS
 from linreg_spec.reports import html_page
+from tests.marking.samples import UNKNOWN, marked, part
 from tests.reports import samples
 
 PHONE = 320
@@ -11,7 +13,16 @@ MARKUP = samples.HOSTILE["markup"]
 NOTEBOOK = """<!doctype html><meta charset="utf-8"><title>notebook</title>
 <div id="cell"><h1>a</h1><h2>b</h2><p class="badge bad"><a href="#">c</a><small>d</small></p>
 <pre>e</pre><dl><dt>f<dd>g</dl><ul><li>h</ul><figure>i</figure></div>"""
+LONG_NAME = "学生 طالب Étudiante " + "ü" * 150
+MARKS = marked(
+    {"cost": 2, "fit": 3, "minibatch": 0.5}, [part("cost"), part("fit", UNKNOWN)], student=LONG_NAME
+)
 PAGES = {
+    "class": lambda: html_page.whole_class(
+        [MARKS], [html_page.mistakes_in([samples.checked("wrong")], "error")]
+    ),
+    "feedback": lambda: html_page.feedback(MARKS, [samples.saying(samples.HOSTILE["long"])]),
+    "fix": lambda: html_page.render([replace(samples.checked("wrong"), fix=[samples.CHANGE])]),
     "conforms": lambda: html_page.render([samples.with_every_law()]),
     "fails": lambda: html_page.render([samples.checked("wrong")]),
     "diverging": lambda: html_page.render([samples.diverging()]),
@@ -116,3 +127,20 @@ def test_the_page_follows_the_theme_but_prints_on_white(visit, scheme, media, da
         for p in ("color", "backgroundColor")
     )
     assert (ink - paper if dark else paper - ink) > 180
+
+
+@pytest.mark.parametrize("name", ["class", "feedback"])
+def test_a_long_name_is_shown_whole_and_leaves_the_marks_in_sight(visit, name):
+    page = visit(PAGES[name]())
+    assert LONG_NAME in page.inner_text("main")
+    [main] = boxes(page, "main")
+    marks = boxes(page, ".marks td, .parts dd")
+    assert len(marks) >= 3
+    assert all(main["left"] <= box["left"] < box["right"] <= main["right"] + 1 for box in marks)
+
+
+def test_a_fix_is_drawn_as_one_line_above_another(visit):
+    page = visit(PAGES["fix"]())
+    [removed], [added] = boxes(page, "del"), boxes(page, "ins")
+    assert removed["bottom"] == pytest.approx(added["top"], abs=1)
+    assert page.inner_text("ins") == samples.CHANGE.after[0]

@@ -1,5 +1,6 @@
 """Every command, installed as a user would install it and run outside the checkout."""
 
+import shutil
 import subprocess
 import sys
 import venv
@@ -46,6 +47,8 @@ def test_every_command_works(kind, environment, tmp_path):
         "CONFORMS"
     )
     assert "<math" in (tmp_path / "report.html").read_text()
+    shutil.copytree(ROOT / "tests" / "docs" / "files" / "submissions", tmp_path / "class")
+    assert "3 students" in linreg_spec("mark class --feedback pages --html class.html")
     assert "step.never-raises-cost" in linreg_spec("laws")
     assert "11652" in linreg_spec("article --plot article.png").replace(",", "")
     assert "size" in linreg_spec("fit flats.csv --target price --plot fit.png")

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from linreg_spec.binding.coverage import Binding, Entry, Status, Why
 from linreg_spec.binding.facts import Definition, Greeting, Loop
+from linreg_spec.binding.source import Source
 from linreg_spec.binding.target import Target
 from linreg_spec.checking.runner import Runner
 from linreg_spec.laws import LAWS, hygiene
@@ -53,8 +55,9 @@ class Findings:
     def span(self, place: Place | None, whole: bool = True) -> Span | None:
         """With `whole`, of all the definition or loop that starts there."""
         target = self.target
-        if not (place and target and target.path and (source := target.sources.get(place.file))):
+        if not (place and target and target.path and place.file in self._lengths):
             return None
+        source = target.sources.get(place.file, Source())
         blocks: list[Definition | Loop] = [*self.facts.definitions, *self.facts.loops]
         length = max((one.last_line - one.line for one in blocks if one.place == place), default=0)
         cell, line = source.cell_and_line(place.line)
@@ -62,12 +65,17 @@ class Findings:
         return Span(file, cell, line, line + length * whole)
 
     def span_named(self, located: str) -> Span | None:
-        sources = self.target.sources if self.target and located else {}
-        for file, source in sources.items():
-            for line in range(sum(cell[0].text.count("\n") + 1 for cell in source.cells)):
-                if self.runner.locate(place := Place(file, line + 1)) == located:
-                    return self.span(place, whole=False)
-        return None
+        lines = (Place(file, n + 1) for file, count in self._lengths.items() for n in range(count))
+        place = next((one for one in lines if self.runner.locate(one) == located), None)
+        return self.span(place, whole=False)
+
+    @cached_property
+    def _lengths(self) -> dict[str, int]:
+        """Of the author's own files, in lines."""
+        texts = dict(self.target.texts) if self.target else {}
+        for file, source in self.target.sources.items() if self.target else ():
+            texts[file] = "\n".join(cell[0].text for cell in source.cells)
+        return {file: text.count("\n") + 1 for file, text in texts.items()}
 
     def is_remote(self, law: str) -> bool:
         """Whether a warning is about an input or a use that the program does not have."""

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from linreg_spec.binding.coverage import Entry, Observed, Status, Why
-from linreg_spec.binding.hints import purpose
+from linreg_spec.binding.hints import Purpose, purpose
 from linreg_spec.binding.inquiry import PURPOSE_ROLES
 from linreg_spec.checking.findings import Findings
 from linreg_spec.laws import runs
 from linreg_spec.laws.subject.function import Function, Place
-from linreg_spec.laws.subject.roles import Role
+from linreg_spec.laws.subject.roles import SCALERS, Role
 from linreg_spec.laws.subject.trace import Trace
 from linreg_spec.laws.training import history_is_the_cost
 from linreg_spec.results import Failure, Part, Report, Standing
@@ -41,8 +41,10 @@ class Parts:
             for one in self.found.binding.runs
             if any(map(function.same_as, self.found.trainers_of(one.trace)))
         ]
-        # A history of wrong costs is the cost's fault.
-        spared = [history_is_the_cost.id] * any(one.in_costs for one in own)
+        # A history of wrong costs is the fault of the cost, even of one that was not understood.
+        doubtful = {entry.place for entry in self.found.binding.coverage.having(Status.UNEXPLAINED)}
+        bad_cost = any(one.in_costs for one in own) or doubtful & (function.reaches or set())
+        spared = [history_is_the_cost.id] * bool(bad_cost)
         failures = [
             failure
             for law, failure in self.report.failures("error")
@@ -50,7 +52,11 @@ class Parts:
             if failure.example and law.id not in spared
         ]
         failures += [failure for one in own for failure in self._failures_of(one.trace)]
-        right = any(map(function.same_as, [*runner.checked, *runner.misled]))
+        checked, unproven, misled = (
+            any(map(function.same_as, listed))
+            for listed in (runner.checked, runner.unproven, runner.misled)
+        )
+        right = misled or (checked and not unproven)
         part = self._part(function.role, function.name, function.place, failures, right)
         others = [other for other in runner.functions if other.name != function.name]
         return replace(part, calls=[other.name for other in others if function.calls(other)])
@@ -73,18 +79,29 @@ class Parts:
             if one.in_costs:
                 part.standing, part.reason = Standing.WRONG, one.in_costs.diagnosis().summary
             yield part
+        if one.in_steps and Role.COST not in roles and not self.found.trainers_of(trace):
+            yield self._part(Role.COST, f"any cost in {trace.name}", None, [], False)
         if descent and trace.own and not descent.has_gaps:
             role = _SCALINGS.get(descent.problem.scaling or "")
-            if role and not roles & {*_SCALINGS.values()}:
+            if role and not roles & {*SCALERS}:
                 yield self._part(role, f"the scaling before {trace.name}", None, [], True)
 
+    @property
+    def _scales_badly(self) -> bool:
+        """Then a rate that suits scaled features may diverge, through no fault of the trainer."""
+        return any(failure.role in SCALERS for _, failure in self.report.failures("error")) or any(
+            entry.status != Status.CHECKED and purpose(entry.name) == Purpose.SCALER
+            for entry in self.found.binding.coverage.entries
+        )
+
     def _failures_of(self, trace: Trace) -> list[Failure]:
+        spared = [runs.computes_the_cost.id, *[runs.does_not_diverge.id] * self._scales_badly]
         places = [trace.place, trace.error and trace.error.place]
         located = [self.found.runner.locate(place) for place in places if place]
         return [
             failure
             for law, failure in self.report.failures("error")
-            if not failure.example and law.id != runs.computes_the_cost.id
+            if not failure.example and law.id not in spared
             if failure.function == trace.name and failure.place in located
         ]
 

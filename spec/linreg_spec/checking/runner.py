@@ -61,8 +61,10 @@ class Runner:
     only_extra: bool = False
     checked: list[Function] = field(default_factory=list)
     """Those on which some law of mathematics passed."""
+    unproven: list[Function] = field(default_factory=list)
+    """Those whose formula was not checked, because something that it rests on failed."""
     misled: list[Function] = field(default_factory=list)
-    """Those whose results a known mistake in what they call accounts for exactly."""
+    """Of those, the ones whose results a known mistake in what they call accounts for exactly."""
     prevented: list[LawResult] = field(default_factory=list)
     """The laws of mathematics that something kept from running."""
     _faults: list[_Fault] = field(default_factory=list)
@@ -142,6 +144,7 @@ class Runner:
             return replace(result, outcome=Outcome.NOT_APPLICABLE, note=unmet)
         if blockers := self._blockers(law, candidate):
             blocked = replace(result, outcome=Outcome.BLOCKED, note=f"by {blockers[0].law.id}")
+            self.unproven += [function] * (law is formulas.DEFINING.get(function.role))
             return self._independent_mistake(law, candidate, blockers) or blocked
         if function.repeatable and (failure := self._search(law, candidate, result)):
             return self._failed(law, candidate, failure, result)
@@ -273,7 +276,8 @@ class Runner:
             return None
         known = [made for fault in blockers for made in fault.made]
         found = find_mistake(law, candidate, [first], self.settings.seed, known)
-        self.misled += [candidate.subject] * bool(found and not found.mistake)
+        if found and not found.mistake and law is formulas.DEFINING.get(candidate.role):
+            self.misled.append(candidate.subject)
         if not found or not found.mistake or any(found.mistake is mistake for mistake, _ in known):
             return None
         return self._failed(law, candidate, first, result)

@@ -21,6 +21,8 @@ from linreg_spec.laws.subject.roles import ROLES
 
 SETTINGS_VERSION = 1
 MOST_EXAMPLES = 100_000
+_METHODS = "minibatch stochastic ridge lasso momentum nesterov adagrad rmsprop adam clipping"
+PARTS = (*map(str, ROLES), *_METHODS.split(), "schedule", "polynomial")
 Name = Annotated[str, msgspec.Meta(min_length=1)]
 _IN_WORDS = {
     int: "a whole number",
@@ -53,11 +55,16 @@ class Settings:
     network: bool = False
     show_fix: bool | None = None
     """By default `check` shows it, and `mark` does not."""
+    marks: dict[str, float] = field(default_factory=dict)
+    data_folder: str = ""
 
     def __post_init__(self) -> None:
         for option in fields(self):
             self._check_type(option.name, option.type)
         _among([*self.roles, *self.required_roles], ROLES, "role")
+        _among(self.marks, PARTS, "role or method")
+        if not all(0 <= points < 1e6 for points in self.marks.values()):
+            raise UsageError("each part under [marks] needs a number of points, 0 or more")
         laws = self.catalogue
         _among(self.known_failures, laws, "law")
         _among(self.laws, [*laws, *{law.partition(".")[0] for law in laws}], "law or chapter")
@@ -77,6 +84,7 @@ class Settings:
             msgspec.convert(value, kind)
         except msgspec.ValidationError:
             wanted = _IN_WORDS.get(get_origin(kind) or kind, "true or false")
+            wanted = "a table of points, such as cost = 2" if name == "marks" else wanted
             wanted += ", with each law's id in quotes" * (name == "known_failures")
             raise UsageError(f"{name.replace('_', '-')} must be {wanted}, not {value!r}") from None
 
@@ -115,7 +123,9 @@ def read_settings(path: Path | None, **overrides: Any) -> Settings:
     """A file of its own may hold the settings at its top level."""
     table: Any = _toml(path) if path else {}
     if "tool" in table or (path and path.name == "pyproject.toml"):
+        beside = {key: table[key] for key in ["marks"] if key in table}
         table = _our_table(table)
+        table = beside | table if isinstance(table, dict) else table
     if not isinstance(table, dict):
         raise UsageError(f"{path} has no [tool.linreg-spec] table")
     options = {key.lower().replace("-", "_"): value for key, value in table.items()}
@@ -131,6 +141,8 @@ def read_settings(path: Path | None, **overrides: Any) -> Settings:
         raise UsageError(f"{path}: {error}") from None
     if path and "/" in options.get("python", ""):
         options["python"] = str(path.parent / options["python"])
+    if path and options.get("data_folder"):
+        options["data_folder"] = str(path.parent / options["data_folder"])
     options |= {key: value for key, value in overrides.items() if value is not None}
     if options.get("python"):
         options["python"] = _interpreter(os.fspath(options["python"]))
@@ -175,6 +187,6 @@ def _among(given: Iterable[str], known: Collection[str], what: str) -> None:
             hint = (
                 f"did you mean {near[0]}?"
                 if near
-                else f"there are: {', '.join(sorted(known)[:14])}"
+                else f"there are: {', '.join(sorted(known)[:24])}"
             )
             raise UsageError(f"there is no {what} named {name!r}; {hint}")

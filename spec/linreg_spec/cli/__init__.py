@@ -8,10 +8,17 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from linreg_spec.cli import article, check, fit, laws, vectors
+from linreg_spec.cli import article, check, fit, laws, mark, vectors
 from linreg_spec.errors import UsageError
 
-COMMANDS = {"check": check, "laws": laws, "article": article, "fit": fit, "vectors": vectors}
+COMMANDS = {
+    "check": check,
+    "mark": mark,
+    "laws": laws,
+    "article": article,
+    "fit": fit,
+    "vectors": vectors,
+}
 
 
 def build_parser() -> argparse.ArgumentParser:

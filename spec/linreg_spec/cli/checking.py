@@ -74,7 +74,8 @@ def _protect_inputs(
         if arguments.exec:
             code = [Path(word.rpartition("=")[2]) for word in shlex.split(arguments.exec)]
         elif arguments.fixed:
-            code += map(Path, locate(jobs[0][1]).sources)
+            found = locate(jobs[0][1])
+            code += map(Path, [*found.sources, *found.texts])
     code = list(filter(os.path.isfile, code))
     inputs = [*code, *filter(None, [arguments.data, arguments.replay, config])]
     inputs += map(Path, jobs[0][0].settings.law_modules)

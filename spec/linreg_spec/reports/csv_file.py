@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from linreg_spec.reports import wording
 from linreg_spec.reports.text import printable, spreadsheet_cell
@@ -11,13 +11,15 @@ from linreg_spec.results import Outcome, Report
 
 
 def render(reports: Sequence[Report]) -> str:
-    rows = [_row(report) for report in reports]
+    return table([list(_row(Report(""))), *(_row(report).values() for report in reports)])
+
+
+def table(rows: Iterable[Iterable[str | float | None]]) -> str:
     # The byte-order mark makes Excel read UTF-8.
     text = io.StringIO("\ufeff")
     text.seek(1)
-    writer = csv.DictWriter(text, list(_row(Report(""))), quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
-    writer.writerows(rows)
+    cells = ([_cell(one) if isinstance(one, str) else one for one in row] for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(cells)
     return text.getvalue()
 
 
@@ -34,7 +36,7 @@ def _row(report: Report) -> dict[str, str | int]:
         ),
     }
     return {
-        **{key: _cell(text) for key, text in texts.items()},
+        **texts,
         "warnings": counts["warning"],
         **{outcome.replace(" ", "_"): counts[outcome] for outcome in Outcome},
     }

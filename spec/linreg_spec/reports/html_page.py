@@ -1,9 +1,9 @@
-"""One HTML page that needs no script and no network, and a fragment of it for notebooks."""
+"""HTML pages that need no script and no network, and a fragment for notebooks."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,11 +12,13 @@ from markupsafe import Markup, escape
 
 from linreg_spec.laws import CHAPTERS
 from linreg_spec.laws.law import Law
+from linreg_spec.marking.marks import Marks
 from linreg_spec.reports import html_plots, wording
 from linreg_spec.reports.text import printable
 from linreg_spec.results import Diagnosis, LawResult, Outcome, Report, Verdict
 
 MOST_MISTAKES = 10
+Mistakes = dict[str, Diagnosis]
 # As latex2mathml writes them, a norm's bars differ in height and ⟹ has no room around it.
 _MATHML_REPAIRS = {
     "<mo>&#x02016;</mo>": '<mo stretchy="false" lspace="0" rspace="0">‖</mo>',
@@ -48,14 +50,24 @@ def render(reports: Sequence[Report]) -> str:
         reports=reports,
         chapters=_chapters(law for report in reports for law in report.laws),
         verdicts=Counter(report.verdict for report in reports),
-        mistakes=_commonest(reports, "error"),
-        warnings=_commonest(reports, "warning"),
+        mistakes=_commonest(mistakes_in([report], "error") for report in reports),
+        warnings=_commonest(mistakes_in([report], "warning") for report in reports),
     )
 
 
 def fragment(report: Report) -> str:
     """The report without its formulas, to be put inside someone else's page."""
     return _fill("fragment.html", report=report)
+
+
+def feedback(marks: Marks, reports: Sequence[Report]) -> str:
+    """For one student. An adapter is the teacher's business."""
+    shown = [replace(report, adapter="") for report in reports]
+    return _fill("feedback.html", marks=marks, reports=shown)
+
+
+def whole_class(rows: Sequence[Marks], mistakes: Iterable[Mistakes]) -> str:
+    return _fill("class.html", rows=rows, mistakes=_commonest(mistakes))
 
 
 def _fill(template: str, **values: object) -> str:
@@ -91,17 +103,23 @@ def _chapters(results: Iterable[LawResult]) -> list[Chapter]:
     return chapters
 
 
-def _commonest(reports: Sequence[Report], severity: str) -> list[CommonMistake]:
+def mistakes_in(reports: Iterable[Report], severity: str) -> Mistakes:
     """A submission counts once for a mistake, however many laws it breaks with it."""
+    made: Mistakes = {}
+    for law, failure in (one for report in reports for one in report.failures(severity)):
+        diagnosis = failure.diagnosis
+        # What is said of a program's own run holds that run's numbers.
+        kind = diagnosis.summary if failure.example else law.id
+        if not law.remote:
+            made.setdefault(diagnosis.mistake or kind, diagnosis)
+    return made
+
+
+def _commonest(submissions: Iterable[Mistakes]) -> list[CommonMistake]:
     made = defaultdict[str, dict[int, Diagnosis]](dict)
-    for place, report in enumerate(reports):
-        for law, failure in report.failures(severity):
-            if law.remote:
-                continue
-            diagnosis = failure.diagnosis
-            # What is said of a program's own run holds that run's numbers.
-            kind = diagnosis.summary if failure.example else law.id
-            made[diagnosis.mistake or kind].setdefault(place, diagnosis)
+    for place, mistakes in enumerate(submissions):
+        for kind, diagnosis in mistakes.items():
+            made[kind][place] = diagnosis
     common = []
     for diagnoses in sorted(made.values(), key=len, reverse=True)[:MOST_MISTAKES]:
         first = next(iter(diagnoses.values()))

@@ -2,10 +2,11 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Text
 
+from linreg_spec.marking.marks import Marks
 from linreg_spec.reports import wording
 from linreg_spec.reports.text import printable
 from linreg_spec.results import Failure, LawResult, Outcome, Report, Verdict
@@ -100,6 +101,25 @@ def totals(reports: Sequence[Report], planned: int) -> Text:
         f"{len(reports)} checked: {', '.join(parts)}{left}. Check one alone for its details.",
         "bold",
     )
+
+
+def marks(rows: Sequence[Marks], passed_over: Sequence[str]) -> Text:
+    """The name comes last, so that no width of script or of name upsets the columns."""
+    widths = [max(len(name), 3) for name in ("score", *rows[0].parts)]
+
+    def line(cells: Iterable[str], name: str, style: str = "") -> Text:
+        figures = "  ".join(cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
+        return _line(f"{figures}  {' '.join(name.split())}", style)
+
+    lines = [line(["score", *rows[0].parts], "student", "bold")]
+    for row in rows:
+        points = [row.score, *(mark.points for mark in row.parts.values())]
+        lines.append(line(map(wording.points, points), row.student, "yellow" * bool(row.review)))
+    flagged = [_line(f"{row.student}: {row.review}", indent=2) for row in rows if row.review]
+    total = f"{wording.count(len(rows), 'student')}, out of {wording.points(rows[0].most)}."
+    looks = f" {len(flagged)} to look at; a ? is for you to mark, and is not in the score:"
+    others = [_line(f"Not taken for a student: {', '.join(passed_over)}.")] * bool(passed_over)
+    return _joined([lines, [_line(total + looks * bool(flagged), "bold"), *flagged], others])
 
 
 def _fix(report: Report) -> Iterator[Text]:

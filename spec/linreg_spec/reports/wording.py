@@ -63,6 +63,10 @@ def count(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'s' * (number != 1)}"
 
 
+def points(given: float | None) -> str:
+    return "?" if given is None else f"{given:g}"
+
+
 def warnings(report: Report, remote: bool) -> list[tuple[LawResult, Failure]]:
     return [(law, failure) for law, failure in report.failures("warning") if law.remote == remote]
 

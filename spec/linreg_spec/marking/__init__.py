@@ -1,0 +1,1 @@
+"""From a class's submissions to marks: a thin layer over `checking`."""

@@ -1,0 +1,1 @@
+from tests.cli.conftest import run, start  # noqa: F401
