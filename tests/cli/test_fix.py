@@ -47,7 +47,7 @@ def test_a_withheld_fix_is_in_no_output_but_its_line_is(run, monkeypatch):
         "out.xml",
         "out.csv",
     }
-    for secret in (AFTER.strip(), "write 1/(2*m)", "Why."):
+    for secret in (AFTER.strip(), "write 1/(2*m)", "left to right", "Why."):
         assert not [name for name, text in outputs.items() if secret in text]
 
 

@@ -19,8 +19,9 @@ def test_its_two_scripts_mark_a_submission(tmp_path):
     (tmp_path / "results").mkdir()
     subprocess.run([sys.executable, "-m", "build", "--wheel", "--outdir", source, ROOT], check=True)
 
+    environment = os.environ | {"AUTOGRADER": tmp_path, "PIP_COMPILE": "0"}
     for script in ("setup.sh", "run_autograder"):
-        subprocess.run([source / script], env=os.environ | {"AUTOGRADER": tmp_path}, check=True)
+        subprocess.run([source / script], env=environment, check=True)
 
     results = json.loads((tmp_path / "results" / "results.json").read_bytes())
     assert results["score"] == 4

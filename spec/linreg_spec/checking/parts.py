@@ -127,4 +127,6 @@ class Parts:
         if any(loop.place == entry.place for loop in facts.loops):
             roles = (Role.FIT,)
         standing = Standing.BLANK if entry.why == Why.NOT_IMPLEMENTED else Standing.UNKNOWN
-        return Part([*roles], [], entry.name, self.found.span(entry.place), standing, entry.reason)
+        return Part(
+            [*roles], [], self.found.at(entry), self.found.span(entry.place), standing, entry.reason
+        )

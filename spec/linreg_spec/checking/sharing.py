@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from linreg_spec.binding.target import split_name
-from linreg_spec.results import Report
+from linreg_spec.results import Diagnosis, Report
 
 T = TypeVar("T")
 
@@ -23,12 +23,17 @@ def without_fix(report: Report) -> Report:
     laws = [
         replace(
             law,
-            failures=[replace(f, diagnosis=replace(f.diagnosis, fix="")) for f in law.failures],
+            failures=[replace(f, diagnosis=_hint(f.diagnosis)) for f in law.failures],
         )
         for law in report.laws
     ]
     fix = [replace(change, after=change.before, reason="") for change in report.fix]
     return replace(report, laws=laws, fix=fix, fix_withheld=True)
+
+
+def _hint(diagnosis: Diagnosis) -> Diagnosis:
+    """The catalogue's explanations often spell out what belongs there."""
+    return replace(diagnosis, fix="", explanation=diagnosis.explanation * (not diagnosis.mistake))
 
 
 def without_paths(report: Report) -> Report:
