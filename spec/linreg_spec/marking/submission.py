@@ -96,7 +96,8 @@ class Marker:
                 if (sound := check_job((session, target))).conforms:
                     report = replace(report, parts=blamed(report, sound))
             path.write_bytes(original)
-        return report
+        # Writing one is no task for a student.
+        return replace(report, adapter="")
 
 
 def _targets(folder: Path) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -61,9 +61,7 @@ def fragment(report: Report) -> str:
 
 
 def feedback(marks: Marks, reports: Sequence[Report]) -> str:
-    """For one student. An adapter is the teacher's business."""
-    shown = [replace(report, adapter="") for report in reports]
-    return _fill("feedback.html", marks=marks, reports=shown)
+    return _fill("feedback.html", marks=marks, reports=reports)
 
 
 def whole_class(rows: Sequence[Marks], mistakes: Iterable[Mistakes]) -> str:

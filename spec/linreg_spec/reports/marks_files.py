@@ -27,7 +27,7 @@ def table(rows: Sequence[Marks]) -> str:
 
 
 def gradescope(marks: Marks, reports: Sequence[Report]) -> str:
-    said = [terminal.brief(report).plain for report in reports]
+    said = [terminal.brief(report, offers_more=False).plain for report in reports]
     said += [f"For the teacher to look at: {printable(marks.review)}"] * bool(marks.review)
     results = {
         "score": _tidy(marks.score or 0),

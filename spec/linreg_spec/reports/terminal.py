@@ -62,7 +62,7 @@ def remarks(lines: Sequence[str]) -> Text:
     return _line("\n".join(lines))
 
 
-def brief(report: Report) -> Text:
+def brief(report: Report, offers_more: bool = True) -> Text:
     """What bears on the author's own code and run, the gravest first, for as long as there is room.
 
     Advice, an adapter and a broken conversation are whole or useless, so they are not counted.
@@ -79,7 +79,7 @@ def brief(report: Report) -> Text:
         fitting += waiting.pop(0)
     more = [wording.count(len(waiting), "more remark")] * bool(waiting)
     more += [f"{wording.count(len(remote), 'warning')} about other inputs"] * bool(remote)
-    closing += [_line(f"-v shows {' and '.join(more)}.", "dim", 2)] * bool(more)
+    closing += [_line(f"-v shows {' and '.join(more)}.", "dim", 2)] * bool(more and offers_more)
     return _joined([*shown, fitting, *_whole(report), closing])
 
 
