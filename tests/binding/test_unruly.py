@@ -11,7 +11,7 @@ pytestmark = pytest.mark.thorough
 IMPORTS = NUMPY + "import ctypes, os, sys, time\n"
 SEGFAULT = "ctypes.string_at(0)"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="signals")
-linux = pytest.mark.skipif(sys.platform != "linux", reason="memory is limited only on Linux")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux refuses the allocation")
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,6 @@ def test_a_script_that_crashes_is_not_checked(check):
     assert "while its script ran (Segmentation fault)" in report.summary
 
 
-@posix
 def test_a_statement_that_hangs_is_ended_and_the_script_goes_on(check):
     report = check(f"{IMPORTS}time.sleep(600)\n{COST}", timeout=0.5)
     assert report.conforms

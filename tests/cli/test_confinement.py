@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,9 @@ CHANGES = {
     "rename": "os.rename('kept/a.txt', 'b.txt'); assert open('b.txt').read() == 'old'",
     "rmtree": "shutil.rmtree('kept'); os.makedirs('kept'); assert not os.listdir('kept')",
     "copy": "shutil.copy(__file__, 'kept/a.txt')",
+    "copy2": "shutil.copy2(__file__, 'kept/b.txt'); assert os.path.isfile('kept/b.txt')",
+    "abspath": "open(os.path.abspath('b'), 'w').write('new'); assert open('b').read() == 'new'",
+    "reads": "assert os.path.exists('kept/a.txt') and Path('kept').resolve().is_dir()",
     "link": "open('link', 'w').write('new')",
     "chdir": "os.chdir('kept'); open('a.txt', 'w').write('new')",
 }
@@ -37,7 +41,8 @@ def contents():
 def kept(in_the_users_folder):
     Path("kept").mkdir()
     Path("kept/a.txt").write_text("old")
-    Path("link").symlink_to("kept/a.txt")
+    with suppress(OSError, NotImplementedError):  # Windows lets few users make one.
+        Path("link").symlink_to("kept/a.txt")
 
 
 def check_script(script, **settings):

@@ -1,6 +1,8 @@
 """A child process that answers a line with a line, and that never outlives the checker."""
 
 import os
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,12 +14,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, cast
 
+from linreg_spec.binding.process_tree import ProcessTree, memory_in_use
+from linreg_spec.worker.serve import MEMORY_LIMIT
+
 REPLY_LIMIT = 32 * 2**20
 KEPT_STDERR = 2000
 IMPORT_ALLOWANCE = 30
-
-# Waits for the checker's end of a pipe to close, as it does even when the checker is killed.
-_SENTINEL = 'read line; kill -s KILL -- "-$1"; rm -rf -- "$2"'
+# Linux refuses an allocation beyond the limit. Elsewhere, the memory in use has to be watched.
+WATCHES_MEMORY = sys.platform != "linux"
 
 
 class Silence(Exception):
@@ -35,6 +39,17 @@ class Confined:
     network: bool
     importing: bytes
     """What it writes to stderr as it imports something."""
+
+
+def split_command(command: str) -> list[str]:
+    """As the system's shell would. On Windows, a backslash or an apostrophe is part of a path."""
+    if sys.platform != "win32":
+        return shlex.split(command)
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape, lexer.quotes = True, "", "", '"'
+    words = list(lexer)
+    # Only a search finds the likes of npx.cmd.
+    return [shutil.which(program) or program for program in words[:1]] + words[1:]
 
 
 def _restrict_this_thread(scratch: str, network: bool) -> None:
@@ -62,28 +77,28 @@ class Process:
         scratch = self._scratch.name
         temporary = dict.fromkeys(["TMPDIR", "TEMP", "TMP"], scratch)
 
-        def start() -> subprocess.Popen[bytes]:
+        def start() -> ProcessTree:
             if confined:
                 _restrict_this_thread(scratch, confined.network)
-            return subprocess.Popen(
+            return ProcessTree(
                 command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 cwd=scratch if confined else None,
                 env=environment and environment | temporary,
-                start_new_session=True,
             )
 
         try:
             # The kernel's limits hold for a thread and all that it starts, so this one is spent.
             with ThreadPoolExecutor(1) as thread:
-                self._child = thread.submit(start).result()
+                self._tree = thread.submit(start).result()
         except OSError:
             self._scratch.cleanup()
             raise
+        self._tree.guard(scratch)
+        self._child = self._tree.child
         self.scratch, self.pid = scratch, self._child.pid
-        self._sentinel = self._post_sentinel() if os.name == "posix" else None
         self._stdin, self._stdout = (
             cast(IO[bytes], self._child.stdin),
             cast(IO[bytes], self._child.stdout),
@@ -91,7 +106,8 @@ class Process:
         self._stderr = b""
         self._deadline: float | None = None
         self._began = self._imported = 0.0
-        self._timed_out = False
+        self._timed_out = self._too_large = False
+        self._watches_memory = WATCHES_MEMORY and confined is not None
         self._closed = threading.Event()
         self._drain = threading.Thread(target=self._keep_stderr, daemon=True)
         self._drain.start()
@@ -116,16 +132,15 @@ class Process:
         self.close()
         if self._timed_out:
             raise Silence(reply[:200].decode(errors="replace"))
+        if self._too_large:
+            raise Ended(f"it took over {MEMORY_LIMIT / 2**30:g} GiB of memory")
         raise Ended(signal.strsignal(-status) if status < 0 else f"exit status {status}")
 
     def close(self) -> None:
         if self._closed.is_set():
             return
         self._closed.set()
-        self._kill()
-        if self._sentinel:
-            self._sentinel.kill()
-            self._sentinel.communicate()
+        self._tree.close()
         self._child.wait()
         self._drain.join(1)
         for pipe in (self._stdin, self._stdout):
@@ -133,28 +148,16 @@ class Process:
                 pipe.close()
         self._scratch.cleanup()
 
-    def _post_sentinel(self) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            ["/bin/sh", "-c", _SENTINEL, "sentinel", str(self._child.pid), self._scratch.name],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-
-    def _kill(self) -> None:
-        with suppress(OSError):
-            if os.name == "posix":
-                os.killpg(self._child.pid, signal.SIGKILL)
-            self._child.kill()
-
     def _watch(self) -> None:
-        while not self._closed.wait(0.05):
+        while not self._closed.wait(0.2 if self._watches_memory else 0.05):
             # A library may take seconds to import itself, inside the first call that uses it.
             excused = min(max(self._imported - self._began, 0), IMPORT_ALLOWANCE)
             if (deadline := self._deadline) and time.monotonic() > deadline + excused:
                 self._timed_out = True
-                self._kill()
+                self._tree.kill()
+            elif self._watches_memory and memory_in_use(self.pid) > MEMORY_LIMIT:
+                self._too_large = True
+                self._tree.kill()
 
     def _keep_stderr(self) -> None:
         with cast(IO[bytes], self._child.stderr) as stream:

@@ -1,7 +1,6 @@
 """One check from end to end: run the program, bind it, run the laws, and reach a verdict."""
 
 import os
-import shlex
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -15,6 +14,7 @@ from linreg_spec.binding.channel import Broken, Channel, Driver, InProcess, Work
 from linreg_spec.binding.declared import bind_declared
 from linreg_spec.binding.facts import Greeting
 from linreg_spec.binding.interpreter import Interpreter
+from linreg_spec.binding.process import split_command
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.target import Target, locate
 from linreg_spec.checking import verdict
@@ -66,7 +66,7 @@ class Session:
 
     def check_program(self, command: str) -> Report:
         try:
-            words = shlex.split(command)
+            words = split_command(command)
         except ValueError as error:
             raise UsageError(f"--exec: {error}") from None
         if not words:

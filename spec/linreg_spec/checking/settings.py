@@ -139,7 +139,7 @@ def read_settings(path: Path | None, **overrides: Any) -> Settings:
         Settings(**options)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
-    if path and "/" in options.get("python", ""):
+    if path and os.path.dirname(options.get("python", "")):
         options["python"] = str(path.parent / options["python"])
     if path and options.get("data_folder"):
         options["data_folder"] = str(path.parent / options["data_folder"])

@@ -55,7 +55,9 @@ def _stopping_tidily() -> Iterator[None]:
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would give a pipe or a file its code page, which has no θ.
+            utf_8 = sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ
+            stream.reconfigure(encoding="utf-8" if utf_8 else None, errors="backslashreplace")
     parser = build_parser()
     arguments = parser.parse_args(argv)
     if arguments.version:

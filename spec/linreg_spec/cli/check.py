@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import glob
 import os
 from pathlib import Path
 
@@ -114,4 +115,11 @@ def run(arguments: argparse.Namespace) -> int:
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
+    arguments.targets = [path for target in arguments.targets for path in _expanded(target)]
     return run_check(arguments)
+
+
+def _expanded(target: str) -> list[str]:
+    """The shells of Windows leave a pattern such as *.py to the program."""
+    is_pattern = {"*", "?"} & set(target) and not os.path.exists(target)
+    return (sorted(glob.glob(target, recursive=True)) if is_pattern else []) or [target]

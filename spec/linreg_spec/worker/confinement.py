@@ -16,6 +16,7 @@ _CHANGES = {
     **dict.fromkeys(["os.rename", "os.link", "os.symlink"], 2),
     **dict.fromkeys(["os.mkdir", "os.remove", "os.rmdir", "os.truncate", "os.utime"], 1),
     **dict.fromkeys(["os.chmod", "os.chown", "os.chflags", "os.setxattr", "os.removexattr"], 1),
+    **dict.fromkeys(["_winapi.CopyFile2", "_winapi.CreateJunction"], 2),
     "sqlite3.connect": 1,
 }
 _NETWORK = {"connect", "bind", "sendto", "sendmsg", "getaddrinfo", "gethostbyname", "gethostbyaddr"}

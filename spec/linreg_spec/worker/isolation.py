@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import io
 import random
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
@@ -32,6 +34,34 @@ def quietly() -> Iterator[Output]:
         with warnings.catch_warnings(record=True) as output.warnings:
             warnings.simplefilter("default")
             yield output
+
+
+@contextmanager
+def alarm(seconds: float, ring: Callable[..., None]) -> Iterator[None]:
+    """Call `ring` in the main thread after that time, and again and again in case it is ignored."""
+    if sys.platform != "win32":
+        signal.signal(signal.SIGALRM, ring)
+        signal.setitimer(signal.ITIMER_REAL, seconds, 0.5)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        return
+
+    # Windows has no alarms, and wakes a sleeper only for Ctrl-C.
+    def interrupt() -> None:
+        wait = seconds
+        while not done.wait(wait):
+            signal.raise_signal(signal.SIGINT)
+            wait = 0.5
+
+    done = threading.Event()
+    signal.signal(signal.SIGINT, lambda *args: done.is_set() or ring())
+    threading.Thread(target=interrupt, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def reseed(variables: Iterable[Any]) -> None:

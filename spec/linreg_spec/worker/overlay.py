@@ -72,6 +72,13 @@ class Overlay:
         places: list[tuple[Any, Any, Any]] = [(os, name, how) for name, how in of_os.items()]
         places += [(builtins, "open", self._open), (io, "open", self._open)]
         places += [(shutil, "rmtree", self._remove)]
+        if sys.platform == "win32":
+            # There, these go to the system by themselves.
+            tests = ["exists", "lexists", "isfile", "isdir", "islink"]
+            places += [(os.path, name, reads) for name in tests]
+            places += [(os.path, "abspath", lambda real, path: self._named(path))]
+            winapi = sys.modules["_winapi"]
+            places += [(winapi, "CopyFile2", self._copy)] * hasattr(winapi, "CopyFile2")
         # These took their own references to the real functions as they were imported.
         openers = sys.modules["numpy.lib._datasource"]._file_openers._file_openers
         places += [(openers, None, self._open)]
@@ -105,7 +112,14 @@ class Overlay:
     def _named(self, path: Any) -> str:
         """The path as the code means it: absolute, and outside the overlay."""
         full = os.path.normpath(os.path.join(self._cwd, os.fsdecode(path)))
-        return full[len(self._root) :] if full.startswith(self._root + os.sep) else full
+        if not full.startswith(self._root + os.sep):
+            return full
+        inside = full[len(self._root) :]
+        if os.name == "nt":
+            # The first folder stands for a drive, or else for a server.
+            drive, _, rest = inside[1:].partition(os.sep)
+            return f"{drive}:{os.sep}{rest}" if len(drive) == 1 else os.sep + inside
+        return inside
 
     def _shadow(self, named: str) -> str:
         inside = named.replace(":", "", os.name == "nt").lstrip(os.sep)
@@ -186,6 +200,9 @@ class Overlay:
             return real(self._readable(path), flags, *args, **options)
         afresh = flags & os.O_TRUNC and flags & os.O_CREAT
         return real(self._writable(path, keep=not afresh), flags, *args, **options)
+
+    def _copy(self, real: Any, source: Any, destination: Any, flags: int) -> None:
+        shutil.copyfile(self._readable(source), self._writable(destination, keep=False))
 
     def _mkdir(self, real: Any, path: Any, *args: Any, **options: Any) -> None:
         named = self._named(path)

@@ -12,11 +12,10 @@ import importlib.util
 import inspect
 import linecache
 import os
-import signal
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -25,6 +24,7 @@ import numpy as np
 
 from . import faults, flow, standins
 from .instrument import Instrumenter
+from .isolation import alarm
 from .parsing import Parsed, parse
 from .recording import Recorder
 from .standins import Inert, Missing, Unavailable
@@ -263,22 +263,11 @@ class _Shell(Inert):
         return self.run_line_magic("", command)
 
 
-@contextmanager
-def _time_limit(seconds: float, statement: ast.stmt) -> Iterator[None]:
-    """Where there are no alarms, the checker's limit on the whole run is the only one."""
-
+def _time_limit(seconds: float, statement: ast.stmt) -> AbstractContextManager[None]:
     def ring(*args: Any) -> None:
         raise faults.OutOfTime(f"it ran for over {seconds:g} s; a longer --timeout allows more")
 
-    timed = hasattr(signal, "setitimer") and not _aliases(statement)
-    if timed:
-        signal.signal(signal.SIGALRM, ring)
-        signal.setitimer(signal.ITIMER_REAL, seconds, 0.5)
-    try:
-        yield
-    finally:
-        if timed:
-            signal.setitimer(signal.ITIMER_REAL, 0)
+    return nullcontext() if _aliases(statement) else alarm(seconds, ring)
 
 
 def _aliases(statement: ast.AST) -> list[ast.alias]:
