@@ -7,14 +7,21 @@ permissions:
 
 jobs:
   tox:
-    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-latest, python: "3.11", environments: "lint,py,thorough" }
+          - { os: ubuntu-latest, python: "3.12", environments: py }
+          - { os: ubuntu-latest, python: "3.13", environments: py }
+          - { os: ubuntu-latest, python: "3.14", environments: py }
+          - { os: windows-latest, python: "3.14", environments: py }
+          - { os: macos-latest, python: "3.14", environments: py }
+    runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: |
-            3.11
-            3.12
-            3.13
+          python-version: ${{ matrix.python }}
       - run: pip install tox
-      - run: tox
+      - run: tox -e "${{ matrix.environments }}"

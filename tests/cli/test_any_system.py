@@ -1,9 +1,13 @@
 """What is done in another way on each system. `.ci/wine` runs these on Python for Windows."""
 
+import csv
 import json
 import os
+import signal
 import subprocess
 import sys
+import time
+import zipfile
 from pathlib import Path
 
 import psutil
@@ -12,7 +16,8 @@ import pytest
 import linreg_spec
 from linreg_spec.binding import process
 from linreg_spec.binding.process import Process, Silence, split_command
-from tests.binding.sources import COST_LAW, NUMPY, cost_that_first, save
+from linreg_spec.worker.isolation import alarm
+from tests.binding.sources import COST, COST_LAW, FIT, NUMPY, WRONG_COST, cost_that_first, save
 
 from .processes import PATIENCE, all_ended
 
@@ -22,16 +27,60 @@ import subprocess, sys, time
 child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"], stdout=sys.stdout)
 print(child.pid, flush=True)
 """
+TRAINS = """
+data = np.loadtxt("flats.txt")
+theta = fit(data[:, :2], data[:, 2], 0.1, 500)
+np.savetxt("flats.txt", theta)
+"""
 
 
-def test_the_command_fails_a_wrong_file_and_writes_its_report_to_a_pipe():
-    save("θ 作业.py", Path("wrong.py").read_bytes())
-    command = [sys.executable, "-m", "linreg_spec", "check", "θ 作业.py", "--law", COST_LAW]
+def command(*arguments):
+    """As a user runs it, with its output going to a pipe."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONUTF8"}
-    done = subprocess.run(command, input=b"", capture_output=True, env=environment)
-    assert done.returncode == 1
-    assert done.stdout.decode().startswith("FAILS  θ 作业.py")
-    assert "m² times too large" in done.stdout.decode()
+    line = [sys.executable, "-m", "linreg_spec", *arguments]
+    done = subprocess.run(line, input=b"", capture_output=True, env=environment)
+    assert done.stderr == b""
+    return done.returncode, done.stdout.decode()
+
+
+def test_a_script_that_trains_on_its_own_file_conforms():
+    data = save("flats.txt", rows := "1 0 1\n1 1 3\n1 2 4\n1 3 8\n")
+    status, out = command("check", save("my script.py", NUMPY + COST + FIT + TRAINS))
+    assert (status, out.split()[0]) == (0, "CONFORMS")
+    assert data.read_text() == rows
+
+
+def test_a_wrong_file_fails_and_its_report_keeps_its_letters():
+    path = save("θ 作业.py", NUMPY + WRONG_COST)
+    status, out = command("check", path, "--law", "cost", "--examples", "2")
+    assert status == 1
+    assert out.startswith("FAILS  θ 作业.py")
+    assert "m² times too large" in out
+
+
+def test_a_class_is_marked():
+    with zipfile.ZipFile("class.zip", "w") as export:
+        export.writestr("student_01/hw.py", NUMPY + COST)
+        export.writestr("student_02/hw.py", NUMPY + WRONG_COST)
+    save("assignment.toml", "[marks]\ncost = 2\n")
+    options = "--config assignment.toml --csv marks.csv --feedback pages --jobs 2"
+    assert command("mark", "class.zip", *options.split())[0] == 0
+    rows = csv.DictReader(Path("marks.csv").read_text("utf-8-sig").splitlines())
+    assert {row["student"]: float(row["score"]) for row in rows} == {
+        "student_01": 2,
+        "student_02": 0,
+    }
+    assert len(list(Path("pages").iterdir())) == 2
+
+
+def test_an_alarm_wakes_a_sleeper():
+    def ring(*args):
+        raise TimeoutError
+
+    before = signal.getsignal(signal.SIGINT)
+    with pytest.raises(TimeoutError), alarm(0.05, ring):
+        time.sleep(PATIENCE)
+    signal.signal(signal.SIGINT, before)
 
 
 def test_a_pattern_stands_for_its_files(run):
