@@ -64,8 +64,8 @@ def unpack(archive: Path, folder: Path, room: Room) -> None:
                 if (name := _name_of(one)) and not any(map(is_clutter, name))
             ]
             _write(entries, folder)
-    except UsageError:
-        raise
+    except UsageError as error:
+        raise UsageError(f"{archive.name}: {error}") from None
     except Exception as error:
         # Each decompressor has errors of its own.
         cause = getattr(error, "strerror", None) or error

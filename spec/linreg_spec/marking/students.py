@@ -44,10 +44,7 @@ def read_class(path: Path, scratch: Path, is_ours: Callable[[Path], bool]) -> Ro
     """`is_ours` tells the outputs and the data folder, should they lie among the submissions."""
     folder = path
     if is_zip(path):
-        try:
-            unpack(path, folder := scratch, Room(CLASS_MEBIBYTES, CLASS_FILES))
-        except UsageError as error:
-            raise UsageError(f"{path}: {error}") from None
+        unpack(path, folder := scratch, Room(CLASS_MEBIBYTES, CLASS_FILES))
     elif path.is_file():
         return one_student(path)
     entries = _listed(folder)
