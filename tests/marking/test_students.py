@@ -106,6 +106,13 @@ def test_entries_stay_inside_the_folder(tmp_path):
     assert len(listing("deep/er/in")) == len(names) == len(listing(".")) - 1
 
 
+def test_a_name_too_long_for_the_disk_keeps_its_ends():
+    save("class.zip", zipped({f"studenta_1_2_{'作业' * 60}.py": ""}))
+    [student] = read_class(Path("class.zip"), Path("scratch"), lambda path: False).students
+    assert student.name == "studenta"
+    assert gathered(student.files)[0].endswith("作业.py")
+
+
 def test_a_link_is_not_followed():
     save("a/own.py", "")
     Path("a/theirs.py").symlink_to(save("b/theirs.py", "").absolute())

@@ -54,6 +54,10 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in _CLUTTER
 
 
+def is_environment(folder: Path) -> bool:
+    return os.path.exists(folder / "pyvenv.cfg")
+
+
 def unpack(archive: Path, folder: Path, room: Room) -> None:
     """All is counted before anything is written. `zipfile` reads no more than an entry declares."""
     try:
@@ -90,7 +94,7 @@ def _entries(name: str, path: Path) -> Iterator[Entry]:
     if path.is_file():
         yield Entry((name,), path.stat().st_size, partial(FileIO, path))
     for parent, folders, files in os.walk(path):
-        kept = (one for one in folders if not Path(parent, one, "pyvenv.cfg").exists())
+        kept = (one for one in folders if not is_environment(Path(parent, one)))
         folders[:] = [one for one in kept if not is_clutter(one)]
         # A link could lead to anyone's file.
         for file in (Path(parent, one) for one in files if not is_clutter(one)):
@@ -106,7 +110,13 @@ def _name_of(entry: zipfile.ZipInfo) -> tuple[str, ...]:
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
     parts = re.split(r"[/\\]", re.sub(r'[:*?"<>|]', "_", name) if os.name == "nt" else name)
-    return tuple(part for part in parts if part.strip(". ")) if parts[-1] else ()
+    return tuple(_short(part) for part in parts if part.strip(". ")) if parts[-1] else ()
+
+
+def _short(name: str) -> str:
+    """A disk takes 255 bytes. The two ends hold the student's id and the file's type."""
+    data = name.encode()
+    return name if len(data) <= 240 else (data[:150] + b"~" + data[-89:]).decode(errors="ignore")
 
 
 def _write(entries: list[Entry], folder: Path) -> None:

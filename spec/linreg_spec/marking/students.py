@@ -9,7 +9,7 @@ from pathlib import Path
 
 from linreg_spec.binding.target import SUFFIXES
 from linreg_spec.errors import UsageError
-from linreg_spec.marking.files import Room, is_clutter, is_zip, unpack
+from linreg_spec.marking.files import Room, is_clutter, is_environment, is_zip, unpack
 
 CLASS_MEBIBYTES, CLASS_FILES = 4096, 100_000
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission(_[a-z]+)?_?(?P<file>.*)", re.S)
@@ -53,9 +53,9 @@ def read_class(path: Path, scratch: Path, is_ours: Callable[[Path], bool]) -> Ro
     if inner and (is_zip(path) or any(map(_exported, inner))):
         entries = inner
     roster, students = Roster([]), dict[tuple[str, str], Student]()
-    for entry in (entry for entry in entries if not is_ours(entry)):
+    for entry in entries:
         found = _exported(entry)
-        if not found and _THE_TEACHERS.fullmatch(entry.name):
+        if not found and (_THE_TEACHERS.fullmatch(entry.name) or is_ours(entry)):
             roster.others.append(entry)
         elif not found and _is_data(entry):
             roster.data.append(entry)
@@ -75,7 +75,7 @@ def read_class(path: Path, scratch: Path, is_ours: Callable[[Path], bool]) -> Ro
 
 def _listed(folder: Path) -> list[Path]:
     entries = sorted(folder.iterdir()) if folder.is_dir() else []
-    return [one for one in entries if not (is_clutter(one.name) or (one / "pyvenv.cfg").exists())]
+    return [one for one in entries if not (is_clutter(one.name) or is_environment(one))]
 
 
 def _exported(entry: Path) -> re.Match[str] | None:

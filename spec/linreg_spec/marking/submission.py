@@ -40,19 +40,25 @@ class Marker:
     readable: list[Path]
 
     def __call__(self, student: Student) -> Submission:
+        """Whatever goes wrong costs only this student's row."""
+        try:
+            reports = self._staged(student)
+        except (UsageError, OSError) as error:
+            return Submission(problem=getattr(error, "strerror", None) or str(error))
+        except Exception as error:
+            return Submission(problem=f"the checker itself failed on it: {type(error).__name__}")
+        return Submission(reports if self.settings.show_fix else [*map(without_fix, reports)])
+
+    def _staged(self, student: Student) -> list[Report]:
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as stage:
             folder = Path(stage, "work", "submission")
             folder.mkdir(parents=True)
-            try:
-                gather(student.files, folder, Room(MEBIBYTES, FILES))
-                targets = _targets(folder)
-                self._supply_data(folder, targets)
-            except (UsageError, OSError) as error:
-                return Submission(problem=getattr(error, "strerror", None) or str(error))
-            readable = [*self.readable, Path(stage)]
+            gather(student.files, folder, Room(MEBIBYTES, FILES))
+            targets = _targets(folder)
+            self._supply_data(folder, targets)
             with self._inside(folder, stage):
-                reports = reading_only(readable, lambda: list(self._reports(targets)))
-        return Submission(reports if self.settings.show_fix else [*map(without_fix, reports)])
+                readable = [*self.readable, Path(stage)]
+                return reading_only(readable, lambda: list(self._reports(targets)))
 
     def _supply_data(self, folder: Path, targets: list[str]) -> None:
         """Beside each program, where a file that is not at its path is looked for by name."""
