@@ -2,15 +2,14 @@
 
 from linreg_spec.marking.marks import mark
 from linreg_spec.marking.submission import Submission
-from linreg_spec.results import Part, Report, Span, Standing
+from linreg_spec.results import Part, Report, Standing
 
 RIGHT, WRONG, BLANK, UNKNOWN = Standing
 
 
-def part(role, standing=RIGHT, *, methods=(), calls=(), lines=(1, 1)):
+def part(role, standing=RIGHT, *, methods=(), calls=()):
     """It is named after its role."""
-    span = Span("a.py", None, *lines)
-    return Part([role] * bool(role), [*methods], role, span, standing, "why", [*calls])
+    return Part([role] * bool(role), [*methods], role, None, standing, "why", [*calls])
 
 
 def marked(scheme, *files, student="student_01"):

@@ -5,11 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from linreg_spec.marking.blame import blamed
 from linreg_spec.reports import html_page, marks_files, terminal
 from linreg_spec.reports.text import printable
-from linreg_spec.results import Change, Report
-from tests.marking.samples import BLANK, RIGHT, UNKNOWN, WRONG, marked, part
+from tests.marking.samples import BLANK, UNKNOWN, WRONG, marked, part
 from tests.reports.reading import Page, csv_rows
 from tests.reports.samples import HOSTILE
 
@@ -60,23 +58,6 @@ def test_files_add_up_and_where_they_disagree_the_teacher_decides():
 def test_a_zero_for_code_in_which_nothing_was_found_is_flagged():
     marks = marked(SCHEME, [])
     assert (marks.score, marks.review) == (0, "nothing")
-
-
-@pytest.mark.parametrize(
-    ("lines", "standings"),
-    [
-        ([2], [WRONG, RIGHT, RIGHT]),
-        ([7], [RIGHT, RIGHT, WRONG]),
-        ([3, 4], [WRONG, WRONG, RIGHT]),
-        ([20], [RIGHT, WRONG, RIGHT]),
-    ],
-)
-def test_a_fix_blames_the_innermost_part_that_it_changes(lines, standings):
-    parts = [part("model", lines=(1, 4)), part("fit", lines=(5, 9)), part("cost", lines=(8, 8))]
-    fix = [Change("", None, line, ["a"], ["b", "c"], "") for line in lines]
-    fix = [replace(one, line=8, after=["b"]) if one.line == 7 else one for one in fix]
-    found = blamed(Report("a.py", fix=fix), Report("a.py", parts=parts))
-    assert [one.standing for one in found] == standings
 
 
 def test_a_part_that_was_not_checked_has_no_number_in_any_file():

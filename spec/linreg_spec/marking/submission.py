@@ -10,12 +10,10 @@ from pathlib import Path
 
 from linreg_spec.binding.target import SUFFIXES, locate, submissions
 from linreg_spec.checking.batch import check_job
-from linreg_spec.checking.mended_copy import mended
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings
 from linreg_spec.checking.sharing import without_fix
 from linreg_spec.errors import UsageError
-from linreg_spec.marking.blame import blamed
 from linreg_spec.marking.files import Room, gather
 from linreg_spec.marking.privacy import reading_only
 from linreg_spec.marking.students import Student
@@ -84,26 +82,14 @@ class Marker:
         helpers = {file for target in targets for file in _imported(target)}
         seen = set[tuple[Path, int | None, int]]()
         for target in sorted(targets, key=lambda target: Path(target).resolve() in helpers):
-            report = self._checked(target)
+            # Writing an adapter is no task for a student.
+            report = replace(check_job((Session(self.settings), target)), adapter="")
             if Path(target).resolve() in helpers and seen:
                 report.parts = [one for one in report.parts or [] if _key(target, one) not in seen]
                 if not report.parts:
                     continue
             seen |= {key for one in report.parts or [] if (key := _key(target, one))}
             yield report
-
-    def _checked(self, target: str) -> Report:
-        session = Session(self.settings)
-        report, path = check_job((session, target)), Path(target)
-        if report.fix and path.is_file():
-            original = path.read_bytes()
-            with suppress(UsageError):
-                path.write_bytes(mended(path, report.fix))
-                if (sound := check_job((session, target))).conforms:
-                    report = replace(report, parts=blamed(report, sound))
-            path.write_bytes(original)
-        # Writing one is no task for a student.
-        return replace(report, adapter="")
 
 
 def _targets(folder: Path) -> list[str]:
