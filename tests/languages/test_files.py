@@ -53,6 +53,8 @@ def test_each_case_gets_its_verdict(name):
         ("class_as_module.mjs", "conforms", ""),
         ("cost_for_two_features.js", "conforms", ""),
         ("step_on_globals.js", "conforms", "descent_step"),
+        ("predicts_one_number.js", "conforms", "model"),
+        ("resultNeverSet.m", "conforms", "cost"),
         ("frame_and_inner_cost.R", "conforms", ""),
         ("passes_its_row_count.R", "conforms", ""),
         ("plotsAndPrompts.m", "conforms", ""),

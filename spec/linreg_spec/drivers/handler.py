@@ -23,6 +23,7 @@ from linreg_spec.worker.wire import CONSTRUCTOR, FOLLOW_UP, GLOBAL, LOOP, RESULT
 _DUE = [*range(FIRST_STEPS), *(2**k + more for k in range(3, 14) for more in (0, 1))]
 # How many runs of a loop, or calls of a function, are told of.
 _RUNS, _CLOSE_RUNS, _CLOSELY = 2, 9, 160
+_OF_ARRAYS = (ast.Call, ast.Subscript, ast.Attribute, ast.ListComp, ast.For, ast.Tuple, ast.List)
 _AS_IT_WAS: Message = {"then": None, "reads": None, "cuts": [], "keep": True}
 
 
@@ -100,6 +101,15 @@ class Handler:
         if definition.takes_self:
             node = next(n for n in self._nodes if isinstance(n, ast.ClassDef) and node in n.body)
         return self._inputs.references.get(node, "")
+
+    def _callee(self, record: Record) -> str:
+        """Plain arithmetic goes through arrays entry by entry, as it does in Python."""
+        definition, reference = record.definition, self._reference(record.definition)
+        arrays = [isinstance(one, (np.ndarray, list)) for one in _at("", record.given).values()]
+        plain = not any(isinstance(node, _OF_ARRAYS) for node in definition.nodes)
+        if plain and any(arrays) and not definition.takes_self:
+            return self._outline.language.by_entry(reference, arrays)
+        return reference
 
     def _answer_run(self, request: Message) -> Message:
         return self._runs[request["number"]]
@@ -185,7 +195,7 @@ class Handler:
         reply = self._drive(
             self._loading(definition),
             {
-                "name": self._reference(definition),
+                "name": self._callee(record),
                 "method": definition.short_name if definition.takes_self else "",
                 "self": given.get(SELF),
                 "built": tuple(_at(CONSTRUCTOR, given).values()),
@@ -312,7 +322,7 @@ class Handler:
 
         settings = _at(GLOBAL, given).items()
         lines = [language.setting.format(name, language.literal(v)) for name, v in settings]
-        called = self._reference(definition)
+        called = self._callee(record)
         if SELF in given:
             state = language.literal(given[SELF])
             lines.append(f"model = Object.assign(Object.create({called}.prototype), {state})")

@@ -91,6 +91,10 @@ class Language(ABC):
     def handle(self, reference: str) -> str:
         return reference
 
+    def by_entry(self, reference: str, arrays: list[bool]) -> str:
+        """A function of numbers, as one that takes arrays where those are true."""
+        return reference
+
     def results(self, names: list[str]) -> str:
         """What goes before a call to get all its results."""
         return ""
@@ -204,6 +208,12 @@ class JavaScript(Language):
     words: ClassVar = {None: "null", True: "true", False: "false", OMITTED: "undefined"}
     infinity, omitted = "Infinity", "undefined"
     read = staticmethod(javascript_syntax.read)
+
+    def by_entry(self, reference: str, arrays: list[bool]) -> str:
+        names = [f"a{place}" for place in range(len(arrays))]
+        each = ", ".join(name + "[i]" * many for name, many in zip(names, arrays, strict=True))
+        first = names[arrays.index(True)]
+        return f"(({', '.join(names)}) => {first}.map((_, i) => {reference}({each})))"
 
     def function_body(self, text: str) -> str:
         returning = self.probes.function_body.replace(TEXT, f"return {TEXT}")

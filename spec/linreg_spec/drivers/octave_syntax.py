@@ -8,6 +8,7 @@ from typing import ClassVar
 from linreg_spec.drivers import syntax as build
 from linreg_spec.drivers.reading import NUMBER, Reader
 from linreg_spec.drivers.syntax import Piece, Syntax, call, name
+from linreg_spec.worker import flow
 
 _NAME = r"[A-Za-z_]\w*"
 _SPACE = r"(?:[ \t]|\.\.\..*\n)"
@@ -71,6 +72,10 @@ class _Octave(Reader):
         self._variables, head = {*results, *(one for one, _ in given)}, self.at
         body = self._block()
         self.take(_END)
+        # A result that is never set is an error only for a caller who asks for it.
+        kept = {change.name for change in flow.changes(flow.within(ast.Module(body, [])))}
+        while results[1:] and results[-1] not in kept.union(one for one, _ in given):
+            results.pop()
         body += [ast.Return(build.together([*map(name, results)]))] * bool(results)
         function = self.since(start, build.define(called or declared, given, body))
         self.syntax.bodies[function] = head, self.at

@@ -21,6 +21,7 @@ _AS_IN_NUMPY = {
     **dict.fromkeys(["colSums", "rowSums"], "sum"),
     **dict.fromkeys(["colMeans", "rowMeans"], "mean"),
     **dict.fromkeys(["as.matrix", "as.vector", "as.numeric", "drop", "rep", "numeric"], "array"),
+    **dict.fromkeys(["data.matrix", "as.double", "double", "unlist", "unname"], "array"),
     **dict.fromkeys(["ginv", "chol2inv", "qr.solve"], "inv"),
     "crossprod": "dot",
     "sd": "std",

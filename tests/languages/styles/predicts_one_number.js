@@ -1,0 +1,1 @@
+const predict = (x, slope, intercept) => slope * x + intercept;
