@@ -171,3 +171,24 @@ def test_what_cannot_run_is_not_checked(name, statement, advice, tmp_path):
 def test_a_call_that_never_returns_is_the_codes_fault(name, statement, words, tmp_path):
     report = check(cost(tmp_path, name, statement), timeout=2 if "while" in statement else 60)
     assert report.verdict == "fails" and words in report.summary, report.summary
+
+
+def test_subfunctions_of_one_name_are_kept_apart(tmp_path):
+    text = "function J = f(X, y, theta)\n J = total(X*theta - y, rows(X));\n"
+    text += "function s = total(r, m)\n s = sumsq(r) / {};\n"
+    (tmp_path / "costA.m").write_text(text.format("2 * m"))
+    (tmp_path / "costB.m").write_text(text.format("(2 * m)"))
+    report = check(tmp_path, laws=["cost.matches-formula"])
+    failed = {failure.function for _, failure in report.failures("error")}
+    assert "costA" in failed and "costB" not in failed
+
+
+def test_a_class_is_marked_whatever_its_languages(tmp_path):
+    folder, marks, settings = (tmp_path / name for name in ("class", "marks.csv", "marks.toml"))
+    shutil.copytree(HERE / "cases/octave_one_feature", folder / "ann")
+    shutil.copy(HERE / "cases/residual_reversed.R", folder / "bob.R")
+    shutil.copy(HERE / "cases/cost_times_m.js", folder / "cy.js")
+    settings.write_text("timeout = 60\n[marks]\ncost = 2\nfit = 3\n")
+    assert main(["mark", str(folder), "--config", str(settings), "--csv", str(marks)]) == 0
+    rows = csv.DictReader(marks.read_text(encoding="utf-8-sig").splitlines())
+    assert {row["student"]: row["score"] for row in rows} == {"ann": "5", "bob": "2", "cy": "0"}

@@ -61,6 +61,7 @@ function linreg_write(name, text)
   file = fopen([name ".m"], "w");
   fputs(file, text);
   fclose(file);
+  clear("-f", name);
 end
 
 function reply = linreg_load(request)

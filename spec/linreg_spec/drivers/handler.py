@@ -49,7 +49,7 @@ class Handler:
         self._inputs = Inputs(outline, load["arguments"])
         self._records: list[Record] = []
         self._runs: list[Message] = []
-        self._loadings: dict[ast.AST | None, Message] = {}
+        self._loadings: dict[tuple[str, ast.AST | None], Message] = {}
         self._nodes = [node for tree in self._survey.trees.values() for node in ast.walk(tree)]
 
     def answer(self, request: Message) -> Message:
@@ -269,15 +269,16 @@ class Handler:
                     self._records.append(Record(callee, given, number))
 
     def _loading(self, definition: Definition) -> Message:
-        inside = definition.enclosing
-        if inside not in self._loadings:
-            self._loadings[inside] = {
+        private = any(one.private for one in self._outline.files[definition.file].pieces)
+        scope = definition.file * private, definition.enclosing
+        if scope not in self._loadings:
+            self._loadings[scope] = {
                 "path": self._load["files"][0],
-                "pieces": tuple(self._outline.pieces(inside)),
+                "pieces": tuple(self._outline.pieces(*scope)),
                 "names": tuple(tuple(self._watched(one)) or ("_",) for one in self._outline.probed),
                 "mentions": tuple(sorted(flow.mentioned(self._nodes))),
             }
-        return self._loadings[inside]
+        return self._loadings[scope]
 
     def _watched(self, probed: object) -> Iterator[str]:
         """The variables that a probe reports."""
@@ -296,7 +297,8 @@ class Handler:
         # Octave names the function in which it was, and the others the file.
         files = {f"linreg:{number}": file for number, file in enumerate(self._outline.files)}
         files |= {one.name: one.file for one in self._survey.definitions}
-        stack = [(files[at], int(line)) for at, line in error.get("stack", ()) if at in files]
+        frames = ((at.partition(">")[0], line) for at, line in error.get("stack", ()))
+        stack = [(files[at], int(line)) for at, line in frames if at in files]
         refusals = {
             (one.file, node.lineno)
             for one in self._survey.definitions

@@ -60,10 +60,17 @@ class _Octave(Reader):
             body += self._block()
             if self.next == len(self.text):
                 return self.syntax.complete(body)
-            # The first function of a file goes by the file's name.
-            body.append(self._function("" if body else stem * bool(re.fullmatch(_NAME, stem))))
+            function = self._function()
+            piece = Piece(function.name, self.syntax.spans[function], private=True)
+            # The first function of a file goes by the file's name, and brings the others with it.
+            if not body:
+                function.name = stem if re.fullmatch(_NAME, stem) else function.name
+                piece = Piece(function.name, (piece.span[0], len(self.text)))
+            self.syntax.references[function] = function.name
+            self.syntax.pieces.append(piece)
+            body.append(function)
 
-    def _function(self, called: str) -> ast.stmt:
+    def _function(self) -> ast.FunctionDef:
         start = self.next
         self.expect(r"function\b")
         results = re.findall(_NAME, self.take(rf"(?:\[[^\]]*\]|{_NAME}){_SPACE}*="))
@@ -77,10 +84,8 @@ class _Octave(Reader):
         while results[1:] and results[-1] not in kept.union(one for one, _ in given):
             results.pop()
         body += [ast.Return(build.together([*map(name, results)]))] * bool(results)
-        function = self.since(start, build.define(called or declared, given, body))
+        function = self.since(start, build.define(declared, given, body))
         self.syntax.bodies[function] = head, self.at
-        self.syntax.references[function] = function.name
-        self.syntax.pieces.append(Piece(function.name, (start, self.at)))
         return function
 
     def _parameter(self) -> tuple[str, ast.expr | None]:

@@ -106,12 +106,13 @@ class Outline:
             "calls": sorted(flow.mentioned(n.func for n in feeding if isinstance(n, ast.Call))),
         }
 
-    def pieces(self, inside: ast.AST | None) -> Iterator[Message]:
-        """What to load: the outermost definitions, and then those `inside` one function."""
+    def pieces(self, home: str, inside: ast.AST | None) -> Iterator[Message]:
+        """What to load for a call: the outermost definitions, then those `inside` a function."""
+        numbered = sorted(enumerate(self.files.items()), key=lambda pair: pair[1][0] == home)
         for holder in dict.fromkeys([None, inside]):
-            for number, (file, syntax) in enumerate(self.files.items()):
+            for number, (file, syntax) in numbered:
                 for piece in syntax.pieces:
-                    if self._holder(file, piece) is holder:
+                    if self._holder(file, piece) is holder and (file == home or not piece.private):
                         text = piece.form.replace(TEXT, self._with_probes(file, piece.span))
                         above = "\n" * (syntax.line(piece.span[0]) - 1)
                         yield {"name": piece.name, "file": f"linreg:{number}", "text": above + text}

@@ -44,6 +44,8 @@ class Piece:
     name: str
     span: Span
     form: str = TEXT
+    private: bool = False
+    """Other files cannot see it."""
 
 
 @dataclass
