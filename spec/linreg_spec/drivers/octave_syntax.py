@@ -36,7 +36,7 @@ class _Octave(Reader):
         r"[|&]",
         r"[<>]=?|[=!~]=",
         r":(?![ \t]*[,)])",
-        r"[+-](?!=)",
+        r"\.?[+-](?!=)",
         r"\.?[*/\\](?!=)",
         r"(?!)",
         r"\.?(?:\^|\*\*)(?!=)",
@@ -187,7 +187,7 @@ class _Octave(Reader):
             if self.take(r"\.?'"):
                 value = build.member(value, "T")
             elif self.take(r"[({]"):
-                value = self._applied(value, self.enclosed("(", r"[)}]", self.expression, ","))
+                value = self._applied(value, self.enclosed("(", r"[)}]", self._assigned, ","))
             elif field := self.take(rf"\.{_NAME}|\.(?=\()"):
                 value = build.member(value, field[1:] or "_")
             else:

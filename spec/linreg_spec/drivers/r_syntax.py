@@ -190,6 +190,7 @@ class _R(Reader):
         return loop
 
     def _called(self, start: int, function: ast.expr, arguments: list[Argument]) -> ast.expr:
+        function = name(str(function.value)) if isinstance(function, ast.Constant) else function
         called, args = getattr(function, "id", ""), [value for _, value in arguments]
         first = args[0] if args else ast.Constant(None)
         if called in ("library", "require"):
