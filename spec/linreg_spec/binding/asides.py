@@ -28,7 +28,12 @@ def by_results(inquiry: Inquiry, function: Function, outputs: Leaves) -> Finding
             how = measures.other_scaling(X, values.reshape(X.shape))
             if how and how not in _ROLE_SCALINGS:
                 return inquiry.finding(Status.UNRELATED, Why.SCALES, how)
-    if not results or role in (Role.MODEL, *SCALERS) or problem.n == 1:
+    if (
+        not results
+        or role in (Role.MODEL, *SCALERS)
+        or problem.n == 1
+        or inquiry.claims(Role.MODEL)
+    ):
         return None
     what = [measures.other_measure(problem, values) for values in results]
     one_number = results[0].size == 1

@@ -14,7 +14,7 @@ from linreg_spec.binding.loops import Loops
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.trainers import TrainerInquiry
 from linreg_spec.laws.subject.function import CallFailed
-from linreg_spec.laws.subject.roles import TRAINERS, Role
+from linreg_spec.laws.subject.roles import DESCENDING, TRAINERS, Role
 from linreg_spec.numerics.precision import Precision
 
 _ALGEBRA = {"Mult", "MatMult", "dot", "Sub"}
@@ -53,7 +53,7 @@ class Binder:
             self._bind_trainer(definition)
         for definition in sorted(wanted, key=lambda one: -len(one.uses)):
             if definition.id not in self._settled:
-                self._add(definition, *_asked(FormulaInquiry(self._context, definition)))
+                self._add(definition, *self._asked(FormulaInquiry(self._context, definition)))
 
         binding.functions = settling.as_wide_as_the_rest(binding.functions)
         self._loops.covered |= self._uncalled
@@ -64,6 +64,7 @@ class Binder:
             if entry.why != Why.NEVER_CALLED or entry.place not in vouched
         ]
         binding.runs = self._loops.observed
+        binding.doubted_runs[:0] = self._loops.doubted
         if not self._loops.all_explained:
             binding.runs = [replace(one, one_of_many=True) for one in binding.runs]
         binding.coverage.entries += [*self._loops.doubts, *map(self._loops.entry, loops.values())]
@@ -127,11 +128,12 @@ class Binder:
         ):
             self._settled.add(definition.id)
             return
-        findings = _asked(inquiry)
+        findings = self._asked(inquiry)
         loops.read(inquiry.witnesses)
         for number in inquiry.defaults[:1]:
             loops.read_defaults(number)
         loops.covered |= inquiry.covered
+        loops.observed += inquiry.observed
         bound = any(finding.entry.status == Status.CHECKED for finding in findings)
         may_train = bool(inquiry.declared or definition.empty or inquiry.operations & _ALGEBRA)
         if own and not inquiry.declared:
@@ -166,9 +168,15 @@ class Binder:
             if any(one.role not in TRAINERS for one in finding.functions):
                 self._loops.covered |= {loop.id for loop in program.loops_of(definition)}
 
-
-def _asked(inquiry: FormulaInquiry | TrainerInquiry) -> list[Finding]:
-    try:
-        return inquiry.results()
-    except CallFailed as failure:
-        return [inquiry.finding(Status.UNEXPLAINED, Why.UNAVAILABLE, str(failure))]
+    def _asked(self, inquiry: FormulaInquiry | TrainerInquiry) -> list[Finding]:
+        try:
+            findings = inquiry.results()
+        except CallFailed as failure:
+            return [inquiry.finding(Status.UNEXPLAINED, Why.UNAVAILABLE, str(failure))]
+        if any(finding.entry.status == Status.UNEXPLAINED for finding in findings):
+            fair = [
+                one for one in inquiry.suspects if one.is_fair and one.function.role in DESCENDING
+            ]
+            self._binding.doubted += [one.function for one in fair[:2]]
+            self._binding.doubted_runs += inquiry.first_runs
+        return findings

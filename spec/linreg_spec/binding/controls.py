@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-import numpy as np
-from msgspec.structs import asdict
-
 from linreg_spec.binding.facts import Container, Record
 from linreg_spec.binding.hints import Hint, hint
+from linreg_spec.binding.plan import number
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.slots import Quantity, Slot
 from linreg_spec.binding.views import is_argument
@@ -44,11 +42,7 @@ class Controls:
         return [path, *(same if is_argument(path) and value not in (0, 1) else ())]
 
     def with_value(self, path: str, value: float) -> dict[str, Message]:
-        dtype = {} if value % 1 == 0 and value < 1e9 else {"dtype": "float"}
-        return {
-            p: {**asdict(self._numbers[p]), "values": np.array(value), **dtype}
-            for p in self.with_twins(path)
-        }
+        return {p: number(self._numbers[p], value) for p in self.with_twins(path)}
 
     @cached_property
     def count(self) -> str | None:

@@ -29,15 +29,13 @@ class Why(StrEnum):
     NOT_RUN = "nothing runs it{}"
     DOES_NOT_PARSE = "it is not valid Python ({})"
     UNREADABLE = "it could not be read as {}"
-    OTHER_METHOD = "it is not plain batch descent, and only that is specified"
+    OTHER_METHOD = "it is no listed way to descend, or not quite"
     NO_DESCENT = (
-        "its numbers do not move as plain batch descent does, and no known mistake explains them"
+        "its numbers do not move as any listed method does, and no known mistake explains them"
     )
     ODD_LAYOUT = "it is right only for {}, of which the file shows no sign"
     NOT_UNDERSTOOD = "it may be {}, but its results were not understood"
-    HAS_A_CONTROL = (
-        "`{}` makes it something else than plain batch descent, and only that is specified"
-    )
+    HAS_A_CONTROL = "with another value of `{}` it follows no listed method"
     OTHER_RESULT = "its steps are right, but what it returns is not the θ that they reach"
     SWAPPED = "the file passes it the slope for the intercept, and the intercept for the slope"
     NEVER_CALLED = "no way to call it was found{}"
@@ -60,6 +58,10 @@ class Entry:
 class Coverage:
     entries: list[Entry] = field(default_factory=list)
 
+    def settle(self) -> None:
+        """What was not understood has been accounted for."""
+        self.entries = [entry for entry in self.entries if entry.status != Status.UNEXPLAINED]
+
     def having(self, status: Status) -> list[Entry]:
         return [entry for entry in self.entries if entry.status == status]
 
@@ -73,6 +75,8 @@ class Observed:
     in_costs: Explanation | None = None
     one_of_many: bool = False
     """The program also made runs that were not judged."""
+    run: int | None = None
+    """Its number in the worker, if it was watched."""
 
 
 @dataclass
@@ -83,3 +87,7 @@ class Binding:
     runs: list[Observed] = field(default_factory=list)
     coverage: Coverage = field(default_factory=Coverage)
     unused_arguments: list[str] = field(default_factory=list)
+    doubted_runs: list[int] = field(default_factory=list)
+    """Those that may be of a descent, and were not understood."""
+    doubted: list[Function] = field(default_factory=list)
+    """Likewise, the functions that may be a part of one."""

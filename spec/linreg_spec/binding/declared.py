@@ -15,10 +15,14 @@ from linreg_spec.methods.conventions import Conventions
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import FLOAT32, FLOAT64, PRECISIONS, Array, Precision
 
-_Input = Literal["theta", "alpha", "threshold", "max_iterations"]
+_Input = Literal[
+    "theta", "alpha", "threshold", "max_iterations", "batch_size", "penalty", "momentum"
+]
+# Each with the value that turns it off, and two that turn it on. A batch of 0 stands for all the rows.
+_SETTINGS = {"batch_size": (0, 3, 1), "penalty": (0, 0.25, 2.0), "momentum": (0, 0.9, 0.625)}
 _CHOICES = {
     "roles": [*Role],
-    "fit_takes": ["theta", "alpha", "threshold", "max_iterations"],
+    "fit_takes": ["theta", "alpha", "threshold", "max_iterations", *_SETTINGS],
     "domain": ["any", "ones-first", "one-feature"],
     "precision": [*PRECISIONS],
 }
@@ -68,6 +72,7 @@ def bind_declared(channel: Channel, precision: Precision | None) -> Binding:
             role,
             frozenset(takes),
             caller,
+            settings=off if role == Role.FIT else {},
             signature=f"{role}({', '.join(takes)})",
             exact=takes == list(SIGNATURES[role]),
             foreign=True,
@@ -151,7 +156,10 @@ class _Protocol:
     answered: bool = False
 
     def call(self, function: Function, args: Arguments) -> Reply:
-        reply = self.channel.ask({"call": function.role, "args": args})
+        settings = dict(function.settings)
+        if settings.get("batch_size") == 0:
+            settings["batch_size"] = len(args["y"])
+        reply = self.channel.ask({"call": function.role, "args": args | settings})
         if reply.get("error") is not None:
             self.errors.add(message := str(reply["error"])[:500])
             return Reply(error=Error(message, Trouble.RAISED))

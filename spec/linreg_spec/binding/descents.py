@@ -3,29 +3,35 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 import numpy as np
 
 from linreg_spec.binding.facts import Run
-from linreg_spec.binding.hints import Hint, hint
+from linreg_spec.binding.hints import Hint, hint, names_a_momentum
 from linreg_spec.binding.program import CURVES, PLAIN, Program
 from linreg_spec.binding.snapshots import Guess, Watched, variable
+from linreg_spec.binding.walks import Walks
 from linreg_spec.laws import runs
 from linreg_spec.laws.attempt import holds
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.laws.subject.trace import Descent, Trace
-from linreg_spec.methods.conventions import GRADIENTS, Scale
+from linreg_spec.methods.conventions import GRADIENTS, Conventions, Scale
+from linreg_spec.methods.identifying import Choices, identify, is_borne_out
+from linreg_spec.methods.method import Method, Walk
+from linreg_spec.methods.momentum import HeavyBall
+from linreg_spec.mistakes import methods
 from linreg_spec.mistakes.evidence import Explanation
 from linreg_spec.mistakes.gradient_terms import intercept_frozen
 from linreg_spec.mistakes.loops import closed_form
-from linreg_spec.mistakes.recognising import in_descent, is_held
+from linreg_spec.mistakes.recognising import in_descent, in_walk, is_held
 from linreg_spec.numerics.precision import Array
 
 # For finding. Only the laws judge.
 _NEAR = 1e-2
 _PRODUCTS = {"Mult", "MatMult", "dot", "matmul", "multiply", "einsum", "inner", "backward"}
+_MOST_WALKED = 16
 _MOST_POOLS, _MOST_WORK, _MOST_NEAR, _MOST_GUESSES, _LOOKED_INTO = 5, 400_000, 40, 250, 3
 
 
@@ -50,6 +56,14 @@ class Reading:
     witnessed: bool = False
     """The run shows its roles: a variable holds the residuals, or part of θ moves rightly."""
 
+    @property
+    def settings(self) -> list[float]:
+        """The numbers that its loop reads and that may be a penalty."""
+        descent, held = self.trace.descent, self.watched.held.values()
+        penalty = descent and descent.method.penalty
+        others = [leaf.number for leaf in held if hint(leaf.name) not in (Hint.COUNT, Hint.ROWS)]
+        return [penalty.strength] if penalty else [one for one in others if 0 < one < np.inf][:4]
+
 
 class Recogniser:
     def __init__(self, program: Program, run: Run) -> None:
@@ -72,7 +86,12 @@ class Recogniser:
 
     @cached_property
     def exact(self) -> Reading | None:
-        """Every step that was seen is one of descent, at a rate that the program holds."""
+        """Every step that was seen is one of a listed method, at a rate that the program holds."""
+        found = self.plain or self._by_another_method()
+        return None if found and self._with_momentum_lost(found) else found
+
+    @cached_property
+    def plain(self) -> Reading | None:
         for guess, pace in self._near_guesses():
             for rate, gradient in self._rates_for(pace, len(guess.pool.columns)):
                 reading = self._reading(Kind.RIGHT, guess, rate)
@@ -85,28 +104,99 @@ class Recogniser:
         return None
 
     @cached_property
+    def walks(self) -> Walks:
+        return Walks(self._program, self.watched, self.best_guesses(_MOST_WALKED))
+
+    def _by_another_method(self) -> Reading | None:
+        if not self.watched.states or self._is_one_epoch_of_many:
+            return None
+        for guess, walk in self.walks.likeliest():
+            constants = self.walks.constants
+            method = identify(walk, constants, Choices.of(walk, constants))
+            if method and method.parts and not self._leaves_state_out(guess, remembers=True):
+                return self._following(Kind.RIGHT, guess, walk, method)
+        return None
+
+    @property
+    def _is_one_epoch_of_many(self) -> bool:
+        """Alone it would not show what happens to θ between the epochs."""
+        rows = max((len(pool.columns) for pool in self.watched.pools), default=0)
+        return self._run.parent is not None and self._loop.indexed and self._run.count <= rows
+
+    def _following(self, kind: Kind, guess: Guess, walk: Walk, method: Method) -> Reading:
+        reading = self._reading(kind, guess, method.rate)
+        assert reading.trace.descent
+        descent = reading.trace.descent.following(method, walk)
+        return replace(reading, trace=replace(reading.trace, descent=descent))
+
+    def _with_momentum_lost(self, right: Reading) -> Reading | None:
+        """A momentum that every step is made of, and that changes nothing, was not carried over."""
+        descent, watched = right.trace.descent, self.watched
+        assert descent and right.guess
+        named = [
+            leaf.number
+            for path, leaf in watched.held.items()
+            if watched.feeds(path) and names_a_momentum(leaf.name) and 0 < leaf.number < 1
+            if leaf.number not in descent.method.constants
+        ]
+        by_hand = not (self._loop.branches or "If" in self._program.operations(self._callees))
+        if not (named and by_hand and self._loop.stepped) or descent.method.rule.name:
+            return None
+        meant = replace(descent.method, rule=HeavyBall(named[0]))
+        for guess, walk in self.walks.likeliest():
+            if is_borne_out(walk, descent.method) and not is_borne_out(walk, meant):
+                found = Explanation(Conventions(), methods.forgotten)
+                return replace(self._following(Kind.WRONG, guess, walk, meant), explanation=found)
+        return None
+
+    @cached_property
+    def mistaken(self) -> Reading | None:
+        """A catalogued mistake in another method accounts for every step."""
+        if right := self.plain:
+            return self._with_momentum_lost(right)
+        if not self.watched.states or self._is_one_epoch_of_many:
+            return None
+        for guess, walk in islice(self.walks.likeliest(), _LOOKED_INTO):
+            found = in_walk(walk, self.walks.constants)
+            if found and not self._leaves_state_out(guess, remembers=True):
+                return replace(
+                    self._following(Kind.WRONG, guess, walk, found[0]), explanation=found[1]
+                )
+        right = self._by_another_method()
+        return right and self._with_momentum_lost(right)
+
+    @cached_property
     def reading(self) -> Reading:
         if self.is_unrelated and not self.exact:
             return replace(self.unknown, kind=Kind.UNRELATED)
-        if self.exact or not (wrong := self._wrong()):
-            return self.exact or self.likeliest
+        if self.exact:
+            return self.exact
+        wrong = None if self.plain else self._wrong()
+        if not wrong or wrong.kind == Kind.UNKNOWN:
+            return self.mistaken or wrong or self.likeliest
         # A part of θ may step rightly. It shows no fault, and must not stand for the whole.
         passes = wrong.kind == Kind.WRONG and holds(runs.takes_true_steps.check(wrong.trace))
         return self.likeliest if passes else wrong
+
+    @cached_property
+    def _ranked(self) -> list[tuple[tuple[float, ...], Guess]]:
+        """Each with how far the run itself bears it out, and then how far the names do."""
+        thetas = cache(lambda paths: self.watched.thetas(paths)[0])
+        scored = [((self._witness(g, thetas(g.paths)), self._named(g)), g) for g in self._guesses]
+        return sorted(scored, key=lambda pair: pair[0], reverse=True)
 
     @cached_property
     def _likely(self) -> list[Reading]:
         """Where its steps are not right, the roles that the run and the names bear out best."""
         if not self.watched.states or not self.rates:
             return []
-        ranked = sorted(self._all_guesses(), key=lambda pair: pair[0], reverse=True)
         return [
             replace(
                 self._reading(Kind.UNKNOWN, guess, self.rates[0]),
                 # Predictions show X and θ. A name must then say which column is y.
                 witnessed=witness + (guess.pool.hints[guess.target] == Hint.TARGETS) > 1,
             )
-            for (witness, _), guess in ranked[:_LOOKED_INTO]
+            for (witness, _), guess in self._ranked[:_LOOKED_INTO]
         ]
 
     @property
@@ -133,7 +223,8 @@ class Recogniser:
         descent, loop = self.exact and self.exact.trace.descent, self._loop
         held = self.watched.held.items()
         rates = {variable(p) for p, leaf in held if descent and leaf.number == descent.rate}
-        return bool(rates & loop.feeds & loop.changed - loop.fresh)
+        scheduled = descent and descent.method.schedule.name
+        return bool(rates & loop.feeds & loop.changed - loop.fresh) and not scheduled
 
     @property
     def unknown(self) -> Reading:
@@ -148,7 +239,7 @@ class Recogniser:
     def rates(self) -> list[float]:
         """The numbers that feed its steps, the likeliest rate first."""
         loop, watched = self._loop, self.watched
-        feeding = {p: leaf for p, leaf in watched.held.items() if self._feeds(p)}
+        feeding = {p: leaf for p, leaf in watched.held.items() if self.watched.feeds(p)}
         variables = sorted(
             feeding.values(), key=lambda leaf: (hint(leaf.name) != Hint.RATE, leaf.whole)
         )
@@ -169,11 +260,6 @@ class Recogniser:
         ]
         found = [*named[:1], *fractions, *named] + ([] if fractions else [*listed, *values])
         return [value for value in dict.fromkeys(found) if 0 < abs(value) < np.inf]
-
-    def _feeds(self, path: str) -> bool:
-        """What is inside an object may be read in ways that the source does not show."""
-        name = variable(path)
-        return name in self._loop.feeds or (name != path and self._loop.stepped == frozenset())
 
     def _rates_for(self, pace: float, rows: int) -> Iterator[tuple[float, Scale]]:
         # A rate that is worked out inside a call is not seen. It is taken to be a round number.
@@ -229,8 +315,11 @@ class Recogniser:
                     if target and target not in choices[row]:
                         yield Guess(paths, pool, choices[row], target), float(paces[row, target])
 
-    def _leaves_state_out(self, guess: Guess) -> bool:
-        """All that is stepped, or added to the predictions, must be part of θ or a copy of one."""
+    def _leaves_state_out(self, guess: Guess, remembers: bool = False) -> bool:
+        """All that is stepped, or added to the predictions, must be part of θ or a copy of one.
+
+        But a method that `remembers` steps its memory too.
+        """
         watched = self.watched
         thetas, last = watched.thetas(guess.paths)
         latest = np.concatenate([last, *thetas.values()])
@@ -238,11 +327,17 @@ class Recogniser:
             stepped, ended = watched.is_stepped(path), watched.last[path].numbers
             # Predictions may be kept for the next step, and a count is no parameter.
             by_row = ended.size == len(guess.pool.columns) > len(guess.columns)
+            by_row &= not self._loop.shifts
             shaped = ended.size == watched.size(path) and not (by_row or watched.last[path].whole)
             copy = np.isin(np.nan_to_num(ended), np.nan_to_num(latest)).all()
             # One that is stepped and stays still is left out on purpose, as by an option.
             forgotten = not stepped or watched.last[path].trainable
-            if stepped and shaped and not copy if watched.moves(path) else forgotten:
+            predicts = variable(path) in self._loop.added or watched.last[path].trainable
+            if (
+                stepped and shaped and not copy and (predicts or not remembers)
+                if watched.moves(path)
+                else forgotten
+            ):
                 return True
         return False
 
@@ -287,7 +382,7 @@ class Recogniser:
         rate = found.conventions.rate or reading.trace.descent.rate
         descent = replace(reading.trace.descent, rate=rate, gradient=found.conventions.gradient)
         reading = replace(reading, trace=replace(reading.trace, descent=descent), explanation=found)
-        held = [leaf.number for path, leaf in self.watched.held.items() if self._feeds(path)]
+        held = [leaf.number for path, leaf in self.watched.held.items() if self.watched.feeds(path)]
         others = [value for value in held if value % 1 and value != rate]
         fitted = found.mistake.typical is not None and not found.mistake.sizes
         if found.mistake.other_method or is_held(found, held, descent.problem.m):
@@ -324,11 +419,14 @@ class Recogniser:
             for times in (1, 2)
         )
 
-    def _all_guesses(self) -> Iterator[tuple[tuple[float, ...], Guess]]:
-        """Each with how far the run itself bears it out, and then how far the names do."""
-        watched = self.watched
+    def best_guesses(self, count: int) -> list[Guess]:
+        return sorted(self._guesses, key=self._named, reverse=True)[:count]
+
+    @cached_property
+    def _guesses(self) -> list[Guess]:
+        watched, found = self.watched, list[Guess]()
         for paths in watched.theta_sets[:6]:
-            sizes, (thetas, _) = [watched.size(path) for path in paths], watched.thetas(paths)
+            sizes = [watched.size(path) for path in paths]
             guesses = (
                 Guess(paths, pool, columns, target)
                 for pool in watched.pools
@@ -336,8 +434,8 @@ class Recogniser:
                 for target in range(1, pool.given)
                 if target not in columns and max(columns) < pool.given
             )
-            for guess in islice(guesses, _MOST_GUESSES):
-                yield (self._witness(guess, thetas), self._named(guess)), guess
+            found += islice(guesses, _MOST_GUESSES)
+        return found
 
     def _witness(self, guess: Guess, thetas: dict[int, Array]) -> float:
         """3 if a variable holds its residuals, 2 if part of θ moves rightly, 1 for predictions."""
@@ -377,6 +475,12 @@ class Recogniser:
         )
         return score + 3 * (guess.pool is watched.pools[0])
 
+    @property
+    def has_other_means(self) -> bool:
+        """It goes by rows, or holds a number besides its rate."""
+        numbers = {one for one in self.walks.constants.all if one % 0.5}
+        return self._loop.indexed or bool(self._run.children) or len(numbers) > 1
+
     def has_plain_means(self, reading: Reading) -> bool:
         """Nothing feeds its steps but what plain descent needs, so it is no other method."""
         if not (reading.guess and (descent := reading.trace.descent)):
@@ -385,7 +489,11 @@ class Recogniser:
         called = {name for one in self._callees for name in (one.short_name, one.owner)}
         operations = (loop.operations | program.operations(self._callees)) - called
         m, n, rate = descent.problem.m, descent.problem.n, descent.rate
-        held = [leaf for p, leaf in self.watched.held.items() if self._feeds(p) and p not in theta]
+        held = [
+            leaf
+            for p, leaf in self.watched.held.items()
+            if self.watched.feeds(p) and p not in theta
+        ]
         sizes = {m, m - 1, n, n - 1} - {1}
         # A variable that holds anything else is a setting of some method, even if it is 1.
         settings = [
@@ -394,7 +502,7 @@ class Recogniser:
             if abs(leaf.number) not in {0, rate, m, *(sizes if leaf.whole else ())}
         ]
         literals = {*loop.constants, *(c for one in self._callees for c in one.constants)}
-        carried = [p for p in self.watched.movers if p not in theta and self._feeds(p)]
+        carried = [p for p in self.watched.movers if p not in theta and self.watched.feeds(p)]
         inner = any(
             other.file == loop.file and loop.line < other.line <= loop.last_line
             for other in program.loops

@@ -100,6 +100,7 @@ class Definition(Struct, frozen=True, eq=False):
     shows_only: bool
     """It returns nothing, and changes nothing that outlasts the call."""
     options: dict[str, list[Option]]
+    defaults: list[float] = []
 
     @property
     def place(self) -> Place:
@@ -155,6 +156,10 @@ class Loop(Struct, frozen=True, eq=False):
     """The operations between one θ and the next."""
     cycle_through: list[int]
     uses: list[int]
+    leftovers: bool = False
+    """Its steps read what the last pass of an inner loop left behind."""
+    branches: bool = False
+    """What its steps are made of may depend on a condition."""
 
     @property
     def place(self) -> Place:
@@ -222,6 +227,7 @@ class Run(Struct, frozen=True, eq=False):
     snapshots: list[Snapshot]
     sites: list[Site]
     called: frozenset[int]
+    children: list[int]
     error: Fault | None = None
 
 
@@ -294,6 +300,21 @@ class Outcome(Struct, frozen=True):
     """Each loop that ran, and for how many steps."""
     effects: Effects = Effects()
     text: str = ""
+
+
+class Checkpoint(Struct, frozen=True):
+    """A run that can be made again, and all that was in scope when it began."""
+
+    run: int | None = None
+    leaves: Leaves = {}
+
+
+class Glimpses(Struct, frozen=True):
+    """Of a loop that was run again: some variables at its first steps, and the numbers it showed."""
+
+    failed: bool
+    states: list[Leaves]
+    notes: list[tuple[str, float]]
 
 
 def checked(reply: object, kind: type[T]) -> T:

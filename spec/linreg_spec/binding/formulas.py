@@ -37,7 +37,7 @@ class FormulaInquiry(Inquiry):
     _unusual = ""
 
     def results(self) -> list[Finding]:
-        return [self._result()]
+        return self.with_controls([self._result()])
 
     def _result(self) -> Finding:
         definition, operations = self.definition, self.operations
@@ -227,7 +227,11 @@ class FormulaInquiry(Inquiry):
                 continue
             outputs = _outputs(function, plan)
             options = [replace(function, caller=one) for one in self._plans(function, outputs)]
-            if fitting := next(filter(None, map(self._fit, options)), None):
+            plain = next(filter(None, map(self._fit, options)), None)
+            tried = (
+                self.penalised(_live(one), plain) for one in ([plain] if plain else options[:2])
+            )
+            if fitting := next(filter(None, tried), None):
                 found[role] = fitting
                 beside += self._other_costs(fitting, options, outputs) if role == Role.COST else []
                 continue

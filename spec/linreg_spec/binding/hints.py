@@ -122,3 +122,11 @@ def says_which(name: str) -> Hint | None:
     return (
         Hint.SLOPE if "slope" in said else Hint.INTERCEPT if said & {"intercept", "bias"} else None
     )
+
+
+def names_a_momentum(name: str) -> bool:
+    return bool({"momentum", "beta", "gamma"} & {*words(name)})
+
+
+def names_a_degree(name: str) -> bool:
+    return bool({"degree", "degrees", "deg", "order"} & {*words(name)})

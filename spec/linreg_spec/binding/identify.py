@@ -20,7 +20,7 @@ from linreg_spec.numerics.precision import FLOAT32, Array
 from linreg_spec.numerics.probes import RESEMBLES, decimals_of, mismatch, precision_of, probes
 from linreg_spec.numerics.problem import Problem
 
-_RATE = 2.0**-6
+RATE = 2.0**-6
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Match:
 
 def arguments(role: Role, problem: Problem) -> Arguments:
     X, y, theta = problem.X, problem.y, problem.theta
-    values = {"X": X, "y": y, "theta": theta, "grad": X.T @ y, "alpha": _RATE}
+    values = {"X": X, "y": y, "theta": theta, "grad": X.T @ y, "alpha": RATE}
     if role in SCALERS:
         values["X"] = (X + 2) * 3.0 ** np.arange(1, problem.n + 1)
     return {name: values[name] for name in SIGNATURES[role]}
@@ -66,6 +66,18 @@ def resembles(function: Function) -> bool:
     result = observe(function, problem)
     errors = (_error(function.role, problem, result, None, one) for one in options(function.role))
     return min(errors) < 0.05
+
+
+def share_right(function: Function, problem: Problem) -> float:
+    """Of the entries of its result. One that is off by a steady factor counts as half right."""
+    result, shares = observe(function, problem), [0.0]
+    for option in options(function.role):
+        ratios = np.ravel(np.divide(*_compared(function.role, problem, result, option)))
+        steady = len(ratios) > 1 and np.ptp(ratios) < 1e-5 * abs(ratios[0])
+        decimals = function.conventions.decimals
+        close = _error(function.role, problem, result, decimals, option) < 1e-5
+        shares += [close, 0.5 * steady, 0.9 * float(np.mean(abs(abs(ratios) - 1) < 1e-5))]
+    return max(shares)
 
 
 def identify(function: Function) -> Match:
@@ -112,6 +124,13 @@ def options(role: Role) -> list[dict[str, Any]]:
 def _error(
     role: Role, problem: Problem, result: Array, decimals: int | None, option: dict[str, Any]
 ) -> float:
+    return mismatch(*_compared(role, problem, result, option), decimals)
+
+
+def _compared(
+    role: Role, problem: Problem, result: Array, option: dict[str, Any]
+) -> tuple[Array, Array]:
+    """What it gave, and what it should have."""
     X, y, theta, m = problem.X, problem.y, problem.theta, problem.m
     residual = X @ theta - y
     if role in SCALERS:
@@ -124,9 +143,9 @@ def _error(
         case Role.DERIVATIVE | Role.DERIVATIVE_LOOP:
             expected = option["gradient"].own(X.T @ residual / m, m)
         case Role.DESCENT_STEP:
-            result, expected = theta - result, _RATE * option["gradient"].own(X.T @ residual / m, m)
+            result, expected = theta - result, RATE * option["gradient"].own(X.T @ residual / m, m)
         case Role.GRADIENT_STEP:
-            result, expected = theta - result, _RATE * X.T @ y
+            result, expected = theta - result, RATE * X.T @ y
         case Role.ZSCORE:
             expected = (X - X.mean(axis=0)) / X.std(
                 axis=0, ddof=DEVIATIONS.index(option["deviation"])
@@ -136,8 +155,8 @@ def _error(
         case Role.SOLVE:
             expected = problem.optimum.floats()
         case _:
-            return 0.0
-    return mismatch(result, expected, decimals)
+            expected = result
+    return result, expected
 
 
 def _stop_rule(function: Function) -> Match:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
-from linreg_spec.binding import settling
+from linreg_spec.binding import penalised, settling
 from linreg_spec.binding.coverage import Entry, Status, Why
 from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Fault, Leaves, Record, Way
@@ -134,6 +134,10 @@ class Inquiry:
         self.returned: Leaves = {}
         """The outputs of the first call of ours that gave any."""
         self.errors: list[tuple[Call, Fault]] = []
+        self.first_runs: list[int] = []
+        """Of the first call of ours that returned, and of the first that reached a loop."""
+        self.controls: list[str] = []
+        """The names of the settings that make it something that was not understood."""
 
     @cached_property
     def exact(self) -> Role | None:
@@ -187,6 +191,12 @@ class Inquiry:
                     assert error
                     number = self.program.call(**{**one.request, "dry": True}).record
                 call = Call(self.program.record(number or 0), one.scheme)
+                if (
+                    call.is_fair
+                    and not one.scheme.is_square
+                    and (not self.first_runs or not (error or self.returned))
+                ):
+                    self.first_runs[:0] = call.record.runs[:1]
                 if error:
                     self.errors.append((call, error))
                 else:
@@ -224,6 +234,10 @@ class Inquiry:
     def finding(self, status: Status, why: Why = Why.NONE, detail: str = "") -> Finding:
         return Finding(Entry(self.definition.name, self.definition.place, status, why, detail))
 
+    def with_controls(self, findings: list[Finding]) -> list[Finding]:
+        names = dict.fromkeys(self.controls)
+        return findings + [self.finding(Status.UNEXPLAINED, Why.HAS_A_CONTROL, n) for n in names]
+
     def checked(self, *functions: Function) -> Finding:
         return replace(self.finding(Status.CHECKED), functions=list(functions))
 
@@ -239,6 +253,34 @@ class Inquiry:
             if is_argument(path) or path.startswith(GLOBAL) or leaf.name in self.mentioned
             for value in leaf.numbers.flat[:1]
         ]
+
+    def settings(self, plan: Plan) -> dict[str, tuple[float, bool]]:
+        """The single numbers that have no part in its role, each with whether the settings leave it free."""
+        used, inputs = paths(plan.view.slots), plan.record.inputs.items()
+        fixed = {one.name for way in self.ways for one in way.parameters if one.fixed}
+        return {
+            path: (leaf.number, leaf.name not in fixed)
+            for path, leaf in inputs
+            if path not in used and leaf.kind == Container.NUMBER
+            if hint(leaf.name) not in (Hint.ROWS, Hint.COUNT)
+            if is_argument(path) or path.startswith(GLOBAL) or leaf.name in self.mentioned
+        }
+
+    def penalised(self, function: Function, plain: Function | None) -> Function | None:
+        """With the penalty that it has. One that is `plain` may have one that is off."""
+        numbers, inputs = self.settings(plan_of(function)), plan_of(function).record.inputs
+        numbers = {
+            p: one
+            for p, one in numbers.items()
+            if hint(inputs[p].name) not in (Hint.SLOPE, Hint.INTERCEPT)
+        }
+        off = {path: one for path, one in numbers.items() if one == (0, True) and is_argument(path)}
+        found = (
+            None if self.exact else penalised.with_a_penalty(function, off if plain else numbers)
+        )
+        if plain and not found and function.role in penalised.ROLES:
+            self.controls += [inputs[path].name for path in off if penalised.matters(plain, path)]
+        return found or plain
 
     @cached_property
     def mentioned(self) -> frozenset[str]:

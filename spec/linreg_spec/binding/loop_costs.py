@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
@@ -17,8 +17,11 @@ from linreg_spec.laws.attempt import holds
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.laws.subject.trace import Costs
 from linreg_spec.methods.conventions import COSTS
+from linreg_spec.methods.method import Walk
+from linreg_spec.methods.penalty import penalties
 from linreg_spec.mistakes.evidence import Explanation
 from linreg_spec.mistakes.recognising import in_costs
+from linreg_spec.numerics.precision import FLOAT64, half_unit
 from linreg_spec.numerics.probes import decimals_of, mismatch
 from linreg_spec.numerics.problem import Problem
 
@@ -48,8 +51,11 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
         squares = "square" in site.operations or bool(squaring & {*site.calls})
         if not options:
             continue
-        if right := _right(reading, options, squares or names_a_cost(site.name)):
+        likely = squares or names_a_cost(site.name)
+        if right := _right(reading, options, likely):
             found.right.append(right)
+            found.through |= {*site.calls}
+        elif likely and descent.walk and _is_over_batches(descent.walk, reading, site):
             found.through |= {*site.calls}
         elif site.name in watched.loop.feeds:
             continue
@@ -101,16 +107,47 @@ def _right(reading: Reading, options: list[Costs], held_out_too: bool) -> Costs 
         descent.problem,
         *(islice(_held_out(reading), _MOST_HELD_OUT) if held_out_too else ()),
     ]
-    for problem in problems:
+    strengths = dict.fromkeys(reading.settings if held_out_too else ())
+    listed = [one for one in penalties(strengths) if not one.at_zero]
+    for problem, penalty in [*product(problems, [None]), *product(problems[:1], listed)]:
         for costs in options:
             plain = [problem.plain_cost(theta) for theta in costs.thetas]
+            added = (
+                [penalty.cost(t, problem.m, FLOAT64).value for t in costs.thetas] if penalty else 0
+            )
             decimals = decimals_of([costs.values])
             for scale in COSTS:
-                if mismatch(costs.values, scale.own(plain, problem.m), decimals) < 1e-2:
-                    option = replace(costs, problem=problem, scale=scale, decimals=decimals)
+                if mismatch(costs.values, scale.own(plain, problem.m) + added, decimals) < 1e-2:
+                    option = replace(
+                        costs, problem=problem, scale=scale, decimals=decimals, penalty=penalty
+                    )
                     if holds(runs.costs_are_right(option, descent.precision)):
                         return option
     return None
+
+
+def _is_over_batches(walk: Walk, reading: Reading, site: Site) -> bool:
+    """It is the cost on a pass's last batch, or a total or mean of those on all its batches."""
+    assert reading.trace.descent
+    rows, penalty = reading.trace.descent.method.rows, reading.trace.descent.method.penalty
+    m, fitting = walk.problem.m, np.array(True)
+    for number, value in site.notes:
+        batches = [batch for batch in walk.batches if batch.epoch == number]
+        if len(batches) < [*walk.epochs[number : number + 1], 1][0]:
+            # Not all of its steps were seen, so it cannot be told from a right one.
+            break
+        sizes, expected = np.array([len(batch.rows) for batch in batches]), []
+        for lag, scale, added in product((0, 1), COSTS, {None, penalty}):
+            pairs = [(rows.data(walk.problem, b), walk.thetas[b.step + lag].value) for b in batches]
+            each = np.array([scale.own(data.plain_cost(theta), data.m) for data, theta in pairs])
+            each += [added.cost(theta, m, FLOAT64).value for _, theta in pairs] if added else 0
+            totals = [
+                total / by for total in (each.sum(), each @ sizes) for by in (1, len(each), m)
+            ]
+            expected += [each[-1], *totals, *np.sqrt(totals)]
+        near = 1e-4 * abs(value) + half_unit(decimals_of([np.array([value])]))
+        fitting = fitting & (abs(np.array(expected) - value) <= near)
+    return bool(rows.name and fitting.any())
 
 
 def _is_a_multiple(reading: Reading, options: list[Costs]) -> bool:

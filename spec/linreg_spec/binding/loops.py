@@ -48,6 +48,11 @@ class Loops:
     def all_explained(self) -> bool:
         return all(map(self._is_explained, self._readings.values()))
 
+    @property
+    def doubted(self) -> list[int]:
+        runs = (one.watched.run for one in self._readings.values() if not self._is_explained(one))
+        return [run.id for run in runs if run.count]
+
     def entry(self, loop: Loop) -> Entry:
         program = self._program
         holder = (
@@ -95,14 +100,14 @@ class Loops:
 
     def _observe(self, reading: Reading) -> None:
         trace, loop = reading.trace, reading.watched.loop
-        observed = Observed(trace, reading.explanation)
+        observed = Observed(trace, reading.explanation, run=reading.watched.run.id)
         observed = replace(observed, one_of_many=loop.id in self._program.facts.dropped)
         if reading.kind == Kind.RIGHT:
             self.observed.append(self._with_costs(observed, reading))
         elif reading.kind in (Kind.WRONG, Kind.GAPS):
             self.observed.append(observed)
         elif reading.kind == Kind.UNKNOWN and trace.error and trace.own and loop.feedback:
-            self.observed.append(Observed(replace(trace, descent=None)))
+            self.observed.append(Observed(replace(trace, descent=None), run=observed.run))
 
     def _with_costs(self, observed: Observed, reading: Reading) -> Observed:
         context, trace, costs = self._context, reading.trace, loop_costs(self._program, reading)

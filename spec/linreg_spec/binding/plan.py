@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import asdict
 
-from linreg_spec.binding.facts import Container, Leaves, Outcome, Record
+from linreg_spec.binding.facts import Container, Leaf, Leaves, Outcome, Record
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.slots import FEATURES, ONES, TARGET, Quantity, Shape, Slot, View, gathered
 from linreg_spec.binding.views import is_argument
@@ -73,6 +73,8 @@ class Plan:
     """It takes no count, so that loop is ended early."""
     answer: list[Outcome] | None = field(default=None, repr=False)
     """While its result is looked through, one call serves for every way to read it."""
+    patches: list[Message] | None = None
+    """Other text for some definitions."""
 
     def call(self, function: Function, args: Arguments) -> Reply:
         if self.answer is None:
@@ -107,17 +109,19 @@ class Plan:
             and {
                 "method": then.method,
                 "each": then.each,
-                "batches": [self._leaf(function, then.rows, {"X": X}) for X in batches],
+                "batches": [self.leaf(function, then.rows, {"X": X}) for X in batches],
             },
             cuts=[(self.loop, args["max_iterations"])] if cuts else [],
             reads=self.loop if inside else None,
             wanted=wanted,
             observe=function.observe,
+            patches=self.patches,
             **more,
         )
 
     def values(self, function: Function, args: Arguments) -> dict[str, Message]:
-        return {slot.path: self._leaf(function, slot, args) for slot in self.view.slots}
+        others = {p: number(self.record.inputs[p], value) for p, value in function.settings.items()}
+        return others | {slot.path: self.leaf(function, slot, args) for slot in self.view.slots}
 
     def _size(self, args: Arguments) -> list[int]:
         m, n = args["X"].shape
@@ -152,7 +156,7 @@ class Plan:
             predictions = (predictions - args["y"]) * (1 if quantity == Quantity.RESIDUALS else -1)
         return slot.shaped(predictions[:, None])
 
-    def _leaf(self, function: Function, slot: Slot, args: Arguments) -> Message:
+    def leaf(self, function: Function, slot: Slot, args: Arguments) -> Message:
         """In the author's container and precision. The laws' numbers are whole only on request."""
         like, values = self.record.inputs[slot.path], self._numbers(slot, args)
         kind, name = like.kind, _reference_name(slot)
@@ -300,6 +304,11 @@ _CONTAINERS = dict.fromkeys(Container, "lists") | {
     Container.SERIES: "pandas",
     Container.TENSOR: "tensors",
 }
+
+
+def number(like: Leaf, value: float) -> Message:
+    dtype = {} if value % 1 == 0 and value < 1e9 else {"dtype": "float"}
+    return {**asdict(like), "values": np.array(value), **dtype}
 
 
 def _reference_name(slot: Slot) -> str:

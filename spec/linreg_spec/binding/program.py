@@ -21,12 +21,12 @@ _PLAIN = """
     Add Sub Mult Div MatMult FloorDiv axis shape[0] shape[1] shape dot matmul multiply subtract
     add divide sum mean average len range xrange zip enumerate float int array asarray matrix
     mat asmatrix transpose reshape ravel flatten squeeze copy deepcopy zeros ones zeros_like
-    empty append list tuple item astype size print format str to_numpy tolist For
+    empty append list tuple item astype size print format str to_numpy tolist For Subscript
 """
 PLAIN = frozenset(_PLAIN.split())
 _CALL: Message = {
-    **dict.fromkeys(["record", "size", "then", "reads", "wanted", "trained"]),
-    **dict.fromkeys(["keep", "observe", "show", "dry"], False),
+    **dict.fromkeys(["record", "size", "then", "reads", "wanted", "trained", "patches"]),
+    **dict.fromkeys(["keep", "observe", "show", "dry", "closely"], False),
     "omitted": [],
     "cuts": [],
     "seconds": 1e9,
@@ -51,6 +51,13 @@ class Program:
         """None if the call ended the worker."""
         number = self.call(**{"record": record.id, "values": {}, "keep": True, **changes}).record
         return None if number is None else self.record(number)
+
+    def checkpoint(self, run: int) -> facts.Checkpoint:
+        request = _CALL | {"number": run, "values": {}, "keep": True, "wanted": []}
+        return self._ask(facts.Checkpoint, "checkpoint", **request)
+
+    def retry(self, **request: Any) -> facts.Glimpses:
+        return self._ask(facts.Glimpses, "retry", **request)
 
     def is_a_transformers_fit(self, definition: Definition) -> bool:
         sibling = f"{definition.owner}.transform"

@@ -103,6 +103,11 @@ class Watched:
     def is_stepped(self, path: str) -> bool:
         return self.first[path].trainable or variable(path) in self.loop.stepped
 
+    def feeds(self, path: str) -> bool:
+        """What is inside an object may be read in ways that the source does not show."""
+        name = variable(path)
+        return name in self.loop.feeds or (name != path and not self.loop.stepped)
+
     def moves(self, path: str) -> bool:
         return self.last[path] is not self.first[path]
 
@@ -169,6 +174,23 @@ class Watched:
                     found.setdefault(seen + self.last[path].numbers.tobytes(), path)
                 elif still and (leaf.size == 1 or self.is_stepped(path)):
                     found[path.encode()] = path
+        return list(found.values())
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        """The movers that are surely part of θ: each is stepped, or added to the predictions."""
+        rows = {len(pool.columns) for pool in self.pools[:1]}
+        found = {
+            (self.first[path].numbers.tobytes(), self.last[path].numbers.tobytes()): path
+            for path in self.movers[::-1]
+            if (self.is_stepped(path) and self.moves(path))
+            or (
+                variable(path) in self.loop.added
+                and not self.is_stepped(path)
+                and not self.moves(path)
+            )
+            if self.size(path) not in rows and not self.last[path].whole
+        }
         return list(found.values())
 
     @cached_property

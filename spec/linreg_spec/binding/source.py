@@ -75,7 +75,7 @@ def read_source(path: Path) -> Source:
     text = read_text(path)
     if path.suffix.lower() == ".ipynb":
         return _notebook(text)
-    return Source([_readings(text)], python_2=bool(re.match(r"#!.*python2", text)))
+    return Source([readings(text)], python_2=bool(re.match(r"#!.*python2", text)))
 
 
 def _newlines(text: str) -> str:
@@ -92,16 +92,16 @@ def _notebook(text: str) -> Source:
         version = str(notebook.get("metadata", {}).get("language_info", {}).get("version", ""))
     except Exception as error:
         raise UsageError(f"it is not a valid notebook: {str(error)[:100]}") from None
-    return Source([_readings(_newlines(cell)) for cell in cells], True, version.startswith("2."))
+    return Source([readings(_newlines(cell)) for cell in cells], True, version.startswith("2."))
 
 
-def _readings(text: str) -> list[Reading]:
-    readings = [Reading(text)]
-    if not _parses(text):
-        readings.append(Reading(_without_magics(text)))
-    if not _parses(readings[-1].text):
-        readings.append(Reading(_from_python_2(readings[-1].text), python_2=True))
-    return readings
+def readings(text: str) -> list[Reading]:
+    found = [Reading(text)]
+    if not parses(text):
+        found.append(Reading(_without_magics(text)))
+    if not parses(found[-1].text):
+        found.append(Reading(_from_python_2(found[-1].text), python_2=True))
+    return found
 
 
 def _without_magics(text: str) -> str:
@@ -139,7 +139,7 @@ def _from_python_2(text: str) -> str:
         return text
 
 
-def _parses(text: str) -> bool:
+def parses(text: str) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(text)

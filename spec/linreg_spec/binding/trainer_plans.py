@@ -54,7 +54,7 @@ class TrainerPlans:
             view
             for view in views(one.record.inputs, known)
             if view.has_features and view.holds(TARGET)
-            if not view.of(Quantity.RESIDUALS, Quantity.SHORTFALLS)
+            if not view.of(Quantity.RESIDUALS, Quantity.SHORTFALLS, Quantity.PREDICTIONS)
         ]
         if one.descent and one.is_right:
             return sorted(usable, key=self._differs_from_the_run)

@@ -4,24 +4,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from linreg_spec.binding import answers, settling
-from linreg_spec.binding.coverage import Status, Why
+from linreg_spec.binding import answers, predictions, settling
+from linreg_spec.binding.coverage import Observed, Status, Why
 from linreg_spec.binding.descents import Kind
-from linreg_spec.binding.facts import Definition, Record
+from linreg_spec.binding.facts import Definition, Leaf, Record
+from linreg_spec.binding.hints import names_a_degree
 from linreg_spec.binding.inquiry import Call, Context, Finding, Inquiry, Suspect, layout_of
 from linreg_spec.binding.loop_costs import loop_costs
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.trainer_plans import PLAIN_WITH_A_COST, TrainerPlans, with_ending
 from linreg_spec.binding.trainings import Training, in_full, training, unseen
-from linreg_spec.binding.variants import Variants
-from linreg_spec.binding.views import is_plain
+from linreg_spec.binding.unwatched import Unwatched, differs
+from linreg_spec.binding.variants import Variants, another
+from linreg_spec.binding.views import is_argument, is_plain
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.conventions import NO_HISTORY
 from linreg_spec.mistakes import estimators
 
 _MOST_LAYOUTS, _MOST_CALLS, _MOST_RIGHT, _MOST_BLAMED = 4, 45, 12, 6
-_MOST_UNSEEN = 2
+_MOST_UNSEEN, _MOST_METHODS = 2, 5
 _SCALING = {"std", "max", "var"}
 Tried = tuple[Finding, Training | None]
 
@@ -38,6 +40,8 @@ class TrainerInquiry(Inquiry):
         self.covered: set[int] = set()
         """The loops that run under the laws' calls."""
         self.predictors: set[int] = set()
+        self.observed: list[Observed] = []
+        """What was learnt of its runs that no watched loop shows."""
 
     def results(self) -> list[Finding]:
         if self.definition.empty:
@@ -54,9 +58,97 @@ class TrainerInquiry(Inquiry):
         if base and base.is_right and (doubt := self._doubt(base, findings[0].functions)):
             # The laws would blame it for what is its method.
             return [doubt] if doubt.entry.why == Why.OTHER_METHOD else [doubt, *findings]
-        if base and findings[0].entry.status == Status.CHECKED and self.program.facts.watched:
+        if findings[0].entry.status != Status.CHECKED:
+            return findings
+        if base and self.program.facts.watched:
             findings += self._of_variants(base, [one.record for _, one in tried if one])
-        return findings
+        if not self.exact and self._has_another_method(base, findings[0].functions):
+            # The laws of plain descent would blame it for that.
+            findings = [
+                replace(one, functions=[f for f in one.functions if f.role == Role.PREDICT])
+                for one in findings
+            ]
+        if base and base.is_right and not self.predictors:
+            findings[0].functions += self._predictions(base)
+        return self.with_controls(findings)
+
+    def _predictions(self, one: Training) -> list[Function]:
+        plans = TrainerPlans(self, one)
+        method, plan = plans.predictor, next((plan for _, plan in plans.castings()), None)
+        if not (method and plan and (found := predictions.predictor(self, plan, method))):
+            return []
+        self.predictors.add(method.id)
+        self.context.vouched |= {other.id for other in self.program.reach(method)}
+        return [found]
+
+    def _has_another_method(self, base: Training | None, functions: list[Function]) -> bool:
+        """It is tried with other settings and rows. One that is off at 0 leaves it plain."""
+        if not (base and base.is_right):
+            fitting = [one for one in functions[:1] if one.role == Role.FIT and one.resembles]
+            return bool(fitting) and self._by_results_with_other_settings(fitting[0])
+        assert base.descent
+        varied: list[tuple[Leaf | None, Training]] = [*self._variants.with_other_settings(base)]
+        for _, plan in islice(TrainerPlans(self, base).castings(), 1):
+            self._note_expansion(base, plan)
+            if (other := self._variants.on_other_rows(base, plan)) and other.is_of_a_method:
+                varied.append((None, other))
+        for leaf, one in varied:
+            if one.is_of_a_method:
+                self.witnesses += one.record.runs
+            elif leaf and not one.is_right and (base.is_of_a_method or base.is_off(leaf)):
+                self.controls.append(leaf.name)
+            if leaf and one.is_right and names_a_degree(leaf.name):
+                for _, plan in islice(TrainerPlans(self, one).castings(), 1):
+                    self._note_expansion(one, plan)
+        return any(one.is_of_a_method and not (leaf and leaf.number == 0) for leaf, one in varied)
+
+    def _note_expansion(self, one: Training, plan: Plan) -> None:
+        if one.reading and (expansion := one.expansion(plan.view)):
+            self.observed.append(
+                Observed(replace(one.reading.trace, own=False, expansion=expansion))
+            )
+
+    def _unwatched(self, trainer: Function) -> Unwatched:
+        numbers = self.settings(plan_of(trainer))
+        held = [value for path, (value, _) in numbers.items() if path not in trainer.settings]
+        written = [c for one in self.family for c in one.constants]
+        return Unwatched(trainer, held, written if any(loop.indexed for loop in self.loops) else ())
+
+    def _by_results(self) -> Finding | None:
+        trainers = [one.function for one in self.suspects if one.function.role == Role.FIT]
+        for trainer in (
+            trainers[:_MOST_UNSEEN] if not (self.program.facts.watched or self.exact) else ()
+        ):
+            found = self._unwatched(trainer).observed()
+            if found and found.trace.descent and found.trace.descent.walk:
+                self.observed.append(found)
+                self.covered |= {loop.id for loop in self.loops}
+                record = plan_of(trainer).record
+                self.context.trained.setdefault(
+                    record.owner or "", (record.id, plan_of(trainer).view.features)
+                )
+                if not found.in_steps:
+                    self._by_results_with_other_settings(trainer)
+                return self.finding(Status.CHECKED)
+        return None
+
+    def _by_results_with_other_settings(self, trainer: Function) -> bool:
+        """Whether it has another method that is not off."""
+        inputs, numbers = plan_of(trainer).record.inputs, self.settings(plan_of(trainer))
+        free = [p for p, (_, is_free) in numbers.items() if is_free and is_argument(p)]
+        batched = trainer.resembles and any(loop.indexed for loop in self.loops)
+        tried = {p: replace(trainer, settings={p: another(inputs[p])}) for p in free}
+        is_on, sized = False, trainer.resembles and any(value > 1 for value, _ in numbers.values())
+        for path, other in (({"": trainer} if batched or sized else {}) | tried).items():
+            if path and not differs(trainer, other):
+                continue
+            found = self._unwatched(other).observed()
+            if found and found.trace.descent and found.trace.descent.walk:
+                self.observed.append(found)
+                is_on |= not path or inputs[path].number != 0
+            elif path and not found:
+                self.controls.append(inputs[path].name)
+        return is_on
 
     def _doubt(self, one: Training, functions: list[Function]) -> Finding | None:
         """Its steps are right. What else about it might not be, that no law would see?"""
@@ -80,8 +172,6 @@ class TrainerInquiry(Inquiry):
             functions = self._fitting(one, narrow=False) or self._fitting(one, narrow=True)
             yield (self.checked(*functions) if functions else self._unfitted(one)).labelled(label)
         self.witnesses += self._variants.alike
-        for name in self._variants.switched_off(base) if base.is_right else ():
-            yield self.finding(Status.UNEXPLAINED, Why.HAS_A_CONTROL, name)
 
     def _observed(self, alike: list[Record]) -> Tried:
         trainings = [training(self.context, Call(record)) for record in alike]
@@ -98,9 +188,15 @@ class TrainerInquiry(Inquiry):
         unusual, without_history = "", None
         for count, call in enumerate(islice(self.invented_calls(), _MOST_CALLS)):
             assert call.scheme
-            others.append(one := training(self.context, call, quickly=True))
+            one = training(self.context, call, quickly=True, plain=count >= _MOST_METHODS)
+            others.append(one)
             if (without_history and count > 15) or sum(t.is_right for t in others) > _MOST_RIGHT:
                 break
+            if one.is_of_a_method and not self.exact:
+                wider = call.scheme.is_narrow and self.takes_any_width() and count
+                if not (call.scheme.unusual or wider):
+                    self.trust(call)
+                    return self._unfitted(one := in_full(self.context, one)), one
             if call.record.runs and not one.is_right:
                 if count >= _MOST_UNSEEN or not (hidden := unseen(self.context, one)):
                     continue
@@ -140,6 +236,8 @@ class TrainerInquiry(Inquiry):
 
     def _unfound(self, others: list[Training], unusual: str) -> Tried:
         """No call of ours could be made again with the laws' inputs and give the right results."""
+        if found := self._by_results():
+            return found, None
         right = [t for t in others if t.is_right and t.call.scheme and not t.call.scheme.unusual]
         right = [one for one in right if one.is_telling]
         # Much that is wrong for a vector of weights is right for a single one.
@@ -175,14 +273,21 @@ class TrainerInquiry(Inquiry):
             self.suspects = [suspect for one in fair for suspect in self._suspect(one)]
         found = self.by_mistake(self.suspects, not unusual)
         found = found or (None if unusual and not self.declared else self.by_name())
-        if not found and not unusual and fair and self._run_is_wrong(fair[0]):
+        doubtful = not found or found.entry.why == Why.OTHER_METHOD
+        if doubtful and not unusual and fair and (wrong := self._wrong_runs(fair[0])):
             self.trust(fair[0].call)
-            self.witnesses += fair[0].record.runs
+            self.witnesses += wrong
             return self.checked()
         if not found:
             raised = [Training(call) for call, _ in self.errors[:1] + self.errors[-1:]]
             found = self.by_error([s for one in raised for s in self._suspect(one, even_so=True)])
         return found and self._with_endings(found)
+
+    def _wrong_runs(self, one: Training) -> list[int]:
+        if self._run_is_wrong(one):
+            return one.record.runs
+        alone = self._variants.with_one_setting_on(one)
+        return [run for other in alone if other.is_mistaken for run in other.record.runs]
 
     def _run_is_wrong(self, one: Training) -> bool:
         """It may do anything to the data before its loop, so the run shows more than a call."""
@@ -199,13 +304,20 @@ class TrainerInquiry(Inquiry):
             return self.finding(Status.UNRELATED, Why.ANOTHER_MODEL)
         if one.record.own and one.record.error and not one.is_right:
             return self.finding(Status.CHECKED)
-        if one.is_right:
+        if one.is_of_a_method and not self.exact:
+            self.suspects.clear()
+        elif one.is_right:
             # What shows only on the laws' data is a fault, unless it is of how we called it.
             self.suspects = [s for s in self.suspects if s.is_narrow or s.plan.view.features > 1]
         found = self.by_mistake(self.suspects)
         found = found or (None if one.is_right and not self.declared else self.by_name())
-        if found and (found.functions or not one.is_right):
+        if found and found.functions:
             return self._with_endings(found)
+        if one.reading and one.reading.kind == Kind.UNKNOWN:
+            self.witnesses += (wrong := self._wrong_runs(one))
+            found = self.checked() if wrong else found
+        if found and not one.is_right:
+            return found
         self.witnesses += [] if one.record.own else one.record.runs
         if one.reading is None:
             return self._not_understood
@@ -229,6 +341,8 @@ class TrainerInquiry(Inquiry):
 
     def _fitting(self, one: Training, narrow: bool) -> list[Function]:
         plans, suspected = TrainerPlans(self, one), False
+        if one.is_of_a_method and not self.exact and self.declared != Role.PREDICT:
+            return []
         for role, base in plans.castings():
             if narrow and base.view.is_narrow and not one.call.scheme:
                 continue
@@ -236,7 +350,10 @@ class TrainerInquiry(Inquiry):
                 function = plans.function(role, plan, narrow)
                 if self.declared == Role.PREDICT:
                     return [self._as_predictor(function, plans)] if function.predicts else []
-                if fitting := self._fit(function, plan):
+                # The weights alone may be right, beside an intercept that is wrong.
+                whole = one.is_right or one.parameters <= plan.view.features + plan.view.ones
+                plain = self._fit(function, plan) if whole else None
+                if fitting := self.penalised(plain or function, plain):
                     return self._complete(fitting, plans)
                 if not suspected and not function.predicts:
                     suspected = True
@@ -298,6 +415,7 @@ class TrainerInquiry(Inquiry):
             domain = replace(trainer.conventions.domain, precision=trainer.declared)
             trainer = trainer.following(domain=domain)
         name = f"{plans.training.record.owner}.{method.short_name}"
+        trainer = replace(trainer, settings={}).following(penalty=None)
         return replace(
             trainer,
             role=Role.PREDICT,

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linreg_spec.binding.descents import Kind, Reading
-from linreg_spec.binding.facts import Record
+from linreg_spec.binding.facts import Leaf, Record
+from linreg_spec.binding.hints import names_a_degree
 from linreg_spec.binding.inquiry import Call, Context
 from linreg_spec.binding.measures import is_affine
 from linreg_spec.binding.slots import View
-from linreg_spec.laws.subject.trace import Descent
+from linreg_spec.laws.subject.trace import Descent, Expansion
+from linreg_spec.methods.polynomial import MOST_DEGREE, factored
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.probes import mismatch
 from linreg_spec.worker.wire import RESULT
@@ -36,10 +38,50 @@ class Training:
         return self.reading is not None and self.reading.kind == Kind.RIGHT
 
     @property
+    def is_of_a_method(self) -> bool:
+        """It follows another than plain batch descent, or makes a known mistake in one."""
+        return self.descent is not None and self.descent.walk is not None
+
+    @property
+    def is_mistaken(self) -> bool:
+        return self.is_of_a_method and not self.is_right
+
+    def is_off(self, setting: Leaf) -> bool:
+        assert self.descent
+        return setting.number in (0, 1) or setting.number >= self.descent.problem.m
+
+    def expansion(self, view: View) -> Expansion | None:
+        """Where the columns that reached its loop are meant to be powers of those it was given."""
+        inputs, given = self.record.inputs, view.problem(self.record.inputs)
+        if not (given and self.descent and given.m == self.descent.problem.m):
+            return None
+        raw, built = (X[:, np.ptp(X, axis=0) > 0] for X in (given.X, self.descent.problem.X))
+        named = (one for one in inputs.values() if one.size == 1 and names_a_degree(one.name))
+        degree = next((int(one.number) for one in named if 1 < one.number <= MOST_DEGREE), None)
+        if not raw.size or not (degree or built.shape[1] > raw.shape[1]) or len(set(raw[:, 0])) < 4:
+            return None
+        # They may have been scaled first.
+        linear = [next((c for c in built.T if is_affine(x, c)), x) for x in raw.T]
+        for features in (raw, np.column_stack(linear)):
+            if all(factored(features, column) for column in built.T):
+                return Expansion(features, degree)
+        return (
+            Expansion(raw, degree)
+            if degree and np.array_equal(raw.T, linear) and given.whole
+            else None
+        )
+
+    @property
     def is_telling(self) -> bool:
         """With a few rows, a wrong factor may be their count. With no feature, any slip hides."""
         X = self.descent.problem.X if self.descent else np.ones((1, 1))
         return len(X) >= _TELLING_ROWS and bool(np.ptp(X, axis=0).any())
+
+    @property
+    def parameters(self) -> int:
+        """How many its loop was seen to have."""
+        watched = self.reading and self.reading.watched
+        return sum(map(watched.size, watched.parameters)) if watched else 0
 
     @property
     def is_witnessed(self) -> bool:
@@ -101,10 +143,10 @@ class Training:
         return True
 
 
-def training(context: Context, call: Call, quickly: bool = False) -> Training:
+def training(context: Context, call: Call, quickly: bool = False, plain: bool = False) -> Training:
     """The outermost of its runs that is a descent, or else the outermost of all."""
     recognisers = [context.recogniser(number) for number in call.record.runs[:3]]
-    exact = next((one.exact for one in recognisers if one.exact), None)
+    exact = next(filter(None, (one.plain if plain else one.exact for one in recognisers)), None)
     if exact or quickly or not recognisers:
         return Training(call, exact)
     readings = [one.likeliest if call.scheme else one.reading for one in recognisers[:2]]

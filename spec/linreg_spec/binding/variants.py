@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from linreg_spec.binding.controls import Controls
 from linreg_spec.binding.facts import Container, Leaf, Option, Record
-from linreg_spec.binding.hints import Hint, hint, words
+from linreg_spec.binding.hints import PARAMETERS, Hint, hint, names_a_momentum, words
 from linreg_spec.binding.inquiry import Call, Inquiry
 from linreg_spec.binding.inventing import SEARCH_STEPS
 from linreg_spec.binding.plan import Plan
@@ -13,9 +15,19 @@ from linreg_spec.binding.slots import Quantity, paths
 from linreg_spec.binding.trainings import Training, training
 from linreg_spec.binding.views import is_argument
 from linreg_spec.laws.subject.roles import Role
+from linreg_spec.numerics.precision import Array
 from linreg_spec.worker.wire import RESULT, Message
 
 _ANY_OTHER = ""
+_FEW_ROWS, _LARGEST_BATCH, _MANY_STEPS = 6, 512, 160
+_NO_SETTINGS = (Hint.COUNT, Hint.THRESHOLD, Hint.ROWS)
+
+
+def another(setting: Leaf) -> float:
+    """A value at which it would show, as a size, a penalty, a limit or a momentum."""
+    if setting.whole and setting.number:
+        return 2 if setting.number == 3 else 3
+    return 1 - 1.25 * (1 - setting.number) if 0.3 < setting.number < 1 else 0.25
 
 
 class Variants:
@@ -47,33 +59,92 @@ class Variants:
                 else:
                     yield f"any other {leaf.name}" if other else f"{leaf.name}={choice!r}", one
 
-    def switched_off(self, base: Training) -> Iterator[str]:
+    def with_other_settings(self, base: Training) -> Iterator[tuple[Leaf, Training]]:
         """A penalty of 0, or a batch of all the rows, must not hide the code that it turns off."""
         assert base.descent
-        rows, controls = base.descent.problem.m, Controls(self._program, base.record, None, None)
-        for path, leaf in self._free(base.record):
-            ending = hint(leaf.name) in (Hint.COUNT, Hint.THRESHOLD, Hint.ROWS)
-            if leaf.kind != Container.NUMBER or ending:
-                continue
-            value = leaf.number
-            if value in (0, 1) or value > rows or (value == rows and "batch" in words(leaf.name)):
-                other = 0.25 if value == 0 else 2 if value > 1 or leaf.whole else 0.5
-                record = self._with(base, controls.with_value(path, other))
-                ran = record and record.runs and self._program.run(record.runs[0]).count
-                if record and ran and not training(self._context, Call(record), True).is_right:
-                    yield leaf.name
+        for path, leaf in self._settings(base):
+            if one := self._trained(base, self._set(base, {path: another(leaf)})):
+                yield leaf, one
+
+    def with_one_setting_on(self, base: Training) -> Iterator[Training]:
+        """If it is right with them all off, each alone may show a mistake of its own."""
+        rows = max(len(leaf.numbers) for leaf in base.record.inputs.values() if leaf.numbers.ndim)
+        off = {
+            path: rows if "batch" in words(leaf.name) else 0
+            for path, leaf in self._settings(base)
+            if "batch" in words(leaf.name) or not (leaf.whole or hint(leaf.name) == Hint.RATE)
+        }
+        plain = self._trained(base, self._set(base, off)) if off else None
+        for path in off if plain and plain.is_right else ():
+            on = {**off, path: another(base.record.inputs[path])}
+            yield from filter(None, [self._trained(base, self._set(base, on))])
+
+    def on_other_rows(self, base: Training, plan: Plan) -> Training | None:
+        """A few rows show whether each can be drawn, and many whether it takes them in batches."""
+        problem, family = plan.view.problem(base.record.inputs), self._inquiry.family
+        if not (problem and base.descent):
+            return None
+        sizes = [c for one in family for c in one.constants] + self._inquiry.spare(plan)
+        rows = 2 * int(max([1, *(size for size in sizes if size <= _LARGEST_BATCH)])) + 1
+        if base.descent.method.rows.name:
+            rows = max(_FEW_ROWS, base.descent.method.rows.size + 2)
+        elif rows <= problem.m or not any(
+            loop.indexed for loop in self._program.loops_of(self._inquiry.definition)
+        ):
+            return None
+        # Each row lies between two of its own, so its rate still suits.
+        shares = np.random.default_rng(0).dirichlet([0.1] * problem.m, rows)
+        X = np.where(np.ptp(problem.X, axis=0) == 0, problem.X[0], shares @ problem.X)
+        return self._on(base, plan, X, shares @ problem.y)
 
     def mirrored(self, base: Training, plan: Plan) -> Training | None:
         """The same call with the targets negated, so that every move goes the other way."""
         problem = plan.view.problem(base.record.inputs)
-        if problem is None or base.reading is None:
-            return None
-        data = replace(plan, view=replace(plan.view, slots=tuple(plan.view.of(Quantity.DATA))))
-        values = data.values(
-            self._inquiry.function(Role.FIT, data), {"X": problem.X, "y": -problem.y}
+        return problem and self._on(base, plan, problem.X, -problem.y)
+
+    def _on(self, base: Training, plan: Plan, X: Array, y: Array) -> Training | None:
+        view = replace(plan.view, slots=tuple(plan.view.of(Quantity.DATA, Quantity.ROWS)))
+        data = replace(plan, view=view)
+        values = data.values(self._inquiry.function(Role.FIT, data), {"X": X, "y": y})
+        return self._trained(base, values)
+
+    def _settings(self, base: Training) -> Iterator[tuple[str, Leaf]]:
+        descent = base.descent if base.is_right else None
+        sizes = (
+            {descent.problem.m, descent.problem.n, descent.problem.n - 1} - {0, 1}
+            if descent
+            else ()
         )
-        record = self._with(base, values)
-        return training(self._context, Call(record)) if record and record.runs else None
+        for path, leaf in self._free(base.record):
+            said = hint(leaf.name)
+            if leaf.kind == Container.NUMBER and said not in (*PARAMETERS, *_NO_SETTINGS):
+                is_the_rate = said == Hint.RATE and descent and abs(leaf.number) == descent.rate
+                if "batch" in words(leaf.name) or not (is_the_rate or leaf.number in sizes):
+                    yield path, leaf
+            elif leaf.kind == Container.NUMBER and names_a_momentum(leaf.name):
+                yield path, leaf
+
+    def _set(self, base: Training, values: dict[str, float]) -> dict[str, Message]:
+        controls = Controls(self._program, base.record, None, None)
+        return {p: new for one in values.items() for p, new in controls.with_value(*one).items()}
+
+    def _trained(self, base: Training, values: dict[str, Message]) -> Training | None:
+        if not base.record.runs:
+            return None
+        closely = bool(base.descent and base.descent.method.rows.name)
+        steps = (
+            _MANY_STEPS
+            if closely and base.descent and base.descent.walk and not base.descent.walk.epochs
+            else SEARCH_STEPS
+        )
+        cuts = [(self._program.run(base.record.runs[0]).loop, steps)]
+        record = self._program.again(
+            base.record, values=values, cuts=cuts, seconds=1, closely=closely
+        )
+        ran = (
+            record and not record.error and record.runs and self._program.run(record.runs[0]).count
+        )
+        return training(self._context, Call(record)) if record and ran else None
 
     def runs_with_its_defaults(self, plan: Plan) -> list[int]:
         ways = [way for way in self._inquiry.ways if way.owner == plan.record.owner]

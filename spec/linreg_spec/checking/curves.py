@@ -20,7 +20,11 @@ _PROBLEM = Problem(_X, np.array([52.0, 41, 19, 14, -9, -21]), np.zeros(2), pace=
 
 
 def curves(functions: Sequence[Function]) -> Curves | None:
-    usable = [function for function in functions if function.repeatable]
+    usable = [
+        function
+        for function in functions
+        if function.repeatable and not function.conventions.penalty
+    ]
     descending = [function for role in DESCENDING for function in usable if function.role == role]
     costs = [function for function in usable if function.role == Role.COST]
     narrow = (None, 2)

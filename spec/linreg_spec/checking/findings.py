@@ -11,6 +11,7 @@ import numpy as np
 from linreg_spec.binding.coverage import Binding, Entry, Status, Why
 from linreg_spec.binding.facts import Definition, Greeting, Loop
 from linreg_spec.binding.source import Source
+from linreg_spec.binding.program import Program
 from linreg_spec.binding.target import Target
 from linreg_spec.checking.runner import Runner
 from linreg_spec.laws import LAWS, hygiene
@@ -20,7 +21,7 @@ from linreg_spec.laws.subject.function import Function, Place
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.laws.subject.trace import Trace
 from linreg_spec.methods import conventions as listed
-from linreg_spec.results import Bound, Span
+from linreg_spec.results import Bound, Report, Span
 
 _MOST_NOTES = 3
 _ON_ANY_INPUT = (hygiene.recorded_steps_stay, hygiene.reads_its_parameters, results_are_not_rounded)
@@ -159,6 +160,20 @@ class Findings:
 
 def _holds(definition: Definition, place: Place) -> bool:
     return definition.file == place.file and definition.line <= place.line <= definition.last_line
+
+
+@dataclass(frozen=True)
+class Examined:
+    """One check, while its worker lives."""
+
+    report: Report
+    found: Findings
+    program: Program | None
+
+    @property
+    def watched(self) -> Program:
+        assert self.program
+        return self.program
 
 
 def _count(count: int, thing: str) -> str:

@@ -6,18 +6,32 @@ from dataclasses import dataclass, field, replace
 from linreg_spec.binding.coverage import Observed
 from linreg_spec.diagnosis.explaining import Locate
 from linreg_spec.diagnosis.runs import explain_run
-from linreg_spec.laws import runs
+from linreg_spec.laws import penalty, rows, rules, runs, schedule
 from linreg_spec.laws.attempt import Attempt, judged
-from linreg_spec.laws.law import Law, Topic
+from linreg_spec.laws.law import MUST, Law, Topic
 from linreg_spec.laws.subject.function import Function
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.laws.subject.trace import Trace
+from linreg_spec.methods.adaptive import Adaptive
+from linreg_spec.methods.clipping import Clip
 from linreg_spec.methods.conventions import COSTS, GRADIENTS, Scale
+from linreg_spec.methods.momentum import HeavyBall
+from linreg_spec.methods.penalty import Penalty
+from linreg_spec.methods.rows import Rows
+from linreg_spec.methods.schedule import Schedule
 from linreg_spec.numerics.json_numbers import plain
 from linreg_spec.results import Failure, LawResult, Outcome
 
 Faults = Sequence[tuple[Law, Function]]
 Tried = tuple[Observed, Attempt]
+_BY_PART = {
+    rows.each_step_is_exact.id: Rows,
+    penalty.each_step_holds_it.id: Penalty,
+    rules.momentum_follows_its_recurrence.id: HeavyBall,
+    rules.adaptive_follows_its_recurrence.id: Adaptive,
+    rules.clipping_cuts_the_gradient_back.id: Clip,
+    schedule.sets_each_rate.id: Schedule,
+}
 
 
 @dataclass
@@ -26,12 +40,14 @@ class OwnRuns:
     locate: Locate
     required: Mapping[str, Sequence[str]]
     notes: list[str] = field(default_factory=list)
+    failed: list[Observed] = field(default_factory=list)
+    """The runs in whose steps or costs a fault was found."""
     _broken: dict[Trace, Law] = field(default_factory=dict)
 
     def judge(self, law: Law, faults: Faults) -> LawResult:
         """`faults` are the functions that have failed already. Each fault is reported once."""
         result = LawResult(law.id, law.level, Outcome.PASSED)
-        subjects = [one for one in self.observed if self._applies(law, one.trace)]
+        subjects = [one for one in self.observed if self._applies(law, one)]
         earlier = [self._broken[one.trace] for one in subjects if one.trace in self._broken]
         sound = [one for one in subjects if one.trace not in self._broken]
         tried = [(one, judged(law.check(self._held(one.trace)))) for one in sound]
@@ -46,6 +62,7 @@ class OwnRuns:
             if not blocker:
                 failure = self._failure(law, one, attempt, faults)
                 failures.setdefault(failure.place, failure)
+                self.failed += [one] * (law.level == MUST and not law.for_any)
         result.failures = list(failures.values())[: 1 if law.for_any else None]
         if failures:
             result.outcome = Outcome.FAILED
@@ -58,7 +75,7 @@ class OwnRuns:
     def _failed(self, law: Law, tried: list[Tried]) -> list[Tried]:
         """None, if the law asks for one good run and there is one, or may be."""
         failed = [(one, attempt) for one, attempt in tried if attempt.failed]
-        if law is not runs.computes_the_cost:
+        if law is not runs.computes_the_cost and (law.level == MUST or law.for_any):
             self._broken |= {one.trace: law for one, _ in failed}
         if not law.for_any or (failed == tried and not any(one.one_of_many for one, _ in failed)):
             # Of runs that stop short, the last is the one that its author settled on.
@@ -82,21 +99,27 @@ class OwnRuns:
         descent = replace(
             trace.descent, gradient=required("gradient", trace.descent.gradient, GRADIENTS)
         )
+        if "method" in self.required:
+            descent = replace(descent, walk=None, other=None)
         costs = [replace(one, scale=required("cost", one.scale, COSTS)) for one in trace.costs]
         return replace(trace, descent=descent, costs=costs)
 
-    def _applies(self, law: Law, trace: Trace) -> bool:
+    def _applies(self, law: Law, one: Observed) -> bool:
+        trace, mistake = one.trace, one.in_steps and one.in_steps.mistake
+        if mistake and trace.descent and trace.descent.walk and law.id in _BY_PART:
+            # Each part's law follows all the steps. The one that fails is that of the mistake.
+            parts = trace.descent.method.parts
+            blamed = getattr(trace.descent.method, mistake.part)
+            return isinstance(blamed if blamed in parts else parts[0], _BY_PART[law.id])
         if law is runs.does_not_raise:
             return trace.own
         return trace.descent is not None and (trace.own or not law.for_any)
 
     def _failure(self, law: Law, one: Observed, attempt: Attempt, faults: Faults) -> Failure:
         trace, claim = one.trace, attempt.claims[-1]
-        found = {
-            runs.takes_true_steps.id: one.in_steps,
-            runs.computes_the_cost.id: one.in_costs,
-        }.get(law.id)
-        right = not faults and runs.takes_true_steps not in self._broken.values()
+        steps = law is runs.takes_true_steps or law.id in _BY_PART
+        found = one.in_steps if steps else one.in_costs if law is runs.computes_the_cost else None
+        right = not faults and all(one.for_any or one is law for one in self._broken.values())
         # With missing values the run itself shows nothing, so only a function's laws can.
         right &= bool(trace.reaches) or not (trace.descent and trace.descent.has_gaps)
         diagnosis = found.diagnosis() if found else explain_run(law, trace, right)

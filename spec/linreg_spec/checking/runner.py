@@ -39,11 +39,12 @@ Extra = Callable[[Law, Candidate], Sequence[Example]]
 
 
 @dataclass
-class _Fault:
+class Fault:
     law: Law
     function: Function
     made: list[tuple[Mistake, float | None]]
     error: Error | None
+    example: Example
 
     @property
     def is_fatal(self) -> bool:
@@ -67,7 +68,7 @@ class Runner:
     """Of those, the ones whose results a known mistake in what they call accounts for exactly."""
     prevented: list[LawResult] = field(default_factory=list)
     """The laws of mathematics that something kept from running."""
-    _faults: list[_Fault] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
     _too_large: float = float("inf")
 
     def __post_init__(self) -> None:
@@ -76,7 +77,7 @@ class Runner:
     @property
     def is_stuck(self) -> bool:
         """Some function hung or crashed, and would again."""
-        return any(fault.is_fatal for fault in self._faults)
+        return any(fault.is_fatal for fault in self.faults)
 
     def run(self, laws: Sequence[Law], progress: Callable[[str], None]) -> list[LawResult]:
         results = {}
@@ -87,7 +88,7 @@ class Runner:
         ):
             if law in laws:
                 progress(law.id)
-                faults = [(one.law, one.function) for one in self._faults if one.law.level == MUST]
+                faults = [(one.law, one.function) for one in self.faults if one.law.level == MUST]
                 results[law.id] = (
                     self._run_law(law) if law.about else self.own_runs.judge(law, faults)
                 )
@@ -98,7 +99,7 @@ class Runner:
         if not parts:
             present = any(function.role in law.about for function in self.functions)
             needed = law.with_one_of if present and law.with_one_of else law.about
-            note = f"it has no {' or '.join(needed[:3])}"
+            note = f"it has no {'penalised ' * law.penalised}{' or '.join(needed[:3])}"
             return LawResult(law.id, law.level, Outcome.NOT_APPLICABLE, note)
         lead = min(parts, key=lambda part: _PRECEDENCE.index(part.outcome))
         failures = {(f.function, f.diagnosis.summary): f for part in parts for f in part.failures}
@@ -111,7 +112,8 @@ class Runner:
         )
 
     def candidates(self, law: Law) -> Iterator[Candidate]:
-        subjects = [f for role in law.about for f in self.functions if f.role == role]
+        alike = [f for f in self.functions if bool(f.conventions.penalty) == law.penalised]
+        subjects = [f for role in law.about for f in alike if f.role == role]
         for index, subject in enumerate(subjects):
             # What it is seen through has been checked, and it is only another way to see that.
             if law.first_only and any(
@@ -119,10 +121,7 @@ class Runner:
             ):
                 continue
             partners = [
-                f
-                for role in law.with_one_of
-                for f in self.functions
-                if f.role == role and _suit(subject, f)
+                f for role in law.with_one_of for f in alike if f.role == role and _suit(subject, f)
             ]
             partners.sort(key=lambda f: not (subject.calls(f) and f is not subject))
             if partners or not law.with_one_of:
@@ -220,7 +219,7 @@ class Runner:
             untried.note = error.message
             self.prevented += [untried] * (law.level == MUST)
             return untried
-        for fault in self._faults:
+        for fault in self.faults:
             if error and error.place and fault.error == error and fault.law.level == MUST:
                 return replace(untried, outcome=Outcome.BLOCKED, note=f"by {fault.law.id}")
         known = [made for fault in self._blockers(law, candidate) for made in fault.made]
@@ -240,14 +239,14 @@ class Runner:
             return replace(
                 untried, outcome=Outcome.NOT_APPLICABLE, note="its stop rule is not on the list"
             )
-        self._faults.append(_Fault(law, function, made, error or None))
+        self.faults.append(Fault(law, function, made, error or None, first.example))
         return replace(result, outcome=Outcome.FAILED, failures=[failure], note="")
 
-    def _blockers(self, law: Law, candidate: Candidate) -> list[_Fault]:
+    def _blockers(self, law: Law, candidate: Candidate) -> list[Fault]:
         """Failures that it rests on, in its own functions or in those that they call."""
         return [
             fault
-            for fault in self._faults
+            for fault in self.faults
             if fault.law.id in foundations(law) or fault.is_fatal
             if any(
                 f.same_as(fault.function)
@@ -257,7 +256,7 @@ class Runner:
         ]
 
     def _independent_mistake(
-        self, law: Law, candidate: Candidate, blockers: list[_Fault]
+        self, law: Law, candidate: Candidate, blockers: list[Fault]
     ) -> LawResult | None:
         """A function that builds on a known mistake may hold another of its own."""
         own = any(fault.function.same_as(candidate.subject) for fault in blockers)

@@ -1,8 +1,9 @@
 """One check from end to end: run the program, bind it, run the laws, and reach a verdict."""
 
 import os
-from collections.abc import Callable
-from contextlib import closing
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from linreg_spec.binding.target import Target, locate
 from linreg_spec.checking import verdict
 from linreg_spec.checking.adapter import adapter
 from linreg_spec.checking.curves import curves
-from linreg_spec.checking.findings import Findings
+from linreg_spec.checking.findings import Examined, Findings
 from linreg_spec.checking.own_data import OwnData
 from linreg_spec.checking.own_runs import OwnRuns
 from linreg_spec.checking.replay import Replay
@@ -100,14 +101,25 @@ class Session:
         report = self._report(name)
         try:
             with closing(channel), np.errstate(all="ignore"):
-                self._fill(report, channel, target)
+                examined = self._examine(report, channel, target)
+                self._complete(examined)
         except Broken as broken:
             report = self._report(name, broken.reason)
             if broken.request or broken.stderr:
                 report.conversation = Conversation(broken.request, broken.reply, broken.stderr)
         return report
 
-    def _fill(self, report: Report, channel: Channel, target: Target | None) -> None:
+    @contextmanager
+    def examining(self, target: Target) -> Iterator[Examined]:
+        """A mended file, on other examples than those that its faults were found on."""
+        fresh = Session(replace(self.settings, seed=self.settings.seed + 1, examples=0))
+        worker = Worker(
+            self.load() | target.request(), self.settings.python, self.settings.environment
+        )
+        with closing(worker):
+            yield fresh._examine(self._report(target.module), worker, target)
+
+    def _examine(self, report: Report, channel: Channel, target: Target | None) -> Examined:
         settings, place = self.settings, _locator(target)
         precision = PRECISIONS.get(settings.precision)
         if type(channel) is Driver:
@@ -138,8 +150,17 @@ class Session:
             report.laws = runner.run(laws, self.progress or (lambda name: None))
         found = Findings(binding, program.facts if program else Greeting(), target, runner)
         verdict.conclude(report, found, settings)
+        return Examined(report, found, program)
+
+    def _complete(self, examined: Examined) -> None:
+        report, found, program = examined.report, examined.found, examined.program
+        settings, target, runner = self.settings, found.target, found.runner
+        functions, binding = runner.functions, found.binding
         if not runner.is_stuck:
             report.curves = curves(functions)
+        is_whole = not (self.replay or settings.laws or runner.is_stuck)
+        if is_whole and not report.conforms and found.facts.watched:
+            self._mend(examined)
         if self.data and report.laws:
             report.advice = list(
                 self.data.advice(functions, found.descents, report.conforms and not settings.laws)
@@ -148,6 +169,16 @@ class Session:
             reword(report, target.language)
         elif program and target and report.verdict == Verdict.NOT_CHECKED:
             report.adapter = adapter(target.module, program, binding)
+
+    def _mend(self, examined: Examined) -> None:
+        from linreg_spec.checking import blame
+        from linreg_spec.checking.mending import Mender
+
+        report, found = examined.report, examined.found
+        if mended := Mender(self, examined).mended():
+            blame.settle(report, found, mended)
+            verdict.conclude(report, found, self.settings)
+            report.parts = blame.parts(report, found, mended)
 
 
 def _locator(target: Target | None) -> Locate:

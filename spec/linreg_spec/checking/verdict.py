@@ -9,6 +9,7 @@ from linreg_spec.checking.settings import Settings
 from linreg_spec.laws.law import MUST
 from linreg_spec.laws.runs import ends_near_least_squares
 from linreg_spec.laws.subject.roles import Role
+from linreg_spec.methods.method import Method
 from linreg_spec.results import Outcome, Report, Verdict
 
 
@@ -91,6 +92,8 @@ def _what_was_checked(report: Report, found: Findings, settings: Settings) -> st
         return f"{laws} on the saved counterexamples; nothing else was checked"
     if settings.laws:
         return f"{laws}; only the laws that were asked for were checked"
+    if methods := list(dict.fromkeys(_methods(found))):
+        return f"{'; '.join(methods)}: {laws}"
     if any(function.role == Role.FIT for function in found.runner.functions):
         return laws + " under --strict" * settings.strict
     if Role.FIT in roles:
@@ -98,6 +101,22 @@ def _what_was_checked(report: Report, found: Findings, settings: Settings) -> st
     if Role.SOLVE in roles:
         return f"{laws} as a least-squares solver; descent was not checked"
     return f"{laws} on {', '.join(roles)}; it has no trainer to check"
+
+
+def _methods(found: Findings) -> Iterator[str]:
+    """Those other than plain batch descent: for each loop, the fullest that it was seen to take."""
+    by_loop: dict[object, Method] = {}
+    for trace in sorted((one.trace for one in found.binding.runs), key=lambda one: not one.own):
+        if trace.descent and len(trace.descent.method.parts) > len(
+            by_loop.get(trace.loop, Method(1)).parts
+        ):
+            by_loop[trace.loop] = trace.descent.method
+    yield from map(str, by_loop.values())
+    if any(one.trace.expansion for one in found.binding.runs):
+        yield "polynomial features"
+    for function in found.runner.functions:
+        if function.conventions.penalty and (function.role == Role.SOLVE or not by_loop):
+            yield f"a {'solver' if function.role == Role.SOLVE else function.role} with {function.conventions.penalty}"
 
 
 def _on_its_run(report: Report, found: Findings) -> Iterator[str]:

@@ -158,7 +158,7 @@ def _described(law: Law, candidate: Candidate, final: Attempt) -> Diagnosis:
     if not isinstance(claim.actual, np.ndarray):
         return Diagnosis(f"{claim.subject} is {claim.actual}, not {claim.expected}")
     measured = measure(law, candidate, final)
-    return Diagnosis(measured or f"it gets {claim.subject} wrong, for a cause that is unknown")
+    return Diagnosis(measured or f"it gets {claim.subject} wrong")
 
 
 def _other_conventions(law: Law, candidate: Candidate, final: Attempt) -> list[str]:

@@ -19,7 +19,11 @@ def explain_run(law: Law, run: Trace, formulas_right: bool) -> Diagnosis:
     """For a failure that no catalogued mistake accounts for."""
     if law is runs.does_not_raise:
         return Diagnosis(f"in the file's own run it raises {run.error and run.error.message}")
-    if law is runs.takes_true_steps:
+    if law.otherwise:
+        return Diagnosis(law.otherwise)
+    if law is runs.takes_true_steps and run.descent and run.descent.walk:
+        return Diagnosis(f"it is {run.descent.method}, where --strict asks for plain batch descent")
+    if not law.for_any and law is not runs.computes_the_cost:
         return Diagnosis("its steps are not those of gradient descent on the data that reaches it")
     if law is runs.computes_the_cost:
         return Diagnosis("its cost follows another convention than the one that is required")
@@ -54,6 +58,11 @@ def _diverges(descent: Descent, last: Array) -> Diagnosis:
             f"the rate {rate:g} is negative, so the run climbs", fix="use a positive rate"
         )
     ends = "diverges" if np.isfinite(last).all() else "ends in NaN"
+    if not descent.has_a_limit:
+        return Diagnosis(
+            f"the rate {rate:g} is too high for this data, so the run {ends}",
+            fix="use a lower rate" + f", or {_SCALE}" * (not is_scaled(descent.problem)),
+        )
     if rate < limit:
         return Diagnosis(
             f"its numbers overflow {descent.precision.dtype}, so the run {ends}", fix=_SCALE

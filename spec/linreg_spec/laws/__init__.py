@@ -10,8 +10,13 @@ from linreg_spec.laws import (
     hygiene,
     least_squares,
     model,
+    penalty,
+    polynomial,
+    rows,
+    rules,
     runs,
     scaling,
+    schedule,
     step,
     stop,
     training,
@@ -32,6 +37,11 @@ CHAPTERS = {
         hygiene,
         conventions,
         runs,
+        rows,
+        penalty,
+        rules,
+        schedule,
+        polynomial,
     )
 }
 LAWS = {law.id: law for laws in CHAPTERS.values() for law in laws}

@@ -93,6 +93,8 @@ class Law:
     check: Callable[..., Claims]
     for_any: bool = False
     """It is enough that one of a loop's runs obeys it."""
+    penalised: bool = False
+    """It is about the functions that hold a penalty, as no other law is."""
 
     @property
     def _paragraphs(self) -> list[str]:
@@ -123,14 +125,30 @@ def law(
     only_if: Sequence[Condition] = (),
     examples: Plan = BRIEF,
     otherwise: str = "",
+    penalised: bool = False,
 ) -> Callable[[Property], Law]:
     """The docstring is the law's text: a statement, a formula between `$$`, and the reasons."""
     return lambda check: Law(
-        id, level, about, first_only, with_one_of, rests_on, only_if, examples, otherwise, check
+        id,
+        level,
+        about,
+        first_only,
+        with_one_of,
+        rests_on,
+        only_if,
+        examples,
+        otherwise,
+        check,
+        penalised=penalised,
     )
 
 
 def run_law(
-    id: str, level: Level, *, rests_on: Sequence[str] = (), for_any: bool = False
+    id: str,
+    level: Level,
+    *,
+    rests_on: Sequence[str] = (),
+    for_any: bool = False,
+    otherwise: str = "",
 ) -> Callable[[RunProperty], Law]:
-    return lambda check: Law(id, level, (), False, (), rests_on, (), {}, "", check, for_any)
+    return lambda check: Law(id, level, (), False, (), rests_on, (), {}, otherwise, check, for_any)

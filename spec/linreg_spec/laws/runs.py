@@ -14,7 +14,7 @@ from linreg_spec.numerics import bounds
 from linreg_spec.numerics.ball import Ball, at_most, equal, exactly, require
 from linreg_spec.numerics.precision import FLOAT64, Precision, half_unit, norm
 
-FAR = 0.05
+FAR, _RUNAWAY = 0.05, 1e6
 _STEPS = ["run.takes-true-steps"]
 # Beyond these, the exact path of a whole run takes longer to work out than the run did.
 _MOST_COLUMNS, _MOST_ENTRIES = 16, 20_000
@@ -29,12 +29,21 @@ def steps_are_true(descent: Descent) -> Claims:
         yield equal(subject, Ball(after), batch.step(at, float(descent.alpha), descent.precision))
 
 
+def follows(run: Trace, *parts: type) -> Claims:
+    """Each step is one of its method, which has a part of one of these kinds."""
+    assert run.descent
+    require(any(isinstance(part, parts) for part in run.descent.method.parts))
+    yield from run.descent.claims
+
+
 def costs_are_right(costs: Costs, precision: Precision) -> Claims:
     for value, theta in zip(costs.values, costs.thetas, strict=True):
         at = costs.problem.at(theta)
         allowed = bounds.cost(at, precision) + bounds.cost(at, FLOAT64)
         cost = Ball(np.mean((at.X @ theta - at.y) ** 2) / 2, allowed)
         expected = costs.scale.own_ball(cost, at.m, precision).widened(half_unit(costs.decimals))
+        if costs.penalty:
+            expected += costs.penalty.cost(theta, at.m, precision)
         yield equal("the cost", Ball(value), expected)
 
 
@@ -52,7 +61,7 @@ def takes_true_steps(run: Trace) -> Claims:
     """
     assert run.descent and run.last is not None
     descent, problem = run.descent, run.descent.problem
-    require(not descent.has_gaps)
+    require(not descent.has_gaps and not descent.walk)
     yield from steps_are_true(descent)
     stable = 0 < descent.rate < descent.limit
     small = problem.n <= _MOST_COLUMNS and problem.X.size <= _MOST_ENTRIES
@@ -98,16 +107,20 @@ def does_not_diverge(run: Trace) -> Claims:
 
     Outside these limits every step multiplies the error, and one missing value makes every
     parameter NaN at the first step. People show divergence on purpose, so one good run is enough.
+
+    Momentum has a limit of its own. With sampled rows or an adaptive rule the cost may rise at any
+    rate, so such a run counts as diverged only once its cost has grown a millionfold.
     """
     assert run.descent and run.last is not None
     descent = run.descent
     yield exactly("whether θ ends as numbers", bool(np.isfinite(run.last).all()), True)
     require(not descent.has_gaps)
     # Above the limit, an error with no part along the steepest direction does not grow.
-    before, after = (
-        descent.problem.plain_cost(theta) for theta in (descent.problem.theta, run.last)
-    )
-    if not 0 < descent.rate < descent.limit:
+    start = descent.problem.theta
+    before, after, at_zero = map(descent.problem.plain_cost, (start, run.last, 0 * start))
+    if not descent.has_a_limit:
+        yield at_most("the last cost", Ball(after), Ball(_RUNAWAY * max(before, at_zero)))
+    elif not 0 < descent.rate < descent.limit:
         yield at_most("the last cost", Ball(after), Ball(before))
 
 
@@ -118,10 +131,11 @@ def ends_near_least_squares(run: Trace) -> Claims:
     $$\lVert \theta - \theta^\star \rVert \le 0.05 \, \lVert \theta^\star \rVert$$
 
     Otherwise its coefficients differ from scikit-learn's, though each step is right. The 5% is no
-    tolerance for rounding: it is where a reader starts to notice.
+    tolerance for rounding: it is where a reader starts to notice. It is asked only of plain batch
+    descent: sampled rows keep θ moving, and a penalty is meant to end elsewhere.
     """
     assert run.descent and run.last is not None
-    require(not run.cut and not run.error and not run.descent.has_gaps)
+    require(not run.cut and not run.error and not (run.descent.has_gaps or run.descent.walk))
     best = run.descent.problem.nearest_optimum(run.last)
     require(norm(best) > 0)
     yield at_most("the distance to θ⋆", Ball(norm(run.last - best)), Ball(FAR * norm(best)))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linreg_spec.methods.batch import Path
+from linreg_spec.methods.penalty import Penalty
 from linreg_spec.numerics.ball import Ball
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import FLOAT64, Array, Precision
@@ -124,6 +125,7 @@ class Conventions:
     cost: Scale = HALF_MEAN
     """For a trainer, that of its history."""
     gradient: Scale = MEAN
+    penalty: Penalty | None = None
     deviation: str = "population"
     statistics: bool = False
     """A scaler returns its offset and scale too."""

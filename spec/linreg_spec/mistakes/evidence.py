@@ -107,13 +107,13 @@ class Evidence:
                 or ("converged" in self._keys and mistake.part == "fit")
             ]
         held = self.function.conventions
-        variants = [held] if warns else list(_variants(self.function, "costs" in self._keys))
-        sound = [other for other in variants[1:] if self.predicts(other)]
+        options = [held] if warns else list(variants(self.function, "costs" in self._keys))
+        sound = [other for other in options[1:] if self.predicts(other)]
         if sound and (self.known or law is None):
             # It follows another convention, which a known mistake or a poor probe had hidden.
             return None
         # A sum divided by n is a mean divided by the wrong count, not a sum with a divisor.
-        for conventions in sorted(variants, key=lambda other: other.gradient not in GRADIENTS[:2]):
+        for conventions in sorted(options, key=lambda other: other.gradient not in GRADIENTS[:2]):
             if conventions in sound:
                 continue
             found = [
@@ -210,7 +210,7 @@ def _mistakes_of(function: Function) -> list[Mistake]:
     ]
 
 
-def _variants(function: Function, costs: bool) -> Iterator[Conventions]:
+def variants(function: Function, costs: bool) -> Iterator[Conventions]:
     """Wrong code hides its conventions, so the others are tried too unless they are required."""
     held, role, required = function.conventions, function.role, function.required
     has_cost = role == Role.COST or (

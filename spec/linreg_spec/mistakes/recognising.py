@@ -14,7 +14,9 @@ from linreg_spec.laws.subject.roles import Role
 from linreg_spec.laws.subject.trace import Costs, Descent
 from linreg_spec.methods import conventions as listed
 from linreg_spec.methods.conventions import Conventions, StopRule
-from linreg_spec.mistakes import estimators, gradients
+from linreg_spec.methods.identifying import Choices, Constants, identify, is_borne_out
+from linreg_spec.methods.method import Method, Walk
+from linreg_spec.mistakes import METHOD_MISTAKES, estimators, gradients, methods
 from linreg_spec.mistakes.evidence import Evidence, Explanation
 from linreg_spec.mistakes.predicting import compared_parts
 from linreg_spec.numerics.domain import Domain
@@ -82,6 +84,27 @@ def in_descent(descent: Descent, rates: Sequence[float], also_climbing: bool) ->
         return found
     found = Evidence(trainer, exchanges, ("theta",), [(gradients.sign, None)], True).explain()
     return None if found and found.mistake is gradients.sign else found
+
+
+def in_walk(walk: Walk, constants: Constants) -> tuple[Method, Explanation] | None:
+    """The method that was meant, and the mistake with which it takes each step."""
+    sound = Choices.of(walk, constants)
+    clues = methods.Clues(tuple(walk.problem.theta), next(iter(constants.rates), 1.0))
+    for mistake in METHOD_MISTAKES.values():
+        wrong = {
+            mistake.compute(part, clues): part for part in getattr(sound, mistake.part) if part
+        }
+        wrong.pop(None, None)
+        choices = replace(sound, **{"clip": [None], mistake.part: list(wrong)})
+        if (
+            wrong
+            and mistake is not methods.forgotten
+            and (found := identify(walk, constants, choices))
+        ):
+            meant = replace(found, **{mistake.part: wrong[getattr(found, mistake.part)]})
+            if meant.parts and not is_borne_out(walk, meant):
+                return meant, Explanation(Conventions(gradient=meant.gradient), mistake)
+    return None
 
 
 def in_costs(costs: Costs, precision: Precision) -> Explanation | None:

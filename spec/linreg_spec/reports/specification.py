@@ -9,7 +9,7 @@ from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 
-from linreg_spec.mistakes import MISTAKES
+from linreg_spec.mistakes import METHOD_MISTAKES, MISTAKES
 from linreg_spec.reports.markdown import wrapped
 from linreg_spec.reports.textbook.page import FIGURES, textbook
 
@@ -27,7 +27,7 @@ def catalogue() -> str:
         ),
     ]
     for family, mistakes in groupby(
-        MISTAKES.values(), key=lambda mistake: mistake.compute.__module__
+        (MISTAKES | METHOD_MISTAKES).values(), key=lambda mistake: mistake.compute.__module__
     ):
         rows = [
             f"| `{m.id}`{' †' * bool(m.warned_by)} | {_sentence(m.title.format(p=m.typical))} "

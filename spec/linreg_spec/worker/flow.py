@@ -64,6 +64,8 @@ def operations(nodes: Iterable[ast.AST]) -> set[str]:
             }
         elif isinstance(node, ast.Subscript) and getattr(node.value, "attr", "") == "shape":
             found.add(f"shape[{ast.unparse(node.slice)}]")
+        elif isinstance(node, ast.Subscript) and variables(node.slice):
+            found.add("Subscript")
         elif isinstance(node, ast.Attribute) and node.attr == "I":
             found.add("inv")
         if _is_a_square(node):
@@ -250,6 +252,27 @@ class Flow:
         own = [change for change in self.changes if change.statement not in inner]
         counted = {c.name for c in own if c.increment and not variables(c.increment)}
         return counted | variables(getattr(self.node, "target", ast.Pass()))
+
+    def conditional(self) -> set[str]:
+        """The variables that only some passes may set."""
+        branches = (node for node in self.nodes if isinstance(node, (ast.If, ast.IfExp)))
+        return {change.name for branch in branches for change in changes(within(branch))}
+
+    def leftovers(self, steps: list[Change]) -> set[str]:
+        """What is read after an inner loop that sets it afresh in each pass: only the last counts."""
+        found: set[str] = set()
+        for loop in (node for node in self.nodes if isinstance(node, ast.For)):
+            inside = set(within(loop))
+            if not any(step.statement in inside for step in steps):
+                later = [
+                    c
+                    for c in self.changes
+                    if vars(c.statement).get("lineno", 0) > vars(loop)["end_lineno"]
+                ]
+                rebound = {c.name for c in later if c.name not in variables(c.value)}
+                read = set().union(*(variables(change.value) for change in later))
+                found |= Flow(loop, self._callees).fresh() & read - rebound
+        return found
 
     def steps(self) -> list[Change]:
         """In a loop, the statements that may be steps of a descent.

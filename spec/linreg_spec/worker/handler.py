@@ -7,6 +7,8 @@ from contextlib import ExitStack, nullcontext
 from importlib import import_module
 from typing import Any
 
+import numpy as np
+
 from . import flow
 from .calling import Call, plotting_in
 from .confinement import Confinement
@@ -16,10 +18,12 @@ from .leaves import same
 from .live import add_live
 from .overlay import Overlay
 from .recording import Record, leaves_of
+from .retrying import Retrier
 from .running import Program
 from .standins import GRAPHS_REASON, Unavailable
 from .survey import Definition
 from .templates import Templates
+from .watching import FIRST_STEPS, Enough, Glimpses
 from .wire import LOOP, SELF, Message
 
 
@@ -60,6 +64,7 @@ class Handler:
         if not program.files:
             survey.find_loops()
         self._templates = Templates(program, load["arguments"])
+        self._retrier = Retrier(survey, any(one.old_division for one in program.files.values()))
         assert self._confinement
         nodes = [node for tree in survey.trees.values() for node in ast.walk(tree)]
         imported = {node.name for node in nodes if isinstance(node, ast.alias)}
@@ -177,14 +182,61 @@ class Handler:
             reply["effects"] = self._effects.of(call, before, self._output)
         return reply
 
+    def _checkpoint(self, request: Message) -> Message:
+        """A run like this one, whose start is kept."""
+        recorder, number = self._recorder, request["number"]
+        loop = recorder.runs[number][0].loop
+        holders = [one for one in recorder.records if number in one.runs]
+        holders.sort(key=lambda one: one.definition is not loop.definition)
+        if number not in recorder.starts and holders:
+            first, recorder.keeps_starts = len(recorder.runs), True
+            self._call({**request, "record": holders[0].id, "cuts": [(loop.id, 2 * FIRST_STEPS)]})
+            recorder.keeps_starts = False
+            number = next(
+                (n for n, one in recorder.starts.items() if n >= first and one.loop is loop), None
+            )
+        if number not in recorder.starts:
+            return {}
+        found = leaves_of(recorder.starts[number].values).items()
+        small = {
+            path: leaf
+            for path, leaf in found
+            if np.size(leaf.get("values", ())) in range(1, 200_000)
+        }
+        return {"run": number, "leaves": dict(list(small.items())[:200])}
+
+    def _retry(self, request: Message) -> Message:
+        recorder, retrier, failed = self._recorder, self._retrier, False
+        seen = recorder.glimpses = Glimpses(request["loop"], request["paths"], request["most"])
+        notes = retrier.notes = [] if request.get("notes") else None
+        recorder.begin(own=False, recording=False)
+        try:
+            with retrier.changed(request["patches"]):
+                recorder.starts[request["run"]].run(
+                    request["text"], retrier.patcher, request["rows"]
+                )
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            failed = not isinstance(error, Enough)
+        recorder.glimpses = retrier.notes = None
+        return {
+            "failed": failed,
+            "states": [] if failed else seen.states + seen.last,
+            "notes": notes or [],
+        }
+
     def _make(self, call: Call, kept: list[Record], request: Message) -> Message:
         recorder, record, error = self._recorder, call.record, None
         reseed([space.get(name) for name, space in record.spaces.items()])
         cuts = {int(loop): steps for loop, steps in request["cuts"]}
-        recorder.begin(False, bool(kept), request["seconds"], cuts, request["reads"])
+        recorder.begin(
+            False, bool(kept), request["seconds"], cuts, request["reads"], request["closely"]
+        )
         standing = {} if self._program.files else plotting_in(record.function)
         try:
-            recorder.during(kept, lambda: call.make(request["then"], standing))
+            with self._retrier.changed(request["patches"]):
+                recorder.during(kept, lambda: call.make(request["then"], standing))
         except KeyboardInterrupt:
             raise
         except BaseException as raised:

@@ -10,7 +10,7 @@ from . import flow
 from .survey import Loop, Survey
 
 
-def _probe(name: str, *args: Any) -> ast.Call:
+def probe(name: str, *args: Any) -> ast.Call:
     values = [arg if isinstance(arg, ast.AST) else ast.Constant(arg) for arg in args]
     owner, _, method = name.partition(".")
     function: ast.expr = ast.Name(f"@{owner}", ast.Load())
@@ -20,7 +20,7 @@ def _probe(name: str, *args: Any) -> ast.Call:
 def _unless_outdated(statement: ast.stmt, otherwise: ast.stmt) -> ast.stmt:
     """If a library has dropped what the statement needs, do `otherwise`."""
     handler = ast.ExceptHandler(
-        ast.Name("Exception", ast.Load()), None, [ast.Expr(_probe("outdated")), otherwise]
+        ast.Name("Exception", ast.Load()), None, [ast.Expr(probe("outdated")), otherwise]
     )
     return ast.copy_location(ast.Try([statement], [handler], [], []), statement)
 
@@ -56,25 +56,28 @@ class Instrumenter(ast.NodeTransformer):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         self._inside(node, None)
         if definition := self._definitions.get(self._originals[node]):
-            node.decorator_list.append(ast.copy_location(_probe("define", definition.id), node))
+            node.decorator_list.append(ast.copy_location(probe("define", definition.id), node))
         return node
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
         self._inside(node, None)
         definition = self._definitions.get(self._originals[node])
-        return ast.Call(_probe("define", definition.id), [node], []) if definition else node
+        return ast.Call(probe("define", definition.id), [node], []) if definition else node
 
     def visit_For(self, node: flow.Loop) -> ast.AST:
         loop = self._loops.get(self._originals[node])
         self._inside(node, loop)
-        if loop is None:
-            return node
-        head = ast.If(_probe(f"run{loop.id}.is_cut"), [ast.Break()], [])
-        node.body.insert(0, ast.copy_location(head, node.body[0]))
-        watched = ast.withitem(_probe("watch", loop.id), ast.Name(f"@run{loop.id}", ast.Store()))
-        return ast.copy_location(ast.With([watched], [node]), node)
+        return self.watched(node, loop) if loop else node
 
     visit_While = visit_For
+
+    def watched(self, node: flow.Loop, loop: Loop) -> ast.AST:
+        head = ast.If(probe(f"run{loop.id}.is_cut"), [ast.Break()], [])
+        node.body.insert(0, ast.fix_missing_locations(ast.copy_location(head, node.body[0])))
+        item = ast.withitem(probe("watch", loop.id), ast.Name(f"@run{loop.id}", ast.Store()))
+        around = ast.fix_missing_locations(ast.copy_location(ast.With([item], []), node))
+        around.body.append(node)
+        return around
 
     def visit_Assign(self, node: ast.Assign | ast.AugAssign) -> Any:
         target = node.targets[0] if isinstance(node, ast.Assign) else node.target
@@ -86,7 +89,7 @@ class Instrumenter(ast.NodeTransformer):
             return node
         kept = ast.copy_location(ast.Assign([ast.Name("@value", ast.Store())], node.value), node)
         node.value = ast.Name("@value", ast.Load())
-        again = type(node)(**{**dict(ast.iter_fields(node)), "value": _probe("one", node.value)})
+        again = type(node)(**{**dict(ast.iter_fields(node)), "value": probe("one", node.value)})
         return [kept, _unless_outdated(node, ast.copy_location(again, node))]
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
@@ -100,14 +103,14 @@ class Instrumenter(ast.NodeTransformer):
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
         if self._python_2 and isinstance(node.op, ast.Div):
-            return ast.copy_location(_probe("divide", node.left, node.right), node)
+            return ast.copy_location(probe("divide", node.left, node.right), node)
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         converts = getattr(node.func, "id", "") in ("float", "int")
         if converts or flow.variable(node.func) == "math":
-            node.args = [a if isinstance(a, ast.Starred) else _probe("one", a) for a in node.args]
+            node.args = [a if isinstance(a, ast.Starred) else probe("one", a) for a in node.args]
         return node
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
@@ -140,7 +143,7 @@ class Instrumenter(ast.NodeTransformer):
                 "calls": sorted(flow.mentioned(n.func for n in feeding if isinstance(n, ast.Call))),
             }
         )
-        return ast.copy_location(_probe(f"run{loop.id}.note", len(loop.sites) - 1, value), value)
+        return ast.copy_location(probe(f"run{loop.id}.note", len(loop.sites) - 1, value), value)
 
 
 def _shown(node: ast.AST) -> Iterator[tuple[Any, Any]]:

@@ -14,13 +14,16 @@ from typing import Any
 
 from . import standins
 from .leaves import copied, leaves
+from .retrying import Checkpoint
 from .survey import Definition, Survey
-from .watching import MOST_STEPS, Run, surroundings
+from .watching import MOST_STEPS, Glimpses, Run, surroundings
 from .wire import CONSTRUCTOR, GLOBAL, RESULT, SELF, Message
 
 # The first call often has θ = 0, which hides much. Later ones show more.
 _RECORDED_CALLS = (1, 2, 6, 700)
 _MOST_RECORDS, _MOST_RUNS, _MOST_RUNS_A_STATEMENT = 12, 40, 8
+# The steps that are each seen where a loop goes by rows: in its first runs, and in the later.
+_CLOSELY, _BRIEFLY, _CLOSE_RUNS = 160, 16, 2
 
 
 @dataclass(eq=False)
@@ -80,6 +83,9 @@ class Recorder:
         self.latest: list[Run] = []
         """The outermost runs since the last `begin`."""
         self.last_variables: dict[str, Message] = {}
+        self.starts: dict[int, Checkpoint] = {}
+        self.keeps_starts = False
+        self.glimpses: Glimpses | None = None
         self._open_calls: list[Record] = []
         self._open_runs: list[tuple[Run, Message]] = []
         self._built: dict[int, tuple[Any, dict[str, Any]]] = {}
@@ -98,11 +104,12 @@ class Recorder:
         seconds: float = 1e9,
         cuts: dict[int, int] | None = None,
         reads: int | None = None,
+        closely: bool = False,
     ) -> None:
         """A statement of the program, or a call of ours. `cuts` ends loops after so many steps,
-        and `reads` keeps the last variables of one."""
+        `reads` keeps the last variables of one, and `closely` sees many steps of any."""
         self._own, self._recording, self._seconds = own, recording, seconds
-        self._cuts, self._reads = cuts or {}, reads
+        self._cuts, self._reads, self._closely = cuts or {}, reads, closely
         self._counts: Counter[Any] = Counter()
         self._deadline = time.monotonic() + 3 * seconds
         self.latest, self.last_variables = [], {}
@@ -207,28 +214,45 @@ class Recorder:
             self._new_record(definition, function, v, owner=owner, **more) for v, owner in versions
         ]
 
-    def _watch(self, number: int) -> Run:
-        key, nested = ("loop", number), any(run.recorded for run, _ in self._open_runs)
+    def _watch(self, number: int) -> Run | Glimpses:
+        if self.glimpses and self.glimpses.loop == number:
+            return self.glimpses
+        loop, key = self.survey.loops[number], ("loop", number)
+        around = self._open_runs[-1][1] if self._open_runs else {}
         self._counts[key] += 1
-        recorded = self._recording and self._counts[key] <= _MOST_RUNS_A_STATEMENT
-        recorded &= not self._own or self._kept[key] < _MOST_RUNS
-        self._kept[key] += recorded
+        if "id" in around and loop.goes_by_rows:
+            # These are the epochs of one descent, and share what may be seen of it.
+            closely = around["left"]
+            recorded = closely > 0 or len(around["children"]) < 2
+        else:
+            closely = _CLOSELY * self._closely
+            recorded = self._recording and self._counts[key] <= _MOST_RUNS_A_STATEMENT
+            recorded &= not self._own or self._kept[key] < _MOST_RUNS
+            self._kept[key] += recorded
         if self._own and not recorded:
             self.dropped.add(number)
         run = Run(
-            self.survey.loops[number],
+            loop,
             sys._getframe(1),
             self.files,
             most=self._cuts.get(number, MOST_STEPS if self._recording else sys.maxsize),
             deadline=min(time.monotonic() + self._seconds, self._deadline),
             recorded=recorded,
+            closely=closely,
             on_exit=self._leave,
         )
-        about: Message = {"called": []}
+        about: Message = {"called": [], "children": []}
         if recorded:
-            parent = self._open_runs[-1][1].get("id") if nested else None
-            about.update(id=len(self.runs), loop=number, parent=parent, own=self._own)
+            early = self._closely or (self._own and self._kept[key] <= _CLOSE_RUNS)
+            about.update(id=len(self.runs), loop=number, parent=around.get("id"), own=self._own)
+            about["left"] = _CLOSELY if early else _BRIEFLY
+            around.get("children", []).append(about["id"])
             self.runs.append((run, about))
+            # A loop in a function can be reached again by a call. One in the script cannot.
+            if self.keeps_starts or (
+                loop.definition is None and self._kept[key] == 1 and not around
+            ):
+                self.starts[about["id"]] = Checkpoint(loop, sys._getframe(1), self.files)
             for record in self._open_calls:
                 record.runs.append(about["id"])
         self._open_runs.append((run, about))
@@ -240,6 +264,8 @@ class Recorder:
         about = self._open_runs.pop(index)[1]
         if run.recorded and error and not isinstance(error, GeneratorExit):
             about["error"] = self.describe(error)
+        if run.recorded and about["parent"] is not None:
+            self.runs[about["parent"]][1]["left"] -= max(run.count, 4)
         if run.loop.id == self._reads:
             self.last_variables = run.variables()
         if len(self.latest) < _MOST_RUNS and not self._open_runs:

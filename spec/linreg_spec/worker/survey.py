@@ -83,6 +83,20 @@ class Loop:
     sites: list[Message] = field(default_factory=list)
     """The places in it whose values are noted, as they may be costs."""
 
+    @cached_property
+    def names(self) -> list[str]:
+        found = {(flow.variable(node) or "").partition(".")[0] for node in self.flow.nodes}
+        return sorted(found - {""})
+
+    @cached_property
+    def goes_by_rows(self) -> bool:
+        """Each pass steps by what is its own, such as a batch."""
+        looped = [step for step in self.steps if not step.name or self.flow.feeds_back(step)]
+        return any(
+            self.flow.counters() & self.flow.sources(step.value)[0] or not step.name
+            for step in looped
+        )
+
 
 class Survey:
     def __init__(self) -> None:
@@ -219,6 +233,7 @@ class Survey:
             "uses": [one.id for one in self.named(nodes) if one is not definition],
             "operations": sorted(flow.operations(nodes)),
             "constants": flow.constants(nodes),
+            "defaults": flow.constants(ast.walk(getattr(definition.node, "args", ast.Pass()))),
             "lengths": sorted({len(n.elts) for n in nodes if isinstance(n, ast.List)}),
             "attributes": sorted(flow.mentioned(n for n in nodes if isinstance(n, ast.Attribute))),
             "steps": any(map(within.is_a_step, within.changes)),
@@ -264,6 +279,8 @@ class Survey:
                 flow.added([*feeding, *(n for one in self.named(feeding) for n in one.nodes)])
             ),
             "indexed": bool(feeds & within.counters()),
+            "leftovers": bool(within.leftovers(looped) & feeds),
+            "branches": bool(within.conditional() & (feeds | stepped)),
             "operations": sorted(flow.operations(feeding)),
             "cycle": sorted(flow.operations(cycle)),
             "constants": flow.constants(feeding),

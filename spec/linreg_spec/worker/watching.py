@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import dis
 import inspect
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -15,14 +16,13 @@ from typing import Any
 
 import numpy as np
 
-from . import flow
 from .leaves import is_larger, leaves, same
 from .survey import Loop
 from .wire import Message
 
 FIRST_STEPS, MOST_STEPS = 8, 100_000
 # The data is looked for in the first snapshots alone.
-_WITH_DATA, _SMALL, _MOST_NUMBERS = 3, 512, 2_000_000
+_WITH_DATA, _SMALL, _BATCH, _MOST_NUMBERS = 3, 512, 8192, 2_000_000
 _MOST_NOTES = 6
 
 
@@ -64,7 +64,10 @@ def _global_names(code: Any) -> list[str]:
 
 
 class Run:
-    """One execution of a loop. It is cut short after `most` steps, or at the `deadline`."""
+    """One execution of a loop. It is cut short after `most` steps, or at the `deadline`.
+
+    Each of its first `closely` steps is seen, with room for a batch among the variables.
+    """
 
     def __init__(
         self,
@@ -75,6 +78,7 @@ class Run:
         most: int,
         deadline: float,
         recorded: bool,
+        closely: int,
         on_exit: Callable[[Run, BaseException | None], None],
     ) -> None:
         self.loop, self.recorded = loop, recorded
@@ -83,7 +87,8 @@ class Run:
         self.notes: dict[int, list[tuple[int, float]]] = {}
         self._frame: Any = frame
         self._files, self._most, self._deadline, self._on_exit = files, most, deadline, on_exit
-        self._due = set(range(FIRST_STEPS + 1)) if recorded else set()
+        self._due = set(range(max(FIRST_STEPS, closely) + 1)) if recorded else set()
+        self._later = _BATCH if closely else _SMALL
         self._wanted = [recorded] * len(loop.sites)
         self._latest: dict[str, Message] = {}
         self._budget = _MOST_NUMBERS
@@ -124,11 +129,10 @@ class Run:
         return value
 
     def variables(self, most: int = _SMALL) -> dict[str, Message]:
-        names = {flow.variable(node) or "" for node in self.loop.flow.nodes} - {""}
         local, spaces = self._frame.f_locals, self._frame.f_globals
         own = {
             name: (local if name in local else spaces)[name]
-            for name in sorted({name.partition(".")[0] for name in names})
+            for name in self.loop.names
             if name in local or name in spaces
         }
         values = {name: (name, value) for name, value in own.items()}
@@ -141,7 +145,7 @@ class Run:
         grown = {c.name for c in self.loop.steps if isinstance(c.statement, ast.Expr)}
         for path, (name, value) in values.items():
             found.update(leaves(value, path, name, most))
-            self.large |= most > _SMALL and is_larger(value, most)
+            self.large |= most > _BATCH and is_larger(value, most)
             if name in grown and isinstance(value, list) and value:
                 found.update(leaves(value[-1], f"{path}[-1]", name, most))
         return {path: leaf for path, leaf in found.items() if "values" in leaf}
@@ -149,7 +153,7 @@ class Run:
     def _snapshot(self, last: bool = False) -> None:
         """Only what changed since the one before."""
         early = len(self.snapshots) < _WITH_DATA
-        now = self.variables(_MOST_NUMBERS // 2 if early else _SMALL)
+        now = self.variables(_MOST_NUMBERS // 2 if early else self._later)
         changed = {}
         for path, leaf in now.items():
             affordable = leaf["values"].size <= max(self._budget, _SMALL)
@@ -166,3 +170,48 @@ def _enclosed(value: Any) -> Iterator[tuple[str, Any]]:
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
             with suppress(ValueError):
                 yield name, cell.cell_contents
+
+
+class Enough(BaseException):
+    pass
+
+
+class Glimpses:
+    """Stands in for each run of one loop, to take a few of its variables at the first steps."""
+
+    def __init__(self, loop: int, paths: list[str], most: int) -> None:
+        self.loop, self._paths, self._most = loop, paths, most
+        self.states: list[dict[str, Message]] = []
+        self.last: list[dict[str, Message]] = []
+
+    def __enter__(self) -> Glimpses:
+        return self
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        self.last = [] if error else [self._state(sys._getframe(1))]
+
+    def is_cut(self) -> bool:
+        self.states.append(self._state(sys._getframe(1)))
+        if len(self.states) >= self._most:
+            raise Enough
+        return False
+
+    def note(self, site: int, value: Any) -> Any:
+        return value
+
+    def _state(self, frame: FrameType) -> dict[str, Message]:
+        found, local = {}, frame.f_locals
+        for path in self._paths:
+            try:
+                found.update(
+                    leaves(eval(_compiled(path), frame.f_globals, local), path, "", _SMALL)
+                )
+            except Exception:
+                root = re.split(r"\W", path)[0]
+                found.update(leaves(local.get(root, frame.f_globals.get(root)), root, "", _SMALL))
+        return {path: found[path] for path in self._paths if "values" in found.get(path, ())}
+
+
+@cache
+def _compiled(path: str) -> Any:
+    return compile(path, "", "eval")

@@ -132,6 +132,20 @@ class Candidate:
     def with_integers(self, *names: str) -> "Candidate":
         return self.changed(dtypes={**self.subject.dtypes, **dict.fromkeys(names, "int64")})
 
+    @property
+    def takes_a_penalty(self) -> bool:
+        return self.subject.strength is not None
+
+    def at_strength(self, strength: float) -> "Candidate":
+        key = self.subject.strength
+        return self.changed(settings={**self.subject.settings, key: strength}) if key else self
+
+    def own(self, problem: Problem, **more: float) -> Ball:
+        """A formula's result, in its own units."""
+        return self._result(
+            self.subject.call(theta=problem.theta, X=problem.X, y=problem.y, **more)
+        )
+
     @contextmanager
     def may_refuse(self, *also: Trouble) -> Iterator[None]:
         """If it raises on purpose, the example says nothing."""

@@ -26,6 +26,7 @@ STRICT: dict[str, Sequence[str]] = {name: choices[:1] for name, choices in CHOIC
     "start": [listed.ZEROS, listed.CALLERS],
     "history": [listed.BOTH_ENDS, listed.NO_HISTORY],
     "scaling": ["none"],
+    "method": ["batch"],
 }
 
 
@@ -37,6 +38,8 @@ def describe(function: Function, conventions: Conventions) -> dict[str, str]:
         found["cost"] = conventions.cost.name
     if role in DESCENDING:
         found["gradient"] = conventions.gradient.name
+    if conventions.penalty:
+        found["penalty"] = str(conventions.penalty)
     if role == Role.ZSCORE:
         found["deviation"] = conventions.deviation
     if role in (Role.FIT, Role.SHOULD_STOP):

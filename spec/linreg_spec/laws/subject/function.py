@@ -157,6 +157,10 @@ class Function:
     flat: bool = False
     """Give it flat arrays, whatever shapes it is used to."""
     dtypes: Mapping[str, str] = field(default_factory=dict)
+    settings: Mapping[str, float] = field(default_factory=dict)
+    """The other numbers that it is given, such as a penalty or the size of a batch, by its own key."""
+    strength: str | None = None
+    """The key of the one that is its penalty, if that can be set."""
     log: list[Exchange] = field(default_factory=list)
     latest: list[Any] = field(default_factory=lambda: [None])
     memory: Memory | None = None
@@ -184,6 +188,7 @@ class Function:
 
     def call(self, **args: Any) -> Any:
         ask, given = partial(self._ask, args), (self.caller, *args, *args.values())
+        given += tuple(self.settings.values())
         reply, previous = self.memory.recall(ask, *given) if self.memory else ask()
         exchange = Exchange(self.role, args, reply, dtypes=self.dtypes, previous=previous)
         self.log.append(exchange)

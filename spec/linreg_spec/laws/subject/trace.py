@@ -1,7 +1,7 @@
 """One run of a loop, as a law sees it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -9,6 +9,10 @@ import numpy as np
 
 from linreg_spec.laws.subject.function import Error, Place
 from linreg_spec.methods.conventions import HALF_MEAN, MEAN, Scale
+from linreg_spec.methods.method import Method, Walk
+from linreg_spec.methods.momentum import HeavyBall
+from linreg_spec.methods.penalty import Penalty
+from linreg_spec.numerics.ball import Claim
 from linreg_spec.numerics.precision import FLOAT64, Array, Precision
 from linreg_spec.numerics.problem import Problem
 
@@ -24,6 +28,16 @@ class Costs:
     """The data that they are on, which may be held out from the training."""
     scale: Scale = HALF_MEAN
     decimals: int | None = None
+    penalty: Penalty | None = None
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """What a trainer built its columns from."""
+
+    features: Array
+    degree: int | None = None
+    """The one that it was asked for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +51,22 @@ class Descent:
     precision: Precision = FLOAT64
     whole: bool = False
     """θ is kept in integers."""
+    walk: Walk | None = None
+    """Its steps one by one, where it is not plain batch descent. A pass may then be an epoch."""
+    other: Method | None = None
+
+    def following(self, method: Method, walk: Walk) -> "Descent":
+        mine = {"rate": method.rate, "gradient": method.gradient, "problem": walk.problem}
+        return replace(self, walk=walk, other=method, **mine)  # type: ignore[arg-type]
+
+    @property
+    def method(self) -> Method:
+        return replace(self.other or Method(self.rate), gradient=self.gradient)
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """That each step of its walk is one of its method. Each part's law asks the same."""
+        return list(self.walk.claims(self.method)) if self.walk else []
 
     @property
     def alpha(self) -> Fraction:
@@ -47,10 +77,18 @@ class Descent:
     def has_gaps(self) -> bool:
         return not (np.isfinite(self.problem.X).all() and np.isfinite(self.problem.y).all())
 
+    @property
+    def has_a_limit(self) -> bool:
+        """Whether it is known just which rates diverge."""
+        return all(isinstance(part, HeavyBall) for part in self.method.parts)
+
     @cached_property
     def limit(self) -> float:
         """Of its rate, in its own units."""
-        return 2 / ((self.problem.L or 1e-300) * float(self.gradient.factor(self.problem.m)))
+        stretch = self.method.rule.stretch if isinstance(self.method.rule, HeavyBall) else 1
+        return (
+            2 * stretch / ((self.problem.L or 1e-300) * float(self.gradient.factor(self.problem.m)))
+        )
 
     @cached_property
     def pairs(self) -> list[tuple[int, Array, Array]]:
@@ -81,3 +119,4 @@ class Trace:
     """The program made it, on its own data."""
     reaches: frozenset[Place] = field(default_factory=frozenset)
     """The definition that holds the loop, and those that it calls."""
+    expansion: Expansion | None = None

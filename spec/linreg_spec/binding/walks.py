@@ -1,0 +1,247 @@
+"""Follow a watched run step by step, to find the method that takes its steps."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, islice, tee
+from operator import itemgetter
+
+import numpy as np
+
+from linreg_spec.binding import batches
+from linreg_spec.binding.batches import Moment, Picker
+from linreg_spec.binding.facts import Container, Leaves, Loop
+from linreg_spec.binding.hints import Hint, hint
+from linreg_spec.binding.program import PLAIN, Program
+from linreg_spec.binding.snapshots import Guess, Watched, variable
+from linreg_spec.methods.identifying import Constants
+from linreg_spec.methods.method import Walk
+from linreg_spec.methods.rows import Batch
+from linreg_spec.numerics.ball import Ball
+from linreg_spec.numerics.precision import Array
+from linreg_spec.numerics.problem import Problem
+
+_OPENING, _MOST_PARALLEL, _MOST_OTHERS, _MOST_RATES = 3, 8, 3, 8
+Way = tuple[Picker, list[Batch]]
+_ROOTS = {"sqrt", "Pow", "pow", "power", "square", "step"}
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The loop that steps, in each of its runs: the run's own loop, or one inside each epoch."""
+
+    runs: Sequence[Watched]
+    paths: Sequence[str]
+    nested: bool
+    moments: list[Moment]
+    thetas: dict[int, Array]
+
+
+@dataclass(frozen=True)
+class Retraced:
+    """A walk, with where its θ is found."""
+
+    walk: Walk
+    loop: int
+    paths: Sequence[str]
+    sizes: list[int]
+    order: list[int]
+
+
+class Walks:
+    def __init__(self, program: Program, watched: Watched, guesses: Sequence[Guess]) -> None:
+        """`guesses` come in the order in which their names bear them out."""
+        self._program, self._watched, self._guesses = program, watched, guesses
+        inner = [program.run(number) for number in watched.run.children]
+        stepping = [run for run in inner if run.count and program.loops[run.loop].feedback]
+        self._known: dict[object, list[Steps]] = {}
+        self._ways: dict[object, list[Way]] = {}
+        self._found = self._ranked()
+        self._inner = [
+            Watched(run, program.loops[run.loop])
+            for run in stepping
+            if run.loop == stepping[0].loop
+        ]
+
+    @cached_property
+    def constants(self) -> Constants:
+        runs = [self._watched, *self._inner[:1]]
+        callees = self._program.family({n for one in runs for n in one.loop.fed_by})
+        named = {
+            (leaf.name, float(value))
+            for one in runs
+            for path, leaf in one.first.items()
+            if one.feeds(path) and variable(path) not in one.loop.fresh
+            if leaf.size == 1 or (leaf.size == 2 and leaf.kind == Container.TUPLE)
+            if not (one.is_stepped(path) and one.moves(path))
+            for value in leaf.numbers.flat
+        }
+        settings = [abs(value) for _, value in sorted(named)]
+        settings += [value for one in callees for value in one.defaults if value not in settings]
+        written = [c for one in (*(run.loop for run in runs), *callees) for c in one.constants]
+        settings, written = (
+            [c for c in listed if 0 < c < np.inf] for listed in (settings, written)
+        )
+        said = {abs(value) for name, value in named if hint(name) == Hint.RATE}
+        rates = sorted(
+            dict.fromkeys([*settings, *written]), key=lambda c: (c not in said, c in (0.5, 1, 2), c)
+        )
+        operations = self._program.operations(callees).union(*(run.loop.operations for run in runs))
+        return Constants(rates[:_MOST_RATES], settings, written, bool(operations & _ROOTS))
+
+    def likeliest(self) -> Iterator[tuple[Guess, Walk]]:
+        """Those whose first move is along the gradient, and then those that come nearest."""
+        self._found, mine = tee(self._found)
+        return mine
+
+    def retraced(self) -> Iterator[Retraced]:
+        """Under the likeliest guess, each way to pick rows: a slip may have picked the wrong ones."""
+        for guess in [guess for guess, _ in islice(self.likeliest(), 1)]:
+            for _, _, index, picker in sorted(self._opened(guess), key=itemgetter(2, 0)):
+                steps, walk = self._steps(guess)[index], self._walk(guess, index, picker)
+                if walk and len({one.rows.tobytes() for one in walk.batches}) > (
+                    len(walk.batches[0].rows) < walk.problem.m
+                ):
+                    sizes = [steps.runs[0].size(path) for path in steps.paths]
+                    yield Retraced(walk, steps.runs[0].loop.id, steps.paths, sizes, guess.order)
+
+    def _ranked(self) -> Iterator[tuple[Guess, Walk]]:
+        others, left = [], _MOST_PARALLEL
+        for guess in self._guesses:
+            for angle, parallel, index, picker in sorted(self._opened(guess), key=itemgetter(0)):
+                if not (parallel and left):
+                    others.append((angle, guess, index, picker))
+                elif walk := self._walk(guess, index, picker):
+                    left -= 1
+                    yield guess, walk
+        # A penalty turns the first move aside. The names then count for something.
+        for _, guess, *way in others[:1] + sorted(others[1:], key=itemgetter(0))[:_MOST_OTHERS]:
+            if walk := self._walk(guess, *way):
+                yield guess, walk
+
+    def _opened(self, guess: Guess) -> Iterator[tuple[float, bool, int, Picker]]:
+        """Each way to pick its rows, with how far the first moves are from their gradients."""
+        for index, steps in enumerate(self._steps(guess)):
+            problem, thetas = self._problem(guess, steps), steps.thetas
+            noise = 1e3 * self._watched.precision(guess).u
+            for picker, listed in self._pickers(guess, steps, problem):
+                angles = [_angle(problem, one, thetas) for one in listed[:_OPENING]]
+                yield sum(angles), angles[0] < noise, index, picker
+
+    def _pickers(self, guess: Guess, steps: Steps, problem: Problem) -> list[Way]:
+        key = id(steps), id(guess.pool), guess.target, frozenset(guess.columns)
+        if key not in self._ways:
+            # Two ways to pick may part only in a later epoch.
+            first, found = steps.moments[:_OPENING] + steps.moments[_OPENING:][-2:], {}
+            # What is left over from an inner loop is one of its batches, and not the step's own.
+            loop, ways = steps.runs[0].loop, batches.pickers(problem, first, self.constants.all)
+            for picker in islice(ways, 1 if loop.leftovers or not self._may_pick(loop) else None):
+                if listed := batches.batches(picker, first, problem.m):
+                    rows = b"|".join(one.rows.tobytes() + one.targets.tobytes() for one in listed)
+                    found.setdefault(rows, (picker, listed))
+            self._ways[key] = list(found.values())
+        return self._ways[key]
+
+    def _may_pick(self, loop: Loop) -> bool:
+        callees = self._program.family(loop.fed_by)
+        return (
+            loop.indexed
+            or any("Subscript" in one.operations for one in (loop, *callees))
+            or not loop.operations <= PLAIN
+        )
+
+    def _problem(self, guess: Guess, steps: Steps) -> Problem:
+        return self._watched.problem(guess, steps.thetas[0])
+
+    def _steps(self, guess: Guess) -> list[Steps]:
+        if (key := (guess.paths, tuple(guess.order))) not in self._known:
+            options = [self._of([self._watched], guess.paths, guess, False)]
+            if paths := self._inner_paths(guess):
+                options.insert(0, self._of(self._inner, paths, guess, True))
+            self._known[key] = [s for s in options if s and s.moments[1:] and not s.moments[0].step]
+        return self._known[key]
+
+    def _inner_paths(self, guess: Guess) -> list[str]:
+        """The inner loop may have other names for θ. It goes from one epoch's θ to the next."""
+        outer = self._watched
+        if not self._inner:
+            return []
+        inner, states = self._inner[0], (outer.first, outer.states.get(1, outer.last))
+
+        def same(path: str, other: str) -> bool:
+            pairs = zip(states, (inner.first, inner.last), strict=True)
+            return all(np.array_equal(a[path].numbers, b[other].numbers) for a, b in pairs)
+
+        found = [
+            next(
+                (one for one in (path, *inner.first) if one in inner.first and same(path, one)), ""
+            )
+            for path in guess.paths
+        ]
+        return found if all(found) and len(set(found)) == len(found) else []
+
+    def _of(
+        self, runs: Sequence[Watched], paths: Sequence[str], guess: Guess, nested: bool
+    ) -> Steps | None:
+        largest = float(np.finfo(self._watched.precision(guess).dtype).max) ** 0.2
+        starts = accumulate((one.run.count for one in runs), initial=0)
+        moments, thetas, ended = [], dict[int, Array](), None
+        for epoch, (one, start) in enumerate(zip(runs, starts, strict=False)):
+            if not all(path in one.first for path in paths):
+                return None
+            seen, last = one.thetas(paths)
+            if nested and not one.run.error:
+                seen.setdefault(one.run.count, last)
+            if ended is not None and not np.array_equal(seen[0], ended, equal_nan=True):
+                return None
+            ended = last
+            usable = {
+                k: theta[guess.order]
+                for k, theta in seen.items()
+                if theta.size == len(guess.columns) and np.all(abs(theta) < largest)
+            }
+            for k in (k for k in usable if k + 1 in usable):
+                states: tuple[Leaves, Leaves] = one.states[k], one.states.get(k + 1, one.last)
+                time = (epoch, k) if nested else (k, 0)
+                moments.append(Moment(start + k, *time, k, states))
+                thetas |= {start + k: usable[k], start + k + 1: usable[k + 1]}
+        return Steps(runs, paths, nested, moments, thetas)
+
+    def _walk(self, guess: Guess, index: int, picker: Picker) -> Walk | None:
+        steps = self._steps(guess)[index]
+        problem = self._problem(guess, steps)
+        if not (listed := batches.batches(picker, steps.moments, problem.m)):
+            return None
+        if len(listed[0].rows) < problem.m:
+            listed = batches.told_apart(listed, problem)
+            used = np.unique(np.concatenate([one.rows for one in listed]))
+            if (kept := self._training_rows(used, len(listed[0].rows), problem.m)) is not None:
+                place = np.searchsorted(kept, np.arange(problem.m))
+                listed = [replace(b, rows=place[b.rows], targets=place[b.targets]) for b in listed]
+                problem = problem.rows(kept.tolist())
+        whole = [one.run for one in steps.runs if not (one.run.cut or one.run.error)]
+        return Walk(
+            problem,
+            listed,
+            {step: Ball(theta) for step, theta in steps.thetas.items()},
+            self._watched.precision(guess),
+            [run.count for run in whole if steps.nested],
+        )
+
+    def _training_rows(self, used: Array, size: int, m: int) -> Array | None:
+        """It may be given all the rows, with the indices or the count of those to train on."""
+        watched = self._watched
+        for leaf in (leaf for p, leaf in watched.first.items() if leaf.whole and watched.feeds(p)):
+            rows = np.unique(leaf.numbers).astype(int)
+            rows = np.arange(rows[0]) if leaf.size == 1 and rows[0] == len(used) else rows
+            if size < len(rows) < 0.95 * m and np.isin(used, rows).all() and rows.max() < m:
+                return rows
+        return None
+
+
+def _angle(problem: Problem, batch: Batch, thetas: dict[int, Array]) -> float:
+    """Its sine squared: from the gradient, or from its signs, where an adaptive rule first goes."""
+    X, theta = problem.X[batch.rows], thetas[batch.step]
+    slope, move = (X @ theta - problem.y[batch.targets]) @ X, theta - thetas[batch.step + 1]
+    along, signs = (1 - (move @ d) ** 2 / (d @ d) / (move @ move) for d in (slope, np.sign(slope)))
+    return min(1.0, abs(along), signs * (signs > 1e-6))

@@ -1,0 +1,96 @@
+"""A proven fix settles where the fault lies, and that the rest of the file is right."""
+
+from dataclasses import replace
+
+from linreg_spec.checking.findings import Findings
+from linreg_spec.checking.mending import Mended
+from linreg_spec.laws import runs
+from linreg_spec.laws.law import MUST
+from linreg_spec.laws.subject.function import Place
+from linreg_spec.laws.subject.roles import Role
+from linreg_spec.results import (
+    Change,
+    Diagnosis,
+    Failure,
+    LawResult,
+    Outcome,
+    Part,
+    Report,
+    Span,
+    Standing,
+)
+
+_A_SLIP = "a slip keeps its steps from being those of gradient descent"
+
+
+def settle(report: Report, found: Findings, mended: Mended) -> None:
+    """Before the verdict is reached again."""
+    report.fix = mended.changes
+    found.binding.coverage.settle()
+    for later in mended.reports:
+        _add_hidden(report, later)
+    failures = [failure for _, failure in report.failures("error")]
+    if not failures:
+        failures = [Failure(Role.FIT, "the loop", "", Diagnosis(_A_SLIP), {}, {})]
+        _failed(
+            report, LawResult(runs.takes_true_steps.id, MUST, Outcome.FAILED, failures=failures)
+        )
+    holders = [(_holder(found, change), change) for change in mended.changes]
+    for failure in failures:
+        own = [one for one in holders if one[0] == failure.function]
+        if not own and len(failures) == 1:
+            own = holders
+        for name, change in own[:1] if not failure.error else ():
+            failure.function, failure.place = name or failure.function, change.place
+
+
+def parts(report: Report, found: Findings, mended: Mended) -> list[Part]:
+    """Those of the mended file. Each is right, but for the smallest that holds each change."""
+    as_written = {(one.name, tuple(one.roles)): one for one in report.parts}
+    listed = [
+        replace(one, span=as_written.get((one.name, tuple(one.roles)), one).span)
+        for one in mended.last.parts
+    ]
+    for change in mended.changes:
+        holding = [one for one in listed if one.span and _holds(one.span, change)]
+        holding.sort(key=lambda one: one.span.last_line - one.span.line if one.span else 0)
+        for part in (holding or [one for one in listed if Role.FIT in one.roles] or listed)[:1]:
+            before = as_written.get((part.name, tuple(part.roles)))
+            said = before.reason if before and before.standing == Standing.WRONG else ""
+            part.standing, part.reason = Standing.WRONG, said or f"it has a slip at {change.place}"
+    return listed
+
+
+def _holds(span: Span, change: Change) -> bool:
+    return span.cell == change.cell and span.line <= change.line <= span.last_line + (
+        not change.before
+    )
+
+
+def _holder(found: Findings, change: Change) -> str:
+    """The name of the innermost definition around it."""
+    assert found.target
+    file = str(found.target.path)
+    around = [
+        one
+        for one in found.facts.definitions
+        if one.file == file and (span := found.span(Place(file, one.line))) and _holds(span, change)
+    ]
+    return max(around, key=lambda one: one.line).name if around else ""
+
+
+def _add_hidden(report: Report, later: Report) -> None:
+    """The failures that showed only once another fault was mended."""
+    known = {failure.diagnosis.summary for _, failure in report.failures("error")}
+    for law, failure in later.failures("error"):
+        if failure.diagnosis.summary not in known and (failure.diagnosis.mistake or failure.error):
+            _failed(report, replace(law, failures=[failure]))
+
+
+def _failed(report: Report, law: LawResult) -> None:
+    law.severity = "error"
+    for index, other in enumerate(report.laws):
+        if other.id == law.id:
+            report.laws[index] = replace(law, failures=[*other.failures, *law.failures])
+            return
+    report.laws.append(law)

@@ -1,0 +1,241 @@
+"""Find a fix, and prove it: the mended file must pass the whole check, on fresh examples."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import Protocol
+
+from linreg_spec.binding.channel import Broken
+from linreg_spec.binding.descents import Recogniser
+from linreg_spec.binding.plan import Plan, plan_of
+from linreg_spec.binding.predictions import Predicting
+from linreg_spec.binding.program import PLAIN, Program
+from linreg_spec.binding.target import Target
+from linreg_spec.checking.findings import Examined
+from linreg_spec.diagnosis import slips
+from linreg_spec.diagnosis.code import Code
+from linreg_spec.diagnosis.drafting import Manuscript
+from linreg_spec.diagnosis.fixing import MOST_EDITS, Fixer, Tries
+from linreg_spec.diagnosis.goals import CostGoal, Goal, LawGoal, MethodGoal, Rerun, StepsGoal
+from linreg_spec.laws import formulas
+from linreg_spec.laws.law import MUST, Property
+from linreg_spec.laws.subject.function import Function
+from linreg_spec.laws.subject.roles import Role
+from linreg_spec.numerics.problem import Example
+from linreg_spec.results import Change, Outcome, Report, Verdict
+
+_MOST_TRIES, _MOST_PROOFS, _MOST_GOALS, _MOST_SPELLINGS = 4000, 6, 3, 3
+# A slip may bring these in. To take out any other would be to change the author's method.
+_ARITHMETIC = PLAIN | {"square", "Pow", "power", "BitXor", "Mod", "median"}
+
+
+class Examiner(Protocol):
+    def examining(self, target: Target) -> AbstractContextManager[Examined]: ...
+
+
+@dataclass(frozen=True)
+class Mended:
+    changes: list[Change]
+    last: Report
+    reports: list[Report]
+    """Of the file on the way, with some of its faults mended."""
+
+
+class Mender:
+    def __init__(self, examiner: Examiner, first: Examined) -> None:
+        self._examiner, self._first = examiner, first
+        self._tries, self._proofs = Tries(_MOST_TRIES), _MOST_PROOFS
+
+    def mended(self) -> Mended | None:
+        target = self._first.found.target
+        assert target
+        with suppress(Broken, SyntaxError, RecursionError):
+            return self._mend(self._first, Manuscript.of(target))
+        return None
+
+    def _mend(self, examined: Examined, manuscript: Manuscript) -> Mended | None:
+        for draft in self._drafts(examined, manuscript):
+            if not (target := draft.target()):
+                continue
+            self._proofs -= 1
+            import os
+
+            os.environ.get("DBG") and print(
+                "PROOF", self._tries.left, [(c.after) for c in draft.changes()], flush=True
+            )
+            with suppress(Broken), self._examiner.examining(target) as after:
+                if after.report.conforms and self._keeps_its_method(after):
+                    return Mended(draft.changes(), after.report, [])
+                if _has_gained(examined, after) and (rest := self._mend(after, draft)):
+                    return replace(rest, reports=[after.report, *rest.reports])
+            if self._proofs <= 0:
+                break
+        return None
+
+    def _drafts(self, examined: Examined, manuscript: Manuscript) -> Iterator[Manuscript]:
+        most, code = MOST_EDITS - len(manuscript.reasons), Code(manuscript.text)
+        if most <= 0 or self._proofs <= 0:
+            return
+        spellings = (
+            slips.misspellings(code, lines)
+            if (lines := _raising(examined, manuscript.file))
+            else ()
+        )
+        for edit in sorted(spellings, key=lambda one: one.cost)[:_MOST_SPELLINGS]:
+            yield manuscript.edited(slice(None), edit)
+        goals = list(islice(_goals(examined), _MOST_GOALS))
+        import os
+
+        os.environ.get("DBG") and print("GOALS", [type(g).__name__ for g in goals], flush=True)
+        for draft in Fixer(manuscript.file, code, self._tries).drafts(goals, most):
+            yield manuscript.with_draft(draft)
+
+    def _keeps_its_method(self, after: Examined) -> bool:
+        """Its steps are still made of all that they were, but for plain arithmetic."""
+        before = self._first
+        raised = _raising(before, None)
+        if not _roles(before) <= _roles(after) or not _parts(before) <= _parts(after):
+            return False
+        operations = [_operations(one.watched) - _ARITHMETIC for one in (before, after)]
+        return bool(raised or operations[0] <= operations[1]) and _settings(before) <= _feeding(
+            after
+        )
+
+
+def _goals(examined: Examined) -> Iterator[Goal]:
+    program, binding, runner = examined.watched, examined.found.binding, examined.found.runner
+    faults = [one for one in runner.faults if one.law.level == MUST and not one.is_fatal]
+    failing = [(one.function, one.law.check, one.example) for one in faults[:2]]
+    for function, check, example in failing:
+        yield from _of_function(program, function, check, example)
+    for one in runner.own_runs.failed if not faults else ():
+        if one.run is not None and one.in_costs and one.trace.descent:
+            sites = (
+                s for s in program.run(one.run).sites if s.line == one.trace.costs[0].place.line
+            )
+            with suppress(LookupError):
+                rerun = Rerun(program, one.run)
+                if (again := rerun.recogniser.exact) and again.trace.descent:
+                    yield CostGoal(rerun, again.trace.descent, next(sites).name)
+        elif one.run is not None:
+            yield from _of_run(program, one.run)
+    if not faults and not runner.own_runs.failed:
+        for run in list(dict.fromkeys(binding.doubted_runs))[:2]:
+            yield from _of_run(program, run)
+        for function in binding.doubted:
+            yield from _of_function(program, function, formulas.is_right, None)
+
+
+def _of_run(program: Program, number: int) -> Iterator[Goal]:
+    with suppress(LookupError):
+        rerun = Rerun(program, number)
+        if not rerun.recogniser.exact:
+            reading = rerun.recogniser.reading
+            is_other = bool(reading.trace.descent and reading.trace.descent.walk)
+            goals: list[Goal] = (
+                [MethodGoal(rerun)] if is_other or rerun.recogniser.has_other_means else []
+            )
+            yield from [*goals, StepsGoal(rerun)] if is_other else [StepsGoal(rerun), *goals]
+
+
+def _of_function(
+    program: Program, function: Function, check: Property, example: Example | None
+) -> Iterator[Goal]:
+    if isinstance(function.caller, Predicting):
+        own = [one for one in program.definitions if one.place in (function.reaches or ())]
+        yield LawGoal(function, check, example, own)
+    if not isinstance(function.caller, Plan) or function.conventions.penalty:
+        return
+    record = plan_of(function).record
+    steps = [
+        goal for run in record.runs[: function.role == Role.FIT] for goal in _of_run(program, run)
+    ]
+    family = program.family({record.definition, *record.called})
+    owner = program.definitions[record.definition].owner
+    more = [
+        d
+        for d in program.definitions
+        if owner
+        and d.owner == owner
+        and (
+            d.short_name == "__init__"
+            or d.place == function.place
+            or (function.predicts and "predict" in d.short_name)
+        )
+    ]
+    definitions = program.family(one.id for one in chain(family, more))
+    yield from steps
+    if not steps:
+        loops = [
+            program.loops[program.run(run).loop] for run in record.runs[: function.role == Role.FIT]
+        ]
+        feeding = {number for loop in loops for number in loop.fed_by}
+        # A helper that its right steps are made of may also give the cost.
+        suspects = sorted(definitions, key=lambda one: one.id not in feeding)
+        yield LawGoal(
+            function, check, example, suspects, frozenset().union(*(loop.feeds for loop in loops))
+        )
+
+
+def _raising(examined: Examined, file: str | None) -> set[int]:
+    """The lines at which the author's code raised."""
+    found = examined.found
+    errors = [one.error for one in found.runner.faults] + [
+        one.trace.error for one in found.binding.runs
+    ]
+    places = [(one.place.file, one.place.line) for one in errors if one and one.place]
+    faults = [one.fault for one in found.facts.stumbles if one.fault.exception in _OF_NAMES]
+    places += [place for fault in faults for place in fault.stack[-1:]]
+    return {line for path, line in places if file in (None, path)}
+
+
+_OF_NAMES = ("NameError", "AttributeError", "TypeError")
+
+
+def _has_gained(before: Examined, after: Examined) -> bool:
+    def standing(one: Examined) -> tuple[int, set[str]]:
+        failures = {failure.diagnosis.summary for _, failure in one.report.failures("error")}
+        return one.report.counts[Outcome.PASSED], failures or {one.report.summary}
+
+    (passed, failures), (passed_now, failures_now) = standing(before), standing(after)
+    return not after.report.conforms and passed_now >= passed and failures != failures_now
+
+
+def _roles(examined: Examined) -> set[tuple[str, bool]]:
+    """A fix must not pass by putting something out of the checker's sight."""
+    bound = examined.report.bindings if examined.report.verdict != Verdict.NOT_CHECKED else []
+    return {("", True) for one in bound if one.role in (Role.FIT, "run")} | {
+        (one.function, False) for one in bound if one.role == Role.COST
+    }
+
+
+def _parts(examined: Examined) -> set[str]:
+    descents = (one.trace.descent for one in examined.found.binding.runs)
+    return {part.name for one in descents if one for part in one.method.parts} - {"stochastic"}
+
+
+def _operations(program: Program) -> frozenset[str]:
+    feeding = program.family(number for loop in program.loops for number in loop.fed_by)
+    return program.operations(feeding).union(*(loop.operations for loop in program.loops))
+
+
+def _feeding(examined: Examined) -> set[str]:
+    program = examined.watched
+    callees = program.family(number for loop in program.loops for number in loop.fed_by)
+    names = {name.rpartition(".")[2] for loop in program.loops for name in loop.feeds}
+    return names.union(*(one.attributes for one in callees))
+
+
+def _settings(examined: Examined) -> set[str]:
+    """The variables that hold a number of the method, such as a second rate or a penalty."""
+    program, binding = examined.watched, examined.found.binding
+    numbers = {*binding.doubted_runs, *(one.run for one in binding.runs if one.run is not None)}
+    held = (
+        leaf
+        for number in numbers
+        for leaf in Recogniser(program, program.run(number)).watched.held.values()
+    )
+    return {leaf.name for leaf in held if leaf.number % 1 or "batch" in leaf.name} & _feeding(
+        examined
+    )

@@ -1,0 +1,135 @@
+"""A stretch of the author's text with its syntax, for making small changes to it in place."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+_BINDS = {
+    ast.Add: 1,
+    ast.Sub: 1,
+    ast.Mult: 2,
+    ast.Div: 2,
+    ast.MatMult: 2,
+    ast.FloorDiv: 2,
+    ast.Mod: 2,
+}
+SUM, PRODUCT, SIGN, POWER, ATOM = 1, 2, 3, 4, 5
+
+
+@dataclass(frozen=True)
+class Edit:
+    text: str
+    """All of the stretch, with the change made."""
+    reason: str
+    cost: float
+    """The less, the more natural a slip it mends."""
+
+
+def binding(node: ast.AST) -> int:
+    """How tightly an expression holds together."""
+    if isinstance(node, ast.BinOp):
+        return POWER if isinstance(node.op, ast.Pow) else _BINDS.get(type(node.op), 0)
+    if isinstance(node, ast.UnaryOp):
+        return SIGN
+    loose = (ast.Compare, ast.BoolOp, ast.IfExp, ast.Lambda, ast.Tuple, ast.NamedExpr)
+    return 0 if isinstance(node, loose) else ATOM
+
+
+class Code:
+    def __init__(self, text: str) -> None:
+        """Raises `SyntaxError`. The text is whole lines, and may be indented."""
+        self.text, self.lines = text, re.findall(r".*\n|.+", text)
+        indented = bool(re.match(r"(\s*(#.*)?\n)*[ \t]", text))
+        tree: Any = ast.parse("if 1:\n" * indented + text)
+        self.body: list[ast.stmt] = (
+            ast.increment_lineno(tree.body[0], -1).body if indented else tree.body
+        )
+        self.root = ast.Module(self.body, [])
+        self._starts = [0, *accumulate(map(len, self.lines))]
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        return {child: node for node in ast.walk(self.root) for child in ast.iter_child_nodes(node)}
+
+    def span(self, node: Any) -> tuple[int, int]:
+        def offset(line: int, column: int) -> int:
+            return self._starts[line - 1] + len(self.lines[line - 1].encode()[:column].decode())
+
+        return offset(node.lineno, node.col_offset), offset(node.end_lineno, node.end_col_offset)
+
+    def of(self, node: ast.AST, least: int = 0) -> str:
+        """Its text, in parentheses if it binds less tightly than `least`."""
+        text = self.text[slice(*self.span(node))]
+        return f"({text})" if binding(node) < least else text
+
+    def with_parentheses(self, node: ast.AST) -> tuple[int, int]:
+        """Its span, with any pair that only groups it."""
+        (start, end), parent = self.span(node), self.parents.get(node)
+        before, after = self.text[:start].rstrip(), self.text[end:].lstrip()
+        is_argument = isinstance(parent, ast.Call) and node is not parent.func
+        if before.endswith("(") and after.startswith(")") and not is_argument:
+            return len(before) - 1, len(self.text) - len(after) + 1
+        return start, end
+
+    def replaced(self, node: ast.AST, text: str, binds: int = ATOM) -> str:
+        """All the text, with an expression that `binds` so tightly in the node's place."""
+        start, end = self.span(node)
+        if binds < self._needed(node) and self.with_parentheses(node) == (start, end):
+            text = f"({text})"
+        return self.text[:start] + text + self.text[end:]
+
+    def spliced(self, start: int, end: int, text: str) -> str:
+        return self.text[:start] + text + self.text[end:]
+
+    def _needed(self, node: ast.AST) -> int:
+        parent = self.parents[node]
+        if isinstance(parent, ast.BinOp):
+            return binding(parent) + (node is parent.right or isinstance(parent.op, ast.Pow))
+        if isinstance(parent, ast.UnaryOp):
+            return PRODUCT
+        holder = getattr(parent, "func", None) or getattr(parent, "value", None)
+        return ATOM * (
+            isinstance(parent, (ast.Attribute, ast.Subscript, ast.Call)) and node is holder
+        )
+
+    def between(self, left: ast.AST, right: ast.AST) -> tuple[int, int]:
+        """The span of the operator between two nodes."""
+        start, end = self.span(left)[1], self.span(right)[0]
+        found = re.search(
+            r"[-+*/@^%<>=!]+", re.sub(r"#.*", lambda m: " " * len(m[0]), self.text[start:end])
+        )
+        return (start + found.start(), start + found.end()) if found else (start, start)
+
+    def rows(self, statement: Any) -> slice:
+        return slice(statement.lineno - 1, statement.end_lineno)
+
+    def indent(self, statement: ast.stmt) -> str:
+        return self.lines[statement.lineno - 1][: statement.col_offset]
+
+    def stands_alone(self, statement: ast.stmt) -> bool:
+        """Nothing else shares its lines."""
+        rest = self.text[self.span(statement)[1] :].partition("\n")[0].strip(" \t;")
+        return not self.indent(statement).strip() and rest[:1] in ("", "#")
+
+    def inserted(self, text: str, row: int, indent: str, without: ast.stmt | None = None) -> str:
+        """With a statement before a row, and perhaps without another."""
+        lines = [*self.lines, ""]
+        if without:
+            lines[self.rows(without)] = [""] * len(lines[self.rows(without)])
+        lines[row] = "".join(indent + line + "\n" for line in text.splitlines()) + lines[row]
+        return "".join(lines)
+
+    def moved(self, statement: ast.stmt, row: int, indent: str) -> str:
+        own = self.indent(statement)
+        text = "".join(line.removeprefix(own) for line in self.lines[self.rows(statement)])
+        return self.inserted(text, row, indent, statement)
+
+    def blocks(self) -> Iterator[tuple[ast.AST, list[ast.stmt]]]:
+        for node in ast.walk(self.root):
+            for name in ("body", "orelse"):
+                if isinstance(block := getattr(node, name, None), list) and block:
+                    yield node, block

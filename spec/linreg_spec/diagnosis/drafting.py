@@ -1,0 +1,99 @@
+"""The author's file with edits made to it: as a target to check, and as changes to show."""
+
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+
+from linreg_spec.binding.source import Reading, Source, parses, readings
+from linreg_spec.binding.target import Target
+from linreg_spec.diagnosis.code import Edit
+from linreg_spec.diagnosis.fixing import Draft
+from linreg_spec.results import Change
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    """All its cells end to end, each as the Python 3 that was run, with the worker's line numbers."""
+
+    original: Target
+    first: tuple[str, ...]
+    lines: tuple[str, ...]
+    reasons: tuple[tuple[frozenset[str], str], ...] = ()
+    """Each edit's, with the lines that it took out or put in."""
+
+    @staticmethod
+    def of(target: Target) -> "Manuscript":
+        lines = [line for cell in target.sources[str(target.path)].cells for line in _as_run(cell)]
+        return Manuscript(target, tuple(lines), tuple(lines))
+
+    @property
+    def file(self) -> str:
+        return str(self.original.path)
+
+    @property
+    def text(self) -> str:
+        return "".join(self.lines)
+
+    def edited(self, rows: slice, edit: Edit) -> "Manuscript":
+        lines, new = list(self.lines), [line + "\n" for line in edit.text.split("\n")[:-1]]
+        touched = frozenset(lines[rows]) ^ frozenset(new)
+        lines[rows] = new
+        return replace(self, lines=tuple(lines), reasons=(*self.reasons, (touched, edit.reason)))
+
+    def with_draft(self, draft: Draft) -> "Manuscript":
+        mended = self
+        # From the end, so that the rows of those still to be changed stay where they are.
+        for unit, edit in sorted(draft.edits, key=lambda one: -one[0].rows.start):
+            rows = slice(unit.rows.start, unit.rows.start + unit.text.count("\n"))
+            mended = mended.edited(rows, edit)
+        return mended
+
+    def changes(self) -> list[Change]:
+        """Empty if it changes a line that is not the author's as it stands, such as a magic."""
+        source, found = self.original.sources[self.file], []
+        own = [line for cell in source.cells for line in cell[0].text.split("\n")]
+        matcher = SequenceMatcher(None, self.first, self.lines, autojunk=False)
+        for tag, a, b, c, d in (one for one in matcher.get_opcodes() if one[0] != "equal"):
+            before, after = own[a:b], [line.removesuffix("\n") for line in self.lines[c:d]]
+            if [line.expandtabs(8).rstrip() for line in before] != [
+                line.expandtabs(8).rstrip() for line in self.first[a:b]
+            ]:
+                return []
+            if any(line.startswith("\t") for line in own[max(a - 1, 0) : b + 1]):
+                after = [_with_tabs(line) for line in after]
+            touched = {*self.first[a:b], *self.lines[c:d]}
+            reasons = [reason for lines, reason in self.reasons if lines & touched]
+            # What is put in at the end of a block belongs to the cell of the line above.
+            above = tag == "insert" and a > 0 and (after[0][:1].isspace() or a == len(own))
+            cell, line = source.cell_and_line(a + 1 - above)
+            if b > a and source.cell_and_line(b)[0] != cell:
+                return []
+            place = f"{f'cell {cell}, ' * bool(cell)}line {line + above}"
+            reason = ", and ".join(dict.fromkeys(reasons or [self.reasons[-1][1]]))
+            found.append(Change(place, cell, line + above, before, after, reason))
+        return found
+
+    def target(self) -> Target | None:
+        """With just those changes made to the author's own text."""
+        source, changes = self.original.sources[self.file], self.changes()
+        cells = list(source.cells)
+        for change in changes[::-1]:
+            index = (change.cell or 1) - 1
+            lines = cells[index][0].text.split("\n")
+            lines[change.line - 1 : change.line - 1 + len(change.before)] = change.after
+            cells[index] = readings("\n".join(lines))
+        sources = {
+            **self.original.sources,
+            self.file: Source(cells, source.notebook, source.python_2),
+        }
+        return replace(self.original, sources=sources) if changes else None
+
+
+def _with_tabs(line: str) -> str:
+    indent = len(line) - len(line.lstrip(" "))
+    return "\t" * (indent // 8) + line[indent // 8 * 8 :]
+
+
+def _as_run(cell: list[Reading]) -> list[str]:
+    count = cell[0].text.count("\n") + 1
+    text = next((reading.text for reading in cell if parses(reading.text)), "")
+    return [line + "\n" for line in [*text.split("\n"), *[""] * count][:count]]

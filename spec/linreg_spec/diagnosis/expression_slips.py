@@ -1,0 +1,254 @@
+"""The small changes to an expression that would mend a slip of the hand."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import combinations
+
+from linreg_spec.diagnosis.code import ATOM, POWER, PRODUCT, SIGN, SUM, Code, Edit, binding
+
+_OPERATORS = {
+    "+": "- *",
+    "-": "+ *",
+    "*": "/ @ ** + -",
+    "/": "* -",
+    "//": "/",
+    "%": "/",
+    "@": "*",
+    "**": "*",
+    "^": "**",
+}
+_COMPARISONS = {"<": "> <=", ">": "< >=", "<=": "< >=", ">=": "> <=", "==": "!=", "!=": "=="}
+_ALIKE = [
+    ("sum", "mean"),
+    ("mean", "median"),
+    ("mean", "std"),
+    ("std", "var"),
+    ("min", "max"),
+    ("multiply", "dot"),
+    ("add", "subtract"),
+    ("square", "sqrt"),
+    ("square", "abs"),
+    ("sign", "abs"),
+    ("zeros", "ones"),
+    ("size", "len"),
+]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What else might have been meant."""
+
+    names: Sequence[str]
+    idle: frozenset[str]
+    """The variables that nothing reads."""
+    phrases: Sequence[tuple[str, int]]
+    """Short expressions that the code uses elsewhere, each with how tightly it binds."""
+    numpy: str | None
+
+
+def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
+    yield from _another_variable(code, node, words)
+    if isinstance(getattr(node, "ctx", None), ast.Store):
+        return
+    yield from _operators(code, node, words)
+    yield from _parentheses(code, node)
+    yield from _counts(code, node, words)
+    yield from _orders(code, node)
+    yield from _too_much(code, node)
+    if not isinstance(node, (ast.Tuple, ast.List, ast.Slice, ast.Compare, ast.Starred)):
+        yield from _left_out(code, node, words)
+
+
+def is_variable(node: ast.AST) -> bool:
+    return isinstance(node, ast.Name) or (
+        isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self"
+    )
+
+
+def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
+    own, stored = code.of(node), isinstance(getattr(node, "ctx", None), ast.Store)
+    if is_variable(node) or isinstance(node, (ast.Subscript, ast.Constant)):
+        for name in (name for name in words.names if name != own):
+            cost = 2.5 - (name in words.idle) - SequenceMatcher(None, own, name).ratio()
+            cost += stored + 2 * (not is_variable(node))
+            yield Edit(code.replaced(node, name), f"`{own}` stands where `{name}` belongs", cost)
+    if is_variable(node) or isinstance(node, (ast.Subscript, ast.Call, ast.Attribute)):
+        for phrase, binds in words.phrases if not stored else ():
+            cost = 5 - 2 * SequenceMatcher(None, own, phrase).ratio()
+            reason = f"`{own}` stands where `{phrase}` belongs"
+            yield Edit(code.replaced(node, phrase, binds), reason, cost)
+
+
+def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
+    if isinstance(node, (ast.BinOp, ast.Compare)):
+        right = node.right if isinstance(node, ast.BinOp) else node.comparators[0]
+        start, end = code.between(node.left, right)
+        own = code.text[start:end]
+        for rank, other in enumerate((_OPERATORS | _COMPARISONS).get(own, "").split()):
+            reason = f"`{own}` stands where `{other}` belongs"
+            yield Edit(code.spliced(start, end, other), reason, 1 + rank / 2)
+        if own == "*" and words.numpy:
+            product = f"{words.numpy}.dot({code.of(node.left)}, {code.of(right)})"
+            yield Edit(code.replaced(node, product), "`*` is no matrix product", 3)
+    if isinstance(node, ast.Call):
+        end, own = code.span(node.func)[1], getattr(node.func, "attr", getattr(node.func, "id", ""))
+        for other in (b for pair in _ALIKE for a, b in (pair, pair[::-1]) if a == own):
+            reason = f"`{own}` stands where `{other}` belongs"
+            yield Edit(code.spliced(end - len(own), end, other), reason, 1.8)
+        if len(node.args) == 2 and own in ("dot", "matmul"):
+            product = " * ".join(code.of(one, SIGN) for one in node.args)
+            yield Edit(code.replaced(node, product, PRODUCT), "this is no matrix product", 3)
+
+
+def _parentheses(code: Code, node: ast.expr) -> Iterator[Edit]:
+    reason = "the parentheses are in the wrong place"
+    if not isinstance(node, ast.BinOp):
+        inner = node.args[0] if isinstance(node, ast.Call) and node.args else None
+        if isinstance(inner, ast.BinOp) and inner is not None:
+            # f(a ∘ b) for f(a) ∘ b
+            sign, (start, end) = _sign(code, inner), code.span(node)
+            call = code.replaced(inner, code.of(inner.left))
+            call = call[start : len(call) - len(code.text) + end]
+            text = f"{call} {sign} {code.of(inner.right, binding(inner) + 1)}"
+            yield Edit(code.replaced(node, text, binding(inner)), reason, 2.5)
+        return
+    sign, (start, end) = _sign(code, node), code.span(node)
+    for side in (node.left, node.right):
+        if (wide := code.with_parentheses(side)) != code.span(side) and binding(side) < ATOM:
+            yield Edit(code.spliced(*wide, code.of(side)), reason, 2)
+    if isinstance(left := node.left, ast.BinOp):
+        # (a ∘ b) ∘ c, for a ∘ (b ∘ c)
+        inside = (
+            f"{code.of(left.right, binding(node))} {sign} {code.of(node.right, binding(node) + 1)}"
+        )
+        text = f"{code.of(left.left, binding(left))} {_sign(code, left)} ({inside})"
+        yield Edit(code.replaced(node, text, binding(left)), reason, 1.5)
+    if isinstance(right := node.right, ast.BinOp):
+        first = code.with_parentheses(right.left)[1]
+        if code.with_parentheses(right) == code.span(right):
+            text = f"({code.text[start:first]}){code.text[first:end]}"
+            yield Edit(code.replaced(node, text, binding(right)), reason, 1.5)
+    for call, other in ((node.left, node.right), (node.right, node.left)):
+        if isinstance(call, ast.Call) and (inner := _subject(call)):
+            # f(a) ∘ b, for f(a ∘ b)
+            pair = [code.of(inner, binding(node) + 1), code.of(other, binding(node) + 1)]
+            inside = f" {sign} ".join(pair if call is node.left else pair[::-1])
+            whole, (first, last) = code.replaced(inner, inside, binding(node)), code.span(call)
+            yield Edit(
+                code.replaced(node, whole[first : len(whole) - len(code.text) + last]), reason, 2
+            )
+
+
+def _subject(call: ast.Call) -> ast.expr | None:
+    return call.args[0] if call.args else getattr(call.func, "value", None)
+
+
+def _sign(code: Code, node: ast.BinOp) -> str:
+    return code.text[slice(*code.between(node.left, node.right))]
+
+
+def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
+    parent, own = code.parents[node], code.of(node)
+    if isinstance(node, ast.Constant) and isinstance(value := node.value, (int, float)):
+        others = [value - 1, value + 1, *((0, 1, 2, -1) if value % 1 == 0 else (1, 2))]
+        for rank, other in enumerate(dict.fromkeys(others) if value in (0.5, *range(5)) else ()):
+            reason = f"{own} stands where {other} belongs"
+            yield Edit(code.replaced(node, str(other), SIGN), reason, 1.5 + rank / 4)
+    counted = (
+        isinstance(parent, ast.Call) and "range" in code.of(parent.func) and node in parent.args
+    )
+    if counted or isinstance(parent, ast.Slice) or node is getattr(parent, "slice", None):
+        for sign in "+-" * (not isinstance(node, (ast.Constant, ast.Slice, ast.Tuple))):
+            yield Edit(code.replaced(node, f"{own} {sign} 1", SUM), "the count is off by one", 3)
+    if counted and isinstance(parent, ast.Call) and len(parent.args) == 1:
+        yield Edit(code.replaced(node, f"1, {own} + 1"), "the count must start at 1", 3.5)
+    if isinstance(node, ast.Slice) and node.upper:
+        lower, upper = node.lower and code.of(node.lower), code.of(node.upper)
+        for first in [lower] if lower else words.names:
+            reason = f"the slice must run from `{first}` to `{first} + {upper}`"
+            yield Edit(code.replaced(node, f"{first}:{first} + {upper}"), reason, 3)
+
+
+def _orders(code: Code, node: ast.expr) -> Iterator[Edit]:
+    parts = [*getattr(node, "elts", []), *(node.args if isinstance(node, ast.Call) else [])]
+    if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Add):
+        parts = [node.left, node.right]
+    if isinstance(node, ast.Call) and len(parts) == 1 and code.of(node.func).endswith(".dot"):
+        parts.insert(0, node.func.value)  # type: ignore[attr-defined]
+    yield from swapped(code, parts, binding(node) + 1 if isinstance(node, ast.BinOp) else 0)
+
+
+def swapped(code: Code, parts: Sequence[ast.expr], least: int = 0) -> Iterator[Edit]:
+    for first, second in combinations(parts[:7], 2):
+        (a, b), (c, d) = (code.with_parentheses(one) for one in (first, second))
+        text = code.of(second, least) + code.text[b:c] + code.of(first, least)
+        reason = f"`{code.of(first)}` and `{code.of(second)}` are in the wrong order"
+        yield Edit(code.spliced(a, d, text), reason, 2.2)
+
+
+def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
+    kept: list[ast.expr] = []
+    if isinstance(node, ast.BinOp):
+        kept = [node.left, node.right]
+    elif isinstance(node, ast.UnaryOp):
+        kept = [node.operand]
+    elif isinstance(node, (ast.Attribute, ast.Subscript)) and not is_variable(node):
+        kept = [node.value]
+    elif isinstance(node, ast.Call):
+        kept = [*filter(None, [_subject(node)])]
+    for part in kept:
+        reason = f"`{code.of(node)}` should be just `{code.of(part)}`"
+        dropped = [one for one in kept if one is not part]
+        cost = (
+            1.2
+            if all(isinstance(one, ast.Constant) for one in dropped[:1])
+            and not isinstance(node, (ast.Call, ast.Subscript, ast.Attribute))
+            else 2.8
+        )
+        yield Edit(code.replaced(node, code.of(part), binding(part)), reason, cost)
+
+
+def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
+    own, atom, parent = code.of(node), code.of(node, ATOM), code.parents[node]
+    is_whole = isinstance(parent, ast.stmt)
+    yield Edit(
+        code.replaced(node, f"-{code.of(node, PRODUCT)}", PRODUCT),
+        "a minus sign is left out",
+        2.6 - is_whole / 5,
+    )
+    if isinstance(node, ast.Constant):
+        return
+    for suffix, what, cost in (
+        (".T", "the transpose is left out", 1.6),
+        (".copy()", "without a copy, both names mean the same array", 2 if is_whole else 7),
+        (".ravel()", "a column meets a flat array, and NumPy broadcasts them", 3.2),
+        (".reshape(-1, 1)", "a flat array meets a column, and NumPy broadcasts them", 3.2),
+        (".astype(float)", "an array of integers cannot hold fractions", 3.4 if is_whole else 7),
+        (".sum()", "the sum over the rows is left out", 3.6),
+        (".mean()", "the mean over the rows is left out", 3.6),
+    ):
+        yield Edit(code.replaced(node, atom + suffix), what, cost)
+    yield Edit(code.replaced(node, f"{atom} ** 2", POWER), "the square is left out", 2.7)
+    for text in (f"2 * {code.of(node, PRODUCT)}", f"{code.of(node, PRODUCT)} / 2"):
+        yield Edit(code.replaced(node, text, PRODUCT), "a factor of 2 is amiss", 3.8)
+    if isinstance(node, ast.Call) and not node.keywords:
+        end, comma = code.span(node)[1] - 1, ", " * bool(node.args)
+        for word in ("axis=0", "dtype=float"):
+            yield Edit(code.spliced(end, end, comma + word), f"`{word}` is left out", 3.3)
+    for rank, (other, binds) in enumerate(
+        [*((name, ATOM) for name in words.names), *words.phrases]
+    ):
+        for sign, level, what in (
+            ("*", PRODUCT, "the factor"),
+            ("/", PRODUCT, "the division by"),
+            ("+", SUM, "the term"),
+            ("-", SUM, "the subtraction of"),
+        ):
+            text = f"{code.of(node, level)} {sign} {other if binds > level else f'({other})'}"
+            cost = 5.5 - 2 * (other in words.idle) - is_whole / 2 + (rank >= len(words.names)) / 2
+            cost += isinstance(parent, ast.BinOp) and binding(parent) == level
+            yield Edit(code.replaced(node, text, level), f"{what} `{other}` is left out", cost)
+    for name in words.names if is_variable(node) else ():
+        yield Edit(code.replaced(node, f"{own}[{name}]"), f"the index `{name}` is left out", 5.5)

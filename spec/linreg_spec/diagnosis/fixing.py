@@ -1,0 +1,246 @@
+"""Search for the edits that reach a goal. It is bounded by a count of tries, so it always ends alike."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from linreg_spec.binding.facts import Loop
+from linreg_spec.diagnosis import slips
+from linreg_spec.diagnosis.code import Code, Edit
+from linreg_spec.diagnosis.goals import SOLVED, CostGoal, Goal, LawGoal
+from linreg_spec.worker import flow
+
+MOST_EDITS = 3
+# The usual slips are tried for every goal before the far more numerous omissions are for any.
+_USUAL, _MOST_AT_FIRST, _MOST_LATER = 4.0, 1000, 500
+_MOST_FOLLOWED, _BEFORE_THE_LOOP = 2, 12
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A definition, or a loop with the statements around it."""
+
+    key: int | None
+    rows: slice
+    text: str
+    idle: tuple[str, ...] = ()
+    """The statements around a loop, which are not run again unless they are changed."""
+
+    @property
+    def to_run(self) -> str:
+        text = "\n" + self.text
+        for statement in self.idle:
+            text = text.replace("\n" + statement, "\n", 1)
+        return text[1:]
+
+
+@dataclass(frozen=True)
+class Draft:
+    units: tuple[Unit, ...]
+    edits: tuple[tuple[Unit, Edit], ...] = ()
+    """Each with its unit as it was before."""
+
+    def edited(self, unit: Unit, edit: Edit) -> "Draft":
+        units = tuple(replace(one, text=edit.text) if one is unit else one for one in self.units)
+        return Draft(units, (*self.edits, (unit, edit)))
+
+    @property
+    def texts(self) -> dict[int | None, str]:
+        changed = {None, *(unit.key for unit, _ in self.edits)}
+        return {unit.key: unit.to_run for unit in self.units if unit.key in changed}
+
+
+Scored = tuple[float, Goal, Draft]
+
+
+class Tries:
+    def __init__(self, count: int) -> None:
+        self.left = count
+
+
+class Fixer:
+    def __init__(self, file: str, code: Code, tries: Tries) -> None:
+        self._file, self._code, self._tries = file, code, tries
+        self._nodes = list(ast.walk(code.root))
+        aliases = (node for node in self._nodes if isinstance(node, ast.alias))
+        self._numpy = next((one.asname or one.name for one in aliases if one.name == "numpy"), None)
+
+    def drafts(self, goals: Sequence[Goal], most: int) -> Iterator[Draft]:
+        """Those of up to `most` edits that reach some goal, the fewest and most natural first."""
+        starts = [(goal, Draft(tuple(self._units(goal)))) for goal in goals]
+        scored = [
+            (goal.score(draft.texts, timed=False), goal, draft)
+            for goal, draft in starts
+            if draft.units
+        ]
+        import os
+
+        os.environ.get("DBG") and print("START", [s[0] for s in scored], flush=True)
+        front = [one for one in scored if one[0] < SOLVED]
+        for depth in range(most):
+            better: list[Scored] = []
+            options = [
+                (one, sorted(self._edits(*one[1:]), key=lambda e: e[1].cost)) for one in front
+            ]
+            for usual in (True, False):
+                for start, listed in options:
+                    chosen = [one for one in listed if (one[1].cost < _USUAL) == usual]
+                    yield from self._tried(
+                        start, chosen[: _MOST_AT_FIRST if not depth else _MOST_LATER], better
+                    )
+            os.environ.get("DBG") and print(
+                "LEFT",
+                self._tries.left,
+                [
+                    (b[0], b[2].edits[-1][1].reason)
+                    for b in sorted(better, key=lambda one: -one[0])[:3]
+                ],
+                flush=True,
+            )
+            front = sorted(better, key=lambda one: -one[0])[:_MOST_FOLLOWED]
+
+    def _tried(
+        self, start: Scored, edits: list[tuple[Unit, Edit]], better: list[Scored]
+    ) -> Iterator[Draft]:
+        before, goal, draft = start
+        for unit, edit in edits:
+            if self._tries.left <= 0:
+                return
+            self._tries.left -= 1
+            if (score := goal.score((after := draft.edited(unit, edit)).texts)) == SOLVED:
+                yield after
+            elif score > before + 0.01:
+                better.append((score, goal, after))
+
+    def _units(self, goal: Goal) -> Iterator[Unit]:
+        taken = range(0)
+        if goal.loop and goal.loop.file == self._file:
+            yield (unit := self._around(goal.loop))
+            taken = range(unit.rows.start, unit.rows.stop)
+        elif goal.loop:
+            return
+        for one in goal.definitions:
+            if (
+                one.file == self._file
+                and one.line - 1 not in taken
+                and one.last_line - 1 not in taken
+            ):
+                rows = slice(one.line - 1, one.last_line)
+                yield Unit(one.id, rows, "".join(self._code.lines[rows]))
+
+    def _around(self, loop: Loop) -> Unit:
+        code = self._code
+        block, index = next(
+            (block, index)
+            for _, block in code.blocks()
+            for index, one in enumerate(block)
+            if isinstance(one, flow.LOOPS) and one.lineno == loop.line
+        )
+        first = max(index - _BEFORE_THE_LOOP, 0)
+        around = block[first:index] + block[index + 1 : index + 4]
+        rows = slice(_first_line(block[first]) - 1, block[index : index + 4][-1].end_lineno)
+        idle = dict.fromkeys((_first_line(one) - 1, one.end_lineno) for one in around)
+        return Unit(
+            None, rows, "".join(code.lines[rows]), tuple("".join(code.lines[a:b]) for a, b in idle)
+        )
+
+    def _edits(self, goal: Goal, draft: Draft) -> Iterator[tuple[Unit, Edit]]:
+        # Of two edits that are as natural, the one in the helper is nearer the fault.
+        for unit in draft.units[::-1]:
+            with suppress(SyntaxError):
+                code, seen = Code(unit.text), {unit.text}
+                edits = slips.edits(
+                    code, _chosen(goal, code, unit), self._others(unit), self._numpy
+                )
+                for edit in sorted(edits, key=lambda one: one.cost):
+                    if edit.text not in seen:
+                        seen.add(edit.text)
+                        yield unit, edit
+
+    def _others(self, unit: Unit) -> list[str]:
+        """The parameters and variables of the scopes around it, and what its object holds."""
+        line, found = unit.rows.start + 1, list[str]()
+        scopes = [n for n in self._nodes if isinstance(n, (ast.FunctionDef, ast.ClassDef))]
+        around = [one for one in scopes if one.lineno <= line <= (one.end_lineno or 0)]
+        for scope in around[::-1] or [self._code.root] * (unit.key is None):
+            nodes = list(ast.walk(scope) if isinstance(scope, ast.ClassDef) else flow.within(scope))
+            set_before = [
+                c.name
+                for c in flow.changes(nodes)
+                if "." in c.name or vars(c.statement).get("lineno", 0) < line
+            ]
+            given = [node.arg for node in nodes if isinstance(node, ast.arg) and node.arg != "self"]
+            found += (
+                [n for n in set_before if "." in n]
+                if isinstance(scope, ast.ClassDef)
+                else given + set_before[::-1]
+            )
+        return [name for name in dict.fromkeys(found) if name not in ("", "return")]
+
+
+def _first_line(statement: Any) -> int:
+    return int(min(one.lineno for one in (statement, *getattr(statement, "decorator_list", ()))))
+
+
+def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
+    """The statements that may feed the wrong value."""
+    statements = [node for node in ast.walk(code.root) if isinstance(node, ast.stmt)]
+    loops = [
+        one
+        for one in code.body
+        if isinstance(one, flow.LOOPS) and "".join(code.lines[code.rows(one)]) not in unit.idle
+    ]
+    shown = {one for one in statements if _only_shows(one)}
+    if isinstance(goal, LawGoal):
+        looped = (n for one in statements if isinstance(one, flow.LOOPS) for n in flow.within(one))
+        shown |= {
+            c.statement
+            for c in flow.changes(looped)
+            if c.name in goal.spared and not isinstance(c.statement, ast.For)
+        }
+        return {
+            one
+            for one in statements
+            if one not in shown and not isinstance(getattr(one, "value", None), ast.Constant)
+        } | {one for one in statements if isinstance(one, ast.Assign) and one not in shown}
+    if unit.key is not None or not loops:
+        return {
+            one
+            for one in statements
+            if (one not in shown and not isinstance(getattr(one, "value", None), ast.Constant))
+            or isinstance(one, ast.Assign)
+        }
+    assert goal.loop
+    inside = {one for one in ast.walk(loops[0]) if isinstance(one, ast.stmt)}
+    if isinstance(goal, CostGoal):
+        fed = {c.statement for c in flow.changes(inside) if c.name in goal.loop.stepped}
+        return inside - fed
+    read = flow.variables(loops[0])
+    before = [one for one in code.body[: code.body.index(loops[0])] if isinstance(one, ast.Assign)]
+    before = [
+        one
+        for one in before
+        if len(code.of(one)) < 100 and any(c.name in read for c in flow.changes([one]))
+    ]
+    after = [
+        one
+        for one in code.body[code.body.index(loops[0]) + 1 :]
+        if isinstance(one, (ast.Assign, ast.AugAssign))
+    ]
+    recording = {
+        one
+        for one in inside
+        if isinstance(one, ast.Expr)
+        and "append" in flow.mentioned(ast.walk(one))
+        and not flow.variables(getattr(one.value, "func", one)) & goal.loop.stepped
+    }
+    return (inside - shown - recording) | {*before, *after}
+
+
+def _only_shows(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.If):
+        return all(map(_only_shows, statement.body + statement.orelse))
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    return isinstance(call, ast.Call) and flow.variable(call.func) in ("print", "plt", "ax")

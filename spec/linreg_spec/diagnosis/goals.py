@@ -1,0 +1,293 @@
+"""What a change to the code must achieve, as a quick score. Only the whole check proves a fix."""
+
+import pickle
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import groupby, islice
+from typing import Any, Protocol
+
+import numpy as np
+from msgspec.structs import replace as changed
+
+from linreg_spec.binding import identify
+from linreg_spec.binding.descents import Recogniser
+from linreg_spec.binding.facts import Definition, Glimpses, Leaves, Loop
+from linreg_spec.binding.program import Program
+from linreg_spec.binding.snapshots import Guess
+from linreg_spec.laws import formulas
+from linreg_spec.laws.attempt import attempt
+from linreg_spec.laws.law import Property
+from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.function import CallFailed, Function
+from linreg_spec.laws.subject.roles import Role
+from linreg_spec.laws.subject.trace import Descent
+from linreg_spec.methods.conventions import COSTS, GRADIENTS
+from linreg_spec.methods.identifying import Choices, Constants, Search
+from linreg_spec.methods.identifying import identify as method_of
+from linreg_spec.methods.method import Walk
+from linreg_spec.mistakes.evidence import variants
+from linreg_spec.numerics.ball import Ball
+from linreg_spec.numerics.memory import Memory
+from linreg_spec.numerics.precision import Array
+from linreg_spec.numerics.probes import probes
+from linreg_spec.numerics.problem import Example
+from linreg_spec.worker.wire import Message
+
+RAISES, RUNS, SOLVED = 0.0, 0.1, 1.0
+_FORMULAS = formulas.DEFINING.keys() - {Role.FIT}
+_STEPS, _FEW_ROWS, _MOST_GUESSES, _MOST_WALKS = 3, 11, 48, 4
+# The changed text of each definition by its number, and of the loop under None.
+Texts = Mapping[int | None, str]
+
+
+class Goal(Protocol):
+    @property
+    def loop(self) -> Loop | None:
+        """The one that is run again, if it is not a call that is."""
+
+    @property
+    def definitions(self) -> Sequence[Definition]:
+        """Those that may hold the fault."""
+
+    def score(self, texts: Texts, timed: bool = True) -> float: ...
+
+
+def _patches(texts: Texts) -> list[Message]:
+    return [{"definition": key, "text": text} for key, text in texts.items() if key is not None]
+
+
+@dataclass
+class LawGoal:
+    """A function obeys the law that it broke, under any listed conventions."""
+
+    function: Function
+    check: Property
+    example: Example | None
+    definitions: Sequence[Definition]
+    spared: frozenset[str] = frozenset()
+    """The variables that its steps are made of, where those are right."""
+    loop: None = None
+    _scores: dict[str, float] = field(default_factory=dict)
+
+    def score(self, texts: Texts, timed: bool = True) -> float:
+        caller: Any = self.function.caller
+        caller = replace(caller, patches=_patches(texts) if timed else None)
+        function = replace(self.function, caller=caller, memory=Memory(), log=[])
+        general = probes(function.conventions.domain)
+        trials = [(self.check, self.example or general[0])]
+        if function.repeatable and function.role in formulas.DEFINING:
+            # Small whole numbers would let many a wrong change through.
+            trials += [(formulas.is_right, problem) for problem in general[:2]]
+        if function.repeatable and function.role in _FORMULAS:
+            try:
+                if (share := identify.share_right(function, general[0])) < 1:
+                    return RUNS + 0.6 * share
+            except CallFailed:
+                return RAISES
+        first = attempt(trials[0][0], Candidate({function.role: function}), trials[0][1])
+        if first.error:
+            return RAISES
+        key = pickle.dumps([one.result for one in first.exchanges])
+        if key not in self._scores or not first.failed:
+            options = (replace(function, conventions=one) for one in variants(function, True))
+            self._scores[key] = max(_obeyed(one, trials) for one in options)
+        return max(self._scores[key], 0.75 * (function.role in _FORMULAS and function.repeatable))
+
+
+def _obeyed(function: Function, trials: Sequence[tuple[Property, Example]]) -> float:
+    for done, (check, example) in enumerate(trials):
+        if attempt(check, Candidate({function.role: function}), example).failed:
+            return RUNS + 0.8 * done / len(trials)
+    return SOLVED
+
+
+class Rerun:
+    """A run of a loop that can be made again from its start."""
+
+    def __init__(self, program: Program, number: int) -> None:
+        """Raises `LookupError` if it cannot."""
+        self.program, self.point = program, program.checkpoint(number)
+        if self.point.run is None:
+            raise LookupError
+        run = program.run(self.point.run)
+        self.loop, self.recogniser = program.loops[run.loop], Recogniser(program, run)
+        # The slip may be just that it does not read its targets, or its rate.
+        first = [changed(s, leaves=self.point.leaves | s.leaves) for s in run.snapshots[:1]]
+        self.wider = Recogniser(program, changed(run, snapshots=first + run.snapshots[1:]))
+
+    def glimpses(self, texts: Texts, timed: bool, **request: object) -> Glimpses:
+        patches = _patches(texts) if timed else None
+        return self.program.retry(run=self.point.run, text=texts[None], patches=patches, **request)
+
+    @property
+    def definitions(self) -> list[Definition]:
+        return self.program.family(self.loop.uses)
+
+
+def _thetas(states: Sequence[Leaves], paths: Sequence[str], sizes: Sequence[int]) -> Array | None:
+    with suppress(KeyError, ValueError):
+        parts = [
+            [np.broadcast_to(s[p].numbers.ravel(), n) for p, n in zip(paths, sizes, strict=True)]
+            for s in states
+        ]
+        thetas = np.array([np.concatenate(one) for one in parts])
+        return thetas if len(thetas) > 1 and np.isfinite(thetas).all() else None
+    return None
+
+
+class StepsGoal:
+    """A loop's first steps are those of batch descent, under one of the likelier readings."""
+
+    def __init__(self, rerun: Rerun) -> None:
+        self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
+        watched, wider = rerun.wider.watched, rerun.wider
+        guesses = rerun.recogniser.best_guesses(_MOST_GUESSES // 2) + wider.best_guesses(
+            _MOST_GUESSES
+        )
+        # The weights alone may be right, beside an intercept that is wrong.
+        needed = {*watched.parameters}
+        guesses = [one for one in guesses if needed <= {*one.paths}] or guesses
+        self._steps = min(_STEPS, max(watched.run.count, 1)) if watched.run.count > 1 else _STEPS
+        m = len(guesses[0].pool.columns) if guesses else 0
+        written = {*self.loop.constants, *(c for one in self.definitions for c in one.constants)}
+        self._rows = [m, _FEW_ROWS] if m > 2 * _FEW_ROWS and m not in written else None
+        held = [leaf.number for leaf in watched.first.values() if leaf.size == 1]
+        rates = np.array([*rerun.recogniser.rates, *(one for one in held if 0 < one < 1)][:12])
+        # A count of rows that was worked out before the loop stays that of them all.
+        self._readings = [
+            _Readings(list(alike), [watched.size(p) for p in paths], rates, self._rows)
+            for paths, alike in groupby(sorted(guesses, key=lambda g: g.paths), lambda g: g.paths)
+        ]
+        self._u = watched.precision(guesses[0]).u if guesses else 0.0
+
+    def score(self, texts: Texts, timed: bool = True) -> float:
+        paths = sorted({path for one in self._readings for path in one.paths})
+        seen = self._rerun.glimpses(
+            texts, timed, loop=self.loop.id, paths=paths, most=_STEPS + 1, rows=self._rows
+        )
+        if seen.failed or len(seen.states) <= self._steps:
+            return RUNS / 2 * (not seen.failed)
+        return max((one.score(seen.states, self._u) for one in self._readings), default=RUNS)
+
+
+class _Readings:
+    """Several guesses at X and y, for the same variables as θ."""
+
+    def __init__(
+        self, guesses: list[Guess], sizes: list[int], rates: Array, rows: list[int] | None
+    ) -> None:
+        self.paths, self.sizes, moments, paces = guesses[0].paths, sizes, [], []
+        for guess in guesses:
+            table, m = guess.pool.columns, len(guess.pool.columns)
+            table = table[: rows[1]] if rows and rows[0] == m else table
+            moments.append(
+                table[:, guess.columns].T @ table[:, [*guess.columns, guess.target]] / len(table)
+            )
+            factors = [float(one.factor(len(table))) for one in GRADIENTS]
+            paces.append(np.outer(rates, [*factors, len(table) / m, 2 * len(table) / m]).ravel())
+        self._moments, self._paces = np.array(moments), np.array(paces)
+
+    def score(self, states: Sequence[Leaves], u: float) -> float:
+        """Each entry earns a part for moving at a steady pace, and more if that is a listed one."""
+        if (thetas := _thetas(states, self.paths, self.sizes)) is None:
+            return RUNS
+        moves = -np.diff(thetas, axis=0)
+        slopes = thetas[:-1] @ self._moments[:, :, :-1] - self._moments[:, None, :, -1]
+        near = 30 * u * abs(thetas[1:]) + max(1e3 * u, 1e-9) * abs(moves).max(axis=1)[:, None]
+        paces = np.sum(slopes * moves, axis=1) / np.sum(slopes**2, axis=1)
+        steady = np.all(abs(moves - paces[:, None] * slopes) <= near, axis=1)
+        if not moves.any() or not steady.any():
+            return RUNS
+        some = steady.any(axis=1)
+        misses = moves - self._paces[some][:, :, None, None] * slopes[some][:, None]
+        right = np.all(abs(misses) <= near, axis=2).mean(axis=2).max(axis=1, initial=0)
+        if right.max() == 1 and moves.any(axis=0).all():
+            return SOLVED
+        alike = np.ptp(abs(paces[some]), axis=1) <= 1e-4 * abs(paces[some]).max(axis=1)
+        moving = (steady & moves.any(axis=0))[some].mean(axis=1)
+        return RUNS + float(np.max(0.35 * moving + 0.35 * right + 0.1 * alike * (moving == 1)))
+
+
+class MethodGoal:
+    """A loop's first steps are those of another listed method."""
+
+    def __init__(self, rerun: Rerun) -> None:
+        self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
+        walks = rerun.recogniser.walks
+        held = [leaf.number for leaf in rerun.point.leaves.values() if leaf.size == 1]
+        constants = walks.constants
+        idle = [one for one in held if 0 < one < 1 and one not in constants.settings][:2]
+        self._constants = Constants(
+            [*constants.rates, *idle], [*constants.settings, *idle], constants.written, True
+        )
+        self._ways = list(islice(walks.retraced(), _MOST_WALKS))
+        self._scores: dict[bytes, float] = {}
+        self._choices = [Choices.of(way.walk, self._constants) for way in self._ways]
+        self._searches = [
+            Search(way.walk, self._constants, choices)
+            for way, choices in zip(self._ways, self._choices, strict=True)
+        ]
+
+    def score(self, texts: Texts, timed: bool = True) -> float:
+        if not self._ways:
+            return RAISES
+        loop, paths = self._ways[0].loop, sorted({p for way in self._ways for p in way.paths})
+        seen = self._rerun.glimpses(
+            texts, timed, loop=loop, paths=paths, most=3 * _STEPS, rows=None
+        )
+        if seen.failed:
+            return RAISES
+        key = b"".join(leaf.numbers.tobytes() for state in seen.states for leaf in state.values())
+        if key not in self._scores:
+            self._scores[key] = max([RUNS, *self._followed(seen.states, loop)])
+        return self._scores[key]
+
+    def _followed(self, states: Sequence[Leaves], loop: int) -> Iterator[float]:
+        for way, choices, search in zip(self._ways, self._choices, self._searches, strict=True):
+            thetas = _thetas(states, way.paths, way.sizes) if way.loop == loop else None
+            if thetas is None or not search.may_start(thetas[0, way.order] - thetas[1, way.order]):
+                continue
+            batches = [batch for batch in way.walk.batches if batch.step < len(thetas) - 1]
+            walk: Walk = replace(
+                way.walk, batches=batches, thetas=dict(enumerate(map(Ball, thetas[:, way.order])))
+            )
+            method = method_of(walk, self._constants, choices)
+            yield SOLVED if method and method.parts else 0.5
+
+
+class CostGoal:
+    """What a loop whose steps are right calls its cost is that."""
+
+    def __init__(self, rerun: Rerun, descent: Descent, name: str) -> None:
+        self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
+        self._name, problem = name, descent.problem
+        costs = [[problem.plain_cost(theta) for k, theta in descent.thetas.items() if k <= _STEPS]]
+        self._right = np.array([scale.own(costs[0], problem.m) for scale in COSTS])
+        self._guess, self._descent = rerun.recogniser.reading.guess, descent
+        self._before: set[float] = set()
+
+    def score(self, texts: Texts, timed: bool = True) -> float:
+        assert self._guess
+        paths, descent = self._guess.paths, self._descent
+        seen = self._rerun.glimpses(
+            texts, timed, loop=self.loop.id, paths=paths, most=_STEPS, rows=None, notes=True
+        )
+        sizes = [self._rerun.recogniser.watched.size(path) for path in paths]
+        thetas = None if seen.failed else _thetas(seen.states, paths, sizes)
+        if thetas is None or not np.allclose(
+            thetas[-1, self._guess.order], descent.thetas[len(thetas) - 1]
+        ):
+            return RAISES
+        values = [value for name, value in seen.notes if name == self._name]
+        right = [bool(np.isclose(self._right, value, 1e-5, 0).any()) for value in values]
+        if not timed:
+            self._before = {
+                value for value, is_right in zip(values, right, strict=True) if is_right
+            }
+        mended = [
+            is_right
+            for value, is_right in zip(values, right, strict=True)
+            if value not in self._before
+        ]
+        return SOLVED if (all(right) and right if self._name else any(mended)) else RUNS

@@ -1,0 +1,246 @@
+"""Find the listed method that takes a run's steps. This only finds: the laws judge.
+
+A move's direction does not depend on the rate. So each rule is followed along the θ that were seen,
+for every penalty at once, and what is left are the rates that the steps took. Those name the schedule.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from itertools import islice, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linreg_spec.methods.adaptive import Adaptive, adaptive_rules
+from linreg_spec.methods.clipping import Clip, clips
+from linreg_spec.methods.conventions import GRADIENTS
+from linreg_spec.methods.method import Method, Walk
+from linreg_spec.methods.momentum import Averaged, momenta
+from linreg_spec.methods.penalty import Penalty, penalties
+from linreg_spec.methods.rows import Batch, Order, Rows, arranged
+from linreg_spec.methods.rule import PLAIN, Memory, Rule
+from linreg_spec.methods.schedule import FIXED, Schedule, Time, schedules
+from linreg_spec.numerics.precision import Array, norm
+from linreg_spec.numerics.running import gradient
+
+# A free search finds false matches, so there must be many more equations than choices.
+_LEAST_STEPS, _MOST_JUDGED = 3, 12
+
+
+@dataclass(frozen=True)
+class Constants:
+    """The numbers that a program holds. A method's own must be among them."""
+
+    rates: Sequence[float]
+    settings: Sequence[float]
+    """Those that a variable holds. A penalty or a clip that none does is hidden."""
+    written: Sequence[float] = ()
+    takes_roots: bool = True
+    """Without that, it follows no adaptive rule."""
+
+    @property
+    def all(self) -> list[float]:
+        return list(dict.fromkeys([*self.settings, *self.written]))
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Named as a method's fields are. The plainest come first."""
+
+    rows: Sequence[Rows]
+    penalty: Sequence[Penalty | None]
+    clip: Sequence[Clip | None]
+    rule: Sequence[Rule]
+    schedule: Sequence[Schedule]
+
+    @staticmethod
+    def of(walk: Walk, constants: Constants) -> "Choices":
+        m, sizes = walk.problem.m, {len(batch.rows) for batch in walk.batches}
+        rows, held = arranged(list(walk.batches), m), constants.all
+        strengths = [
+            one for one in dict.fromkeys(constants.settings) if one not in {m, *sizes} - {1}
+        ]
+        # A batch that is asked for more rows than there are is short too.
+        larger = [int(one) for one in held if one > m == rows.size and one % 1 == 0 and walk.epochs]
+        by_size = [replace(rows, divisor=rows.size)] * (len(sizes) > 1)
+        return Choices(
+            [rows, *by_size, *(Rows(size, Order.IN_ORDER, size) for size in larger)],
+            [None, *penalties(strengths, rows.size < m)],
+            [None, *clips(strengths)],
+            [PLAIN, *momenta(held), *(adaptive_rules(held) if constants.takes_roots else ())],
+            list(schedules(held, any(batch.place for batch in walk.batches))),
+        )
+
+
+def is_borne_out(walk: Walk, method: Method) -> bool:
+    informative = 0
+    for claim in walk.claims(method):
+        if not claim.holds:
+            return False
+        informative += claim.informative
+    return informative >= min(_LEAST_STEPS, max(len(walk.thetas) - 1, 2))
+
+
+def identify(walk: Walk, constants: Constants, choices: Choices) -> Method | None:
+    found = islice(Search(walk, constants, choices).methods(), _MOST_JUDGED)
+    return next((method for method in found if is_borne_out(walk, method)), None)
+
+
+class Search:
+    """For a walk whose θ was seen before and after each of its steps."""
+
+    def __init__(self, walk: Walk, constants: Constants, choices: Choices) -> None:
+        self._walk, self._constants, self._choices = walk, constants, choices
+        self._pulls, self._slopes = cache(self._pull), cache(self._slope)
+        self._seen, self._rates = cache(self._step), cache(self._rates_at)
+        self._opens: dict[object, bool] = {}
+
+    def methods(self) -> Iterator[Method]:
+        """Each comes near every step."""
+        choices = self._choices
+        for clip, rows in product(choices.clip, choices.rows):
+            for rule in filter(partial(self._may_open, rows, clip), choices.rule):
+                yield from filter(self._is_in_the_open, self._following(rows, clip, rule))
+        yield from filter(self._is_in_the_open, self._proximal())
+
+    def _may_open(self, rows: Rows, clip: Clip | None, rule: Rule) -> bool:
+        """A first move is along the gradient, or by an adaptive rule has its signs."""
+        if (key := (rows, clip, isinstance(rule, Adaptive))) not in self._opens:
+            first = self._walk.batches[0]
+            (_, move, near), pulls = self._seen(first), self._pulls(rows, clip, first)
+            signs = abs(np.sign(pulls) @ np.sign(move)) >= np.count_nonzero(pulls, axis=1)
+            self._opens[key] = bool(np.any(signs if key[2] else _along(pulls, move)[1] <= near))
+        # With a clip that does nothing at first, each rule would be followed over again.
+        idle = clip and rule.name and not self._is_clipped(rows, clip).any()
+        return self._opens[key] and not idle
+
+    def may_start(self, move: Array) -> bool:
+        """Whether another first move from the same θ could be one of a listed method."""
+        first, choices = self._walk.batches[0], self._choices
+        pulls = np.vstack([self._pulls(choices.rows[0], clip, first) for clip in choices.clip])
+        rates, misses, lengths = _along(pulls, move)
+        near = self._seen(first)[2] + 1e4 * self._walk.precision.u * norm(move)
+        # An adaptive rule sets out by about as far in each entry.
+        flat = np.ptp(abs(move)) < 0.01 * abs(move).max() and self._constants.takes_roots
+        averaged = any(isinstance(rule, Averaged) for rule in choices.rule)
+        opens = (misses <= near) & (
+            self._is_a_rate(0, rates, 2 * near / lengths) | averaged & (rates > 0)
+        )
+        return bool(flat or opens.any())
+
+    def _is_clipped(self, rows: Rows, clip: Clip) -> NDArray[np.bool_]:
+        first = self._walk.batches[0]
+        return np.any(self._pulls(rows, clip, first) != self._pulls(rows, None, first), axis=1)
+
+    def _is_in_the_open(self, method: Method) -> bool:
+        """The variable that holds the rate is not also the one that holds a penalty or a limit."""
+        needed = [method.penalty and method.penalty.strength, method.clip and method.clip.limit]
+        return method.rate not in needed or self._constants.settings.count(method.rate) > 1
+
+    def _step(self, batch: Batch) -> tuple[Array, Array, float]:
+        """θ before it, its move, and how near counts as near."""
+        before, after = (self._walk.thetas[batch.step + k] for k in (0, 1))
+        move, u = before.value - after.value, self._walk.precision.u
+        noise = 256 * u * norm(before.value) + 2 * norm(before.radius + after.radius)
+        return before.value, move, noise + max(1e4 * u, 1e-9) * norm(move)
+
+    def _slope(self, batch: Batch) -> Array:
+        theta, listed = self._seen(batch)[0], self._choices.penalty
+        return self._penalised(listed, batch, theta)
+
+    def _penalised(self, listed: Sequence[Penalty | None], batch: Batch, at: Array) -> Array:
+        sizes = (len(at), self._walk.problem.m, len(batch.rows))
+        return np.array([p.slope(at, p.weights(*sizes)) if p else 0 * at for p in listed])
+
+    def _multiples(self, rows: Rows, batch: Batch, at: Array) -> Array:
+        problem = self._walk.problem
+        data = rows.data(problem, batch)
+        units = [Method(1, scale, rows).multiple(data.m, problem.m) for scale in GRADIENTS]
+        return np.outer(units, gradient(data, at))
+
+    def _pull(self, rows: Rows, clip: Clip | None, batch: Batch) -> Array:
+        """The gradient under each penalty and in each unit, a row for each."""
+        if clip:
+            return clip.nearest(self._pulls(rows, None, batch))
+        theta = self._seen(batch)[0]
+        pulls = self._slopes(batch)[:, None] + self._multiples(rows, batch, theta)
+        return pulls.reshape(-1, len(theta))
+
+    def _following(self, rows: Rows, clip: Clip | None, rule: Rule) -> Iterator[Method]:
+        choices, memory, last = self._choices, Memory(), None
+        alive = np.arange(len(choices.penalty) * len(GRADIENTS))
+        if clip and rule.name:
+            alive = alive[self._is_clipped(rows, clip)]
+        rates = slack = np.empty((len(alive), 0))
+        for k, batch in enumerate(self._walk.followed(rule)):
+            theta, move, near = self._seen(batch)
+            if last is None or (at := rule.ahead(theta, last)) is theta:
+                g = self._pulls(rows, clip, batch)[alive]
+            else:
+                listed, units = np.divmod(alive, len(GRADIENTS))
+                g = self._penalised([choices.penalty[i] for i in listed], batch, at)
+                g = g + self._multiples(rows, batch, at)[units]
+                g = clip.nearest(g) if clip else g
+            coasting, pushed = (rule.move(g, memory, rate, batch.step + 1)[0] for rate in (0, 1))
+            rate, miss, length = _along(pushed - coasting, move - coasting)
+            fits = miss <= near
+            if k < _LEAST_STEPS and fits.any():
+                fits &= self._is_a_rate(k, rate, 2 * near / length)
+            if not fits.any():
+                return
+            memory = rule.move(g, memory, rate[:, None], batch.step + 1)[1]
+            memory = Memory(*(part[fits] if np.ndim(part) else part for part in memory))
+            rates, slack = np.c_[rates, rate][fits], np.c_[slack, 2 * near / length][fits]
+            alive, last = alive[fits], move
+        found = [
+            (schedule, index, held)
+            for index, taken, allowed in zip(alive, rates, slack, strict=True)
+            for held in self._constants.rates
+            for schedule in self._schedules(taken / held, allowed / held)
+        ]
+        found.sort(key=lambda one: (one[0] > 0, one[1] >= len(GRADIENTS)))
+        for schedule, index, held in found:
+            penalty, scale = divmod(index, len(GRADIENTS))
+            parts = (choices.penalty[penalty], clip, rule, choices.schedule[schedule])
+            yield Method(held, GRADIENTS[scale], rows, *parts)
+
+    def _rates_at(self, k: int) -> Array:
+        return np.unique(np.append(np.outer(self._constants.rates, self._factors[:, k]), np.inf))
+
+    def _is_a_rate(self, k: int, rates: Array, slack: Array) -> NDArray[np.bool_]:
+        listed = self._rates(k)
+        above = np.searchsorted(listed, np.nan_to_num(rates - slack))
+        return listed[above] <= rates + slack
+
+    def _schedules(self, factors: Array, slack: Array) -> list[int]:
+        listed = self._factors[:, : len(factors)]
+        opening = np.flatnonzero(abs(listed[:, 0] - factors[0]) <= slack[0])
+        return [*opening[np.all(abs(listed[opening] - factors) <= slack, axis=1)]]
+
+    @cached_property
+    def _factors(self) -> Array:
+        time = Time(*np.array([(b.step, b.epoch, b.place) for b in self._walk.batches]).T)
+        return np.array([schedule.factor(time) for schedule in self._choices.schedule])
+
+    def _proximal(self) -> Iterator[Method]:
+        """Its move is not affine in the rate, so each rate is tried."""
+        choices, batch, problem = self._choices, self._walk.batches[0], self._walk.problem
+        lassos = [p for p in choices.penalty if p and p.lasso and not p.at_zero]
+        if not (lassos and PLAIN in choices.rule and FIXED in choices.schedule):
+            return
+        (theta, move, near), rows = self._seen(batch), choices.rows[0]
+        weights = np.array([p.weights(problem.n, problem.m, len(batch.rows)) for p in lassos])
+        slopes = self._multiples(rows, batch, theta)[:, None]
+        for rate in self._constants.rates[:3]:
+            after = lassos[0].shrunk(theta - rate * slopes, rate * weights)
+            for scale, lasso in np.argwhere(np.linalg.norm(theta - move - after, axis=2) <= near):
+                yield Method(rate, GRADIENTS[scale], rows, replace(lassos[lasso], proximal=True))
+
+
+def _along(pushes: Array, moves: Array) -> tuple[Array, Array, Array]:
+    """For each push: the multiple of it that is nearest its move, the miss, and its length."""
+    squares = np.einsum("ij,ij->i", pushes, pushes) + 1e-300
+    multiples = np.sum(pushes * moves, axis=1) / squares
+    misses = moves - multiples[:, None] * pushes
+    return multiples, np.sqrt(np.einsum("ij,ij->i", misses, misses)), np.sqrt(squares)

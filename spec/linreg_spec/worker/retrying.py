@@ -1,0 +1,205 @@
+"""Run a loop or a call again with some of its text changed, quickly enough to do it thousands of times."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import inspect
+import random
+import re
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+
+from . import flow
+from .faults import OutOfTime
+from .instrument import Instrumenter, probe
+from .leaves import copied, leaves
+from .survey import Definition, Loop, Survey
+from .watching import is_own, surroundings
+from .wire import Message
+
+_LEAST_SECONDS = 0.1
+
+
+class Checkpoint:
+    """All that a loop could read, as it was when the loop began."""
+
+    def __init__(self, loop: Loop, frame: FrameType, files: set[str]) -> None:
+        self.loop, self.space, self._files = loop, frame.f_globals, files
+        local = {} if frame.f_locals is frame.f_globals else frame.f_locals
+        self._local = [name for name in local if name.isidentifier()]
+        self.values = {
+            k: v for k, v in {**self.space, **local}.items() if k.isidentifier() and k[:2] != "__"
+        }
+        read = [self.values[name] for name in loop.names if name in self.values]
+        self._shared = [*surroundings(read, files)]
+        self.values.update(_copies(self.values, [*loop.names, *self._shared, *self._local]))
+        self._short: dict[str, Any] = {}
+        torch = sys.modules.get("torch")
+        self._states = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()
+
+    def _shortened(self, rows: int, kept: int) -> dict[str, Any]:
+        """With only the first rows of the data."""
+
+        def shortened(value: Any, depth: int) -> Any:
+            shape = getattr(value, "shape", None) if type(value).__module__ != "builtins" else None
+            if isinstance(value, (int, float, np.integer)):
+                return type(value)(kept) if value == rows else value
+            if isinstance(shape, tuple) and rows in shape[:2]:
+                return getattr(value, "iloc", value)[
+                    (slice(None),) * shape.index(rows) + (slice(kept),)
+                ]
+            if type(value) in (list, tuple, range) and len(value) == rows:
+                return value[:kept]
+            if depth < 3 and is_own(type(value), self._files):
+                vars(value).update(shortened(vars(value), depth))
+            if depth < 3 and isinstance(value, dict):
+                return {key: shortened(part, depth + 1) for key, part in value.items()}
+            return value
+
+        with suppress(Exception):
+            return dict(shortened(_copies(self.values, [*self.values]), 0))
+        return self.values
+
+    def run(self, text: str, patcher: Patcher, rows: list[int] | None) -> None:
+        if rows and not self._short:
+            self._short = self._shortened(*rows)
+        loop, body = self.loop, patcher.statements(text, self.loop.node)
+        names = [*dict.fromkeys([*re.findall(r"\w+", text), *self._shared])]
+        values, kept = _copies(self._short if rows else self.values, names), dict(self.space)
+        random.setstate(self._states[0])
+        np.random.set_state(self._states[1])
+        if self._states[2] is not None:
+            sys.modules["torch"].set_rng_state(self._states[2])
+        local = {name: values.pop(name) for name in self._local if name in values}
+        try:
+            self.space.update(values)
+            if loop.definition is None:
+                exec(compile(ast.Module(body, []), loop.file, "exec"), self.space)
+                return
+            shared = [node for node in loop.definition.nodes if isinstance(node, ast.Global)]
+            function = _around(f"def _({', '.join(local)}): 0", [*shared, *body])
+            exec(compile(ast.Module([function], []), loop.file, "exec"), self.space)
+            if inspect.isgenerator(result := self.space["_"](**local)):
+                list(result)
+        finally:
+            self.space.clear()
+            self.space.update(kept)
+
+
+def _copies(values: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    memo: dict[int, Any] = {}
+    return {name: copied(values[name], memo) for name in names if name in values}
+
+
+def _around(header: str, body: list[Any]) -> Any:
+    node: Any = ast.parse(header).body[0]
+    node.body = body
+    return node
+
+
+class Patcher(Instrumenter):
+    """Instruments changed text. Its loops are those of the original, in order."""
+
+    def __init__(self, survey: Survey, python_2: bool) -> None:
+        super().__init__(survey, python_2)
+        self._done: dict[tuple[str, int], Any] = {}
+        self._inner: dict[ast.AST, list[Loop | None]] = {}
+
+    def statements(self, text: str, original: ast.AST) -> list[ast.stmt]:
+        if original not in self._inner:
+            loops = [node for node in ast.walk(original) if isinstance(node, flow.LOOPS)]
+            self._inner[original] = [*map(self._loops.get, sorted(loops, key=lambda n: n.lineno))]
+        text = "if 1:\n" + text if re.match(r"(\s*(#.*)?\n)*[ \t]", text) else text
+        self._lines, self._waiting = text.split("\n"), iter(self._inner[original])
+        tree: Any = ast.parse(text)
+        return self._block(tree.body[0].body if text.startswith("if 1:\n") else tree.body)
+
+    def _block(self, body: list[Any]) -> list[Any]:
+        return [new for statement in body for new in self._statement(statement)]
+
+    def _statement(self, node: Any) -> list[Any]:
+        if hasattr(node, "body"):
+            loop = next(self._waiting, None) if isinstance(node, flow.LOOPS) else None
+            for name in ("body", "orelse", "handlers"):
+                if hasattr(node, name):
+                    setattr(node, name, self._block(getattr(node, name)))
+            return [self.watched(node, loop) if loop else node]
+        # Only the statement that was changed takes any time.
+        key = "\n".join(self._lines[node.lineno - 1 : node.end_lineno]), node.col_offset
+        if key not in self._done:
+            new = self.visit(node)
+            self._done[key] = [
+                *map(ast.fix_missing_locations, new if isinstance(new, list) else [new])
+            ]
+        return self._done[key]  # type: ignore[no-any-return]
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
+        return self.generic_visit(node)
+
+    def _noted(self, value: ast.expr, name: str) -> ast.expr:
+        return probe("shown", name, value) if not isinstance(value, ast.Starred) else value
+
+    @contextmanager
+    def patched(self, definition: Definition, text: str) -> Iterator[None]:
+        function, kept = definition.function, definition.function.__code__
+        body = self.statements(text, definition.node)
+        body = [_around(f"class {definition.owner}: 0", body)] if definition.owner else body
+        code = compile(
+            ast.Module([_around(f"def _({', '.join(kept.co_freevars)}): 0", body)], []),
+            definition.file,
+            "exec",
+        )
+        for _ in range(2 + bool(definition.owner)):
+            code = [one for one in code.co_consts if isinstance(one, CodeType)][-1]
+        function.__code__ = code
+        try:
+            yield
+        finally:
+            function.__code__ = kept
+
+
+class Retrier:
+    def __init__(self, survey: Survey, python_2: bool) -> None:
+        self._survey, self.patcher = survey, Patcher(survey, python_2)
+        self._seconds = 0.0
+        vars(builtins)["@shown"] = self._shown
+        self.notes: list[tuple[str, float]] | None = None
+
+    def _shown(self, name: str, value: Any) -> Any:
+        if self.notes is not None and not isinstance(value, (dict, list)):
+            found = [one for one in leaves(value, "", "", most=1).values() if "values" in one]
+            self.notes += [
+                (name, float(one["values"].flat[0])) for one in found if one["values"].size
+            ]
+        return value
+
+    @contextmanager
+    def changed(self, patches: list[Message] | None) -> Iterator[None]:
+        """With none, it takes the time that the code needs. A change may make it endless."""
+        began = time.process_time()
+        with ExitStack() as stack:
+            for patch in patches or ():
+                definition = self._survey.definitions[patch["definition"]]
+                stack.enter_context(self.patcher.patched(definition, patch["text"]))
+            if patches is not None and hasattr(signal, "setitimer"):
+                signal.signal(signal.SIGVTALRM, _ring)
+                stack.callback(signal.setitimer, signal.ITIMER_VIRTUAL, 0)
+                signal.setitimer(signal.ITIMER_VIRTUAL, _LEAST_SECONDS + 10 * self._seconds, 0.05)
+            try:
+                yield
+            finally:
+                self._seconds = (
+                    self._seconds if patches is not None else time.process_time() - began
+                )
+
+
+def _ring(*args: Any) -> None:
+    raise OutOfTime("it did not end")
