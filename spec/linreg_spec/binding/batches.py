@@ -63,7 +63,8 @@ def pickers(problem: Problem, moments: Sequence[Moment], held: Sequence[float]) 
         orders: list[Picker] = [lambda moment: (everything, everything)]
         orders += [partial(_indexed, path, lag) for path in whole if first[path].size > 1]
         orders += _looked_up(problem, first, lag)
-        yield from (*orders[1:], *(partial(_indexed, path, lag) for path in whole))
+        yield from orders[1:]
+        yield from (partial(_indexed, path, lag) for path in whole)
         for order, size in product(orders, sizes):
             for counter, stride in [(None, size), (None, 0), *product(moving, {1, size})]:
                 yield partial(_sliced, order, size, counter, stride, lag)

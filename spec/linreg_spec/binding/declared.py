@@ -8,7 +8,8 @@ import numpy as np
 
 from linreg_spec.binding import settling
 from linreg_spec.binding.channel import Channel
-from linreg_spec.binding.coverage import Binding
+from linreg_spec.binding.coverage import Binding, Entry, Status, Why
+from linreg_spec.binding.unwatched import Unwatched
 from linreg_spec.laws.subject.function import CallFailed, Error, Exchange, Function, Reply, Trouble
 from linreg_spec.laws.subject.roles import SCALERS, SIGNATURES, TRAINERS, Arguments, Role
 from linreg_spec.methods.conventions import Conventions
@@ -18,8 +19,8 @@ from linreg_spec.numerics.precision import FLOAT32, FLOAT64, PRECISIONS, Array, 
 _Input = Literal[
     "theta", "alpha", "threshold", "max_iterations", "batch_size", "penalty", "momentum"
 ]
-# Each with the value that turns it off, and two that turn it on. A batch of 0 stands for all the rows.
-_SETTINGS = {"batch_size": (0, 3, 1), "penalty": (0, 0.25, 2.0), "momentum": (0, 0.9, 0.625)}
+# The values at which each is tried. At 0 it is off, and a batch then holds all the rows.
+_SETTINGS = {"batch_size": (3, 1), "penalty": (0.25, 2.0), "momentum": (0.9, 0.625)}
 _CHOICES = {
     "roles": [*Role],
     "fit_takes": ["theta", "alpha", "threshold", "max_iterations", *_SETTINGS],
@@ -59,8 +60,9 @@ def bind_declared(channel: Channel, precision: Precision | None) -> Binding:
     declared = _declaration(channel)
     _check_echo(channel, PRECISIONS[declared.precision[0]])
     precision = precision or PRECISIONS[declared.precision[0]]
-    functions, caller = [], _Protocol(channel)
+    caller = _Protocol(channel)
     features = declared.features or (1 if declared.domain == ["one-feature"] else None)
+    binding, off = Binding(), {str(name): 0.0 for name in _SETTINGS if name in declared.fit_takes}
     for role in sorted(set(declared.roles), key=list(Role).index):
         takes = ["X", "y", *declared.fit_takes] if role == Role.FIT else list(SIGNATURES[role])
         columns = features and features + 1
@@ -79,11 +81,36 @@ def bind_declared(channel: Channel, precision: Precision | None) -> Binding:
             declared=precision,
             conventions=Conventions(domain),
         )
-        functions.append(_settled(function, any_x=declared.domain == ["any"]))
+        settled = _settled(function, any_x=declared.domain == ["any"])
+        may_be_another = role == Role.FIT and not (settled.exact or settled.resembles)
+        is_another = may_be_another and _add_method(binding, function)
+        binding.functions += [settled] * (not is_another)
+        if settled.resembles or is_another:
+            _add_other_settings(binding, function)
     # Arguments of every shape cannot all be wrong in the same words.
     if len(caller.errors) == 1 and not caller.answered:
         raise channel.broken(f"it answers every call with the same error: {min(caller.errors)}")
-    return Binding(functions)
+    return binding
+
+
+def _add_method(binding: Binding, trainer: Function) -> bool:
+    """Whether it follows another method than plain descent, in which each setting has its part."""
+    found = Unwatched(trainer).observed()
+    if not (found and found.trace.descent and found.trace.descent.walk):
+        return False
+    used = {*trainer.settings.values()} - {0} <= found.trace.descent.method.constants
+    binding.runs += [found] * used
+    return used
+
+
+def _add_other_settings(binding: Binding, trainer: Function) -> None:
+    """Each is turned on alone, and then all are."""
+    off = trainer.settings
+    trials = [{name: value} for name in off for value in _SETTINGS[name]]
+    for on in trials + [{name: _SETTINGS[name][0] for name in off}] * (len(off) > 1):
+        if not _add_method(binding, replace(trainer, settings={**off, **on})):
+            why = Why.HAS_A_CONTROL, "` and `".join(on)
+            binding.coverage.entries.append(Entry(trainer.name, None, Status.UNEXPLAINED, *why))
 
 
 def _settled(function: Function, any_x: bool) -> Function:

@@ -310,7 +310,7 @@ class Checkpoint(Struct, frozen=True):
 
 
 class Glimpses(Struct, frozen=True):
-    """Of a loop that was run again: some variables at its first steps, and the numbers it showed."""
+    """Of a loop that was run again: some variables at its first steps, and what it showed."""
 
     failed: bool
     states: list[Leaves]

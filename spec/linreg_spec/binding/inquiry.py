@@ -255,7 +255,7 @@ class Inquiry:
         ]
 
     def settings(self, plan: Plan) -> dict[str, tuple[float, bool]]:
-        """The single numbers that have no part in its role, each with whether the settings leave it free."""
+        """The single numbers that have no part in its role, each with whether it may be changed."""
         used, inputs = paths(plan.view.slots), plan.record.inputs.items()
         fixed = {one.name for way in self.ways for one in way.parameters if one.fixed}
         return {
@@ -359,8 +359,11 @@ class Inquiry:
         """Where no mistake is known, only a declared role or plain names and means are enough."""
         for suspect in self.suspects:
             if self.declared or (suspect.is_fair and self.is_plain(suspect)):
-                self.trust(suspect.call)
-                return self.checked(_identified(suspect.function))
+                function = _identified(suspect.function)
+                # A reading under which it is right leaves out the part that is wrong.
+                if self.declared or not (function.resembles and settling.obeys(function)):
+                    self.trust(suspect.call)
+                    return self.checked(function)
         return None
 
     def by_error(self, raising: list[Suspect]) -> Finding | None:

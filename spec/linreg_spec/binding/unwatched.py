@@ -209,7 +209,7 @@ def _first_epochs(tags: Array) -> Iterator[Epoch]:
 
 
 def _epochs(tagged: Problem, method: Method, first: Epoch, thetas: list[Array]) -> Iterator[Epoch]:
-    """Each row is tried in every place of the next epoch, and takes the one that gives its weight."""
+    """Each row is tried in every place of an epoch, and takes the one that gives its weight."""
     m, ends = tagged.m, np.cumsum([len(rows) for rows in first])
     state = State(thetas[0])
 

@@ -1,6 +1,6 @@
 """The other ways to call a trainer: with each option, its defaults, a setting on, or other data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -100,7 +100,7 @@ class Variants:
     def mirrored(self, base: Training, plan: Plan) -> Training | None:
         """The same call with the targets negated, so that every move goes the other way."""
         problem = plan.view.problem(base.record.inputs)
-        return problem and self._on(base, plan, problem.X, -problem.y)
+        return self._on(base, plan, problem.X, -problem.y) if problem else None
 
     def _on(self, base: Training, plan: Plan, X: Array, y: Array) -> Training | None:
         view = replace(plan.view, slots=tuple(plan.view.of(Quantity.DATA, Quantity.ROWS)))
@@ -124,7 +124,7 @@ class Variants:
             elif leaf.kind == Container.NUMBER and names_a_momentum(leaf.name):
                 yield path, leaf
 
-    def _set(self, base: Training, values: dict[str, float]) -> dict[str, Message]:
+    def _set(self, base: Training, values: Mapping[str, float]) -> dict[str, Message]:
         controls = Controls(self._program, base.record, None, None)
         return {p: new for one in values.items() for p, new in controls.with_value(*one).items()}
 

@@ -16,7 +16,7 @@ from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.snapshots import Guess, Watched, variable
 from linreg_spec.methods.identifying import Constants
 from linreg_spec.methods.method import Walk
-from linreg_spec.methods.rows import Batch
+from linreg_spec.methods.rows import Batch, Indices
 from linreg_spec.numerics.ball import Ball
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.problem import Problem
@@ -78,7 +78,8 @@ class Walks:
         }
         settings = [abs(value) for _, value in sorted(named)]
         settings += [value for one in callees for value in one.defaults if value not in settings]
-        written = [c for one in (*(run.loop for run in runs), *callees) for c in one.constants]
+        written = [c for one in runs for c in one.loop.constants]
+        written += [c for one in callees for c in one.constants]
         settings, written = (
             [c for c in listed if 0 < c < np.inf] for listed in (settings, written)
         )
@@ -95,7 +96,7 @@ class Walks:
         return mine
 
     def retraced(self) -> Iterator[Retraced]:
-        """Under the likeliest guess, each way to pick rows: a slip may have picked the wrong ones."""
+        """Each way to pick rows under the likeliest guess: a slip may have picked wrong ones."""
         for guess in [guess for guess, _ in islice(self.likeliest(), 1)]:
             for _, _, index, picker in sorted(self._opened(guess), key=itemgetter(2, 0)):
                 steps, walk = self._steps(guess)[index], self._walk(guess, index, picker)
@@ -115,8 +116,10 @@ class Walks:
                     left -= 1
                     yield guess, walk
         # A penalty turns the first move aside. The names then count for something.
-        for _, guess, *way in others[:1] + sorted(others[1:], key=itemgetter(0))[:_MOST_OTHERS]:
-            if walk := self._walk(guess, *way):
+        for _, guess, index, picker in (
+            others[:1] + sorted(others[1:], key=itemgetter(0))[:_MOST_OTHERS]
+        ):
+            if walk := self._walk(guess, index, picker):
                 yield guess, walk
 
     def _opened(self, guess: Guess) -> Iterator[tuple[float, bool, int, Picker]]:
@@ -132,7 +135,8 @@ class Walks:
         key = id(steps), id(guess.pool), guess.target, frozenset(guess.columns)
         if key not in self._ways:
             # Two ways to pick may part only in a later epoch.
-            first, found = steps.moments[:_OPENING] + steps.moments[_OPENING:][-2:], {}
+            first = steps.moments[:_OPENING] + steps.moments[_OPENING:][-2:]
+            found: dict[bytes, Way] = {}
             # What is left over from an inner loop is one of its batches, and not the step's own.
             loop, ways = steps.runs[0].loop, batches.pickers(problem, first, self.constants.all)
             for picker in islice(ways, 1 if loop.leftovers or not self._may_pick(loop) else None):
@@ -143,12 +147,8 @@ class Walks:
         return self._ways[key]
 
     def _may_pick(self, loop: Loop) -> bool:
-        callees = self._program.family(loop.fed_by)
-        return (
-            loop.indexed
-            or any("Subscript" in one.operations for one in (loop, *callees))
-            or not loop.operations <= PLAIN
-        )
+        operations = loop.operations | self._program.operations(self._program.family(loop.fed_by))
+        return loop.indexed or not operations <= PLAIN - {"Subscript"}
 
     def _problem(self, guess: Guess, steps: Steps) -> Problem:
         return self._watched.problem(guess, steps.thetas[0])
@@ -228,7 +228,7 @@ class Walks:
             [run.count for run in whole if steps.nested],
         )
 
-    def _training_rows(self, used: Array, size: int, m: int) -> Array | None:
+    def _training_rows(self, used: Indices, size: int, m: int) -> Indices | None:
         """It may be given all the rows, with the indices or the count of those to train on."""
         watched = self._watched
         for leaf in (leaf for p, leaf in watched.first.items() if leaf.whole and watched.feeds(p)):
@@ -244,4 +244,4 @@ def _angle(problem: Problem, batch: Batch, thetas: dict[int, Array]) -> float:
     X, theta = problem.X[batch.rows], thetas[batch.step]
     slope, move = (X @ theta - problem.y[batch.targets]) @ X, theta - thetas[batch.step + 1]
     along, signs = (1 - (move @ d) ** 2 / (d @ d) / (move @ move) for d in (slope, np.sign(slope)))
-    return min(1.0, abs(along), signs * (signs > 1e-6))
+    return min(1.0, abs(float(along)), float(signs * (signs > 1e-6)))

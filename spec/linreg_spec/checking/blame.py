@@ -46,10 +46,10 @@ def settle(report: Report, found: Findings, mended: Mended) -> None:
 
 def parts(report: Report, found: Findings, mended: Mended) -> list[Part]:
     """Those of the mended file. Each is right, but for the smallest that holds each change."""
-    as_written = {(one.name, tuple(one.roles)): one for one in report.parts}
+    as_written = {(one.name, tuple(one.roles)): one for one in report.parts or ()}
     listed = [
         replace(one, span=as_written.get((one.name, tuple(one.roles)), one).span)
-        for one in mended.last.parts
+        for one in mended.last.parts or ()
     ]
     for change in mended.changes:
         holding = [one for one in listed if one.span and _holds(one.span, change)]

@@ -1,7 +1,7 @@
 """What a check found besides the laws' results, in the words of the report."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,8 +10,8 @@ import numpy as np
 
 from linreg_spec.binding.coverage import Binding, Entry, Status, Why
 from linreg_spec.binding.facts import Definition, Greeting, Loop
-from linreg_spec.binding.source import Source
 from linreg_spec.binding.program import Program
+from linreg_spec.binding.source import Source
 from linreg_spec.binding.target import Target
 from linreg_spec.checking.runner import Runner
 from linreg_spec.laws import LAWS, hygiene
@@ -21,6 +21,7 @@ from linreg_spec.laws.subject.function import Function, Place
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.laws.subject.trace import Trace
 from linreg_spec.methods import conventions as listed
+from linreg_spec.methods.method import Method
 from linreg_spec.results import Bound, Report, Span
 
 _MOST_NOTES = 3
@@ -111,7 +112,21 @@ class Findings:
         data = f"{'its own run' if trace.own else 'a run on made-up data'}, on {size}"
         place = self.runner.locate(trace.loop)
         role = "run" if stood_for else Role.FIT
-        return Bound(role, trace.name, place, call, data, {} if stood_for else named)
+        if (method := self.method_of(trace.loop)).parts:
+            named["method"] = str(method)
+        methods = self._names(method, [trace])
+        return Bound(role, trace.name, place, call, data, {} if stood_for else named, methods)
+
+    def method_of(self, loop: Place) -> Method:
+        """The fullest that it was seen to take, and its author's own where that is as full."""
+        traces = sorted((one.trace for one in self.binding.runs), key=lambda trace: not trace.own)
+        methods = [one.descent.method for one in traces if one.descent and one.loop == loop]
+        return max(methods, key=lambda method: len(method.parts), default=Method(1))
+
+    def _names(self, method: Method, traces: Sequence[Trace]) -> list[str]:
+        loops = {trace.loop for trace in traces}
+        expands = any(one.trace.expansion and one.trace.loop in loops for one in self.binding.runs)
+        return [part.name for part in method.parts] + ["polynomial"] * expands
 
     def _bound(self, function: Function) -> Bound:
         conventions = function.found or function.conventions
@@ -125,7 +140,12 @@ class Findings:
             named["precision"] = f"{conventions.precision.dtype}, rounded to {decimals} decimals"
         layout = function.layout if function.repeatable else "on its own calls alone"
         place = self.runner.locate(function.place)
-        return Bound(function.role, function.name, place, function.signature, layout, named)
+        own = [t for t in self.descents if any(map(function.same_as, self.trainers_of(t)))]
+        method = self.method_of(own[0].loop) if own else Method(1, penalty=conventions.penalty)
+        methods = self._names(method, own)
+        return Bound(
+            function.role, function.name, place, function.signature, layout, named, methods
+        )
 
     def assumptions(self) -> Iterator[str]:
         for path in self.facts.python_2:

@@ -59,11 +59,6 @@ class Mender:
             if not (target := draft.target()):
                 continue
             self._proofs -= 1
-            import os
-
-            os.environ.get("DBG") and print(
-                "PROOF", self._tries.left, [(c.after) for c in draft.changes()], flush=True
-            )
             with suppress(Broken), self._examiner.examining(target) as after:
                 if after.report.conforms and self._keeps_its_method(after):
                     return Mended(draft.changes(), after.report, [])
@@ -85,9 +80,6 @@ class Mender:
         for edit in sorted(spellings, key=lambda one: one.cost)[:_MOST_SPELLINGS]:
             yield manuscript.edited(slice(None), edit)
         goals = list(islice(_goals(examined), _MOST_GOALS))
-        import os
-
-        os.environ.get("DBG") and print("GOALS", [type(g).__name__ for g in goals], flush=True)
         for draft in Fixer(manuscript.file, code, self._tries).drafts(goals, most):
             yield manuscript.with_draft(draft)
 

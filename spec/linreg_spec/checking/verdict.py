@@ -9,7 +9,6 @@ from linreg_spec.checking.settings import Settings
 from linreg_spec.laws.law import MUST
 from linreg_spec.laws.runs import ends_near_least_squares
 from linreg_spec.laws.subject.roles import Role
-from linreg_spec.methods.method import Method
 from linreg_spec.results import Outcome, Report, Verdict
 
 
@@ -104,19 +103,17 @@ def _what_was_checked(report: Report, found: Findings, settings: Settings) -> st
 
 
 def _methods(found: Findings) -> Iterator[str]:
-    """Those other than plain batch descent: for each loop, the fullest that it was seen to take."""
-    by_loop: dict[object, Method] = {}
-    for trace in sorted((one.trace for one in found.binding.runs), key=lambda one: not one.own):
-        if trace.descent and len(trace.descent.method.parts) > len(
-            by_loop.get(trace.loop, Method(1)).parts
-        ):
-            by_loop[trace.loop] = trace.descent.method
-    yield from map(str, by_loop.values())
+    """Those other than plain batch descent."""
+    methods = [found.method_of(trace.loop) for trace in found.descents]
+    yield from (str(method) for method in methods if method.parts)
     if any(one.trace.expansion for one in found.binding.runs):
         yield "polynomial features"
     for function in found.runner.functions:
-        if function.conventions.penalty and (function.role == Role.SOLVE or not by_loop):
-            yield f"a {'solver' if function.role == Role.SOLVE else function.role} with {function.conventions.penalty}"
+        if function.conventions.penalty and (
+            function.role == Role.SOLVE or not any(method.parts for method in methods)
+        ):
+            what = "solver" if function.role == Role.SOLVE else function.role
+            yield f"a {what} with {function.conventions.penalty}"
 
 
 def _on_its_run(report: Report, found: Findings) -> Iterator[str]:

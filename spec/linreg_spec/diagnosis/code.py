@@ -108,7 +108,7 @@ class Code:
         return slice(statement.lineno - 1, statement.end_lineno)
 
     def indent(self, statement: ast.stmt) -> str:
-        return self.lines[statement.lineno - 1][: statement.col_offset]
+        return str(self.lines[statement.lineno - 1][: statement.col_offset])
 
     def stands_alone(self, statement: ast.stmt) -> bool:
         """Nothing else shares its lines."""

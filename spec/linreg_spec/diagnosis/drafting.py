@@ -12,7 +12,7 @@ from linreg_spec.results import Change
 
 @dataclass(frozen=True)
 class Manuscript:
-    """All its cells end to end, each as the Python 3 that was run, with the worker's line numbers."""
+    """Its cells end to end, each as the Python 3 that was run, with the worker's line numbers."""
 
     original: Target
     first: tuple[str, ...]

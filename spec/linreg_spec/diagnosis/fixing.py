@@ -1,4 +1,4 @@
-"""Search for the edits that reach a goal. It is bounded by a count of tries, so it always ends alike."""
+"""Search for the edits that reach a goal. A count of tries bounds it, so it always ends alike."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -75,9 +75,6 @@ class Fixer:
             for goal, draft in starts
             if draft.units
         ]
-        import os
-
-        os.environ.get("DBG") and print("START", [s[0] for s in scored], flush=True)
         front = [one for one in scored if one[0] < SOLVED]
         for depth in range(most):
             better: list[Scored] = []
@@ -90,15 +87,6 @@ class Fixer:
                     yield from self._tried(
                         start, chosen[: _MOST_AT_FIRST if not depth else _MOST_LATER], better
                     )
-            os.environ.get("DBG") and print(
-                "LEFT",
-                self._tries.left,
-                [
-                    (b[0], b[2].edits[-1][1].reason)
-                    for b in sorted(better, key=lambda one: -one[0])[:3]
-                ],
-                flush=True,
-            )
             front = sorted(better, key=lambda one: -one[0])[:_MOST_FOLLOWED]
 
     def _tried(
@@ -164,7 +152,8 @@ class Fixer:
         line, found = unit.rows.start + 1, list[str]()
         scopes = [n for n in self._nodes if isinstance(n, (ast.FunctionDef, ast.ClassDef))]
         around = [one for one in scopes if one.lineno <= line <= (one.end_lineno or 0)]
-        for scope in around[::-1] or [self._code.root] * (unit.key is None):
+        holders: Sequence[ast.AST] = around[::-1] or [self._code.root] * (unit.key is None)
+        for scope in holders:
             nodes = list(ast.walk(scope) if isinstance(scope, ast.ClassDef) else flow.within(scope))
             set_before = [
                 c.name
@@ -192,7 +181,7 @@ def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
         for one in code.body
         if isinstance(one, flow.LOOPS) and "".join(code.lines[code.rows(one)]) not in unit.idle
     ]
-    shown = {one for one in statements if _only_shows(one)}
+    shown: set[ast.AST] = {one for one in statements if _only_shows(one)}
     if isinstance(goal, LawGoal):
         looped = (n for one in statements if isinstance(one, flow.LOOPS) for n in flow.within(one))
         shown |= {

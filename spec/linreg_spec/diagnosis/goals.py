@@ -68,7 +68,7 @@ class LawGoal:
     spared: frozenset[str] = frozenset()
     """The variables that its steps are made of, where those are right."""
     loop: None = None
-    _scores: dict[str, float] = field(default_factory=dict)
+    _scores: dict[bytes, float] = field(default_factory=dict)
 
     def score(self, texts: Texts, timed: bool = True) -> float:
         caller: Any = self.function.caller

@@ -1,4 +1,4 @@
-"""Every small edit of some statements that would mend a slip of the hand, the most natural first."""
+"""Every small edit of some statements that would mend a slip of the hand."""
 
 import ast
 import builtins
@@ -37,9 +37,11 @@ _SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr)
 def edits(
     code: Code, chosen: Collection[ast.stmt], others: Collection[str], numpy: str | None
 ) -> Iterator[Edit]:
-    """Of the `chosen` statements. `others` are the variables in scope that the code does not name."""
+    """Of the `chosen` statements. `others` are more variables that are in scope."""
     words = _vocabulary(code, chosen, others, numpy)
-    for statement in (one for one in ast.walk(code.root) if one in chosen):
+    for statement in (
+        one for one in ast.walk(code.root) if isinstance(one, ast.stmt) and one in chosen
+    ):
         for node in _expressions(statement):
             yield from expression_slips.edits(code, node, words)
         yield from _statement(code, statement, words)
@@ -184,7 +186,7 @@ def _moves(code: Code, owner: ast.AST, block: list[ast.stmt], one: ast.stmt) -> 
 
 
 def _together(
-    code: Code, owner: ast.AST, block: list[ast.stmt], size: int, loose: list[ast.stmt]
+    code: Code, owner: ast.AST, block: list[ast.stmt], size: int, loose: Collection[ast.stmt]
 ) -> Iterator[Edit]:
     """Slips that take neighbouring lines with them, as those of a slope and an intercept."""
     for index in range(len(block) - size + 1):

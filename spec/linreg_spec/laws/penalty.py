@@ -158,7 +158,7 @@ def is_in_cost_and_gradient_alike(run: Trace) -> Claims:
     "penalty.gradient-is-its-slope",
     SHOULD,
     rests_on=["penalty.is-in-cost-and-gradient-alike"],
-    otherwise="the cost that it reports is not the one that it descends: the penalty has another weight there, or none",
+    otherwise="its steps hold a penalty that has another weight in the cost it reports, or none",
 )
 def gradient_is_its_slope(run: Trace) -> Claims:
     r"""The loop's cost holds the penalty whose slope is in its steps, at the same weight.

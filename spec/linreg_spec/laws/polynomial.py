@@ -23,8 +23,8 @@ def columns_are_the_monomials(run: Trace) -> Claims:
 
     $$X_{ij} = \prod_l x_{il}^{e_{jl}}, \qquad \sum_l e_{jl} \le d$$
 
-    They may be the powers of each feature, all the monomials, or those with no feature twice, in any
-    order, with or without ones. A column may be scaled afterwards.
+    They may be the powers of each feature, all the monomials, or those with no feature twice, in
+    any order, with or without ones. A column may be scaled afterwards.
 
     Rounding: A monomial of degree d that is not scaled errs by at most γ(d + 2), and the checker's
     own by as much.

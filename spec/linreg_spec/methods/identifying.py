@@ -1,7 +1,7 @@
 """Find the listed method that takes a run's steps. This only finds: the laws judge.
 
 A move's direction does not depend on the rate. So each rule is followed along the θ that were seen,
-for every penalty at once, and what is left are the rates that the steps took. Those name the schedule.
+for every penalty at once. What is left are the rates that the steps took, which name the schedule.
 """
 
 from collections.abc import Iterator, Sequence
@@ -131,7 +131,9 @@ class Search:
 
     def _is_clipped(self, rows: Rows, clip: Clip) -> NDArray[np.bool_]:
         first = self._walk.batches[0]
-        return np.any(self._pulls(rows, clip, first) != self._pulls(rows, None, first), axis=1)
+        return np.asarray(
+            np.any(self._pulls(rows, clip, first) != self._pulls(rows, None, first), 1)
+        )
 
     def _is_in_the_open(self, method: Method) -> bool:
         """The variable that holds the rate is not also the one that holds a penalty or a limit."""
@@ -201,7 +203,7 @@ class Search:
         ]
         found.sort(key=lambda one: (one[0] > 0, one[1] >= len(GRADIENTS)))
         for schedule, index, held in found:
-            penalty, scale = divmod(index, len(GRADIENTS))
+            penalty, scale = divmod(int(index), len(GRADIENTS))
             parts = (choices.penalty[penalty], clip, rule, choices.schedule[schedule])
             yield Method(held, GRADIENTS[scale], rows, *parts)
 

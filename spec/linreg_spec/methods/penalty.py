@@ -38,7 +38,7 @@ class Penalty:
     def weights(self, n: int, m: int, count: int) -> Array:
         """p, for a batch of `count` of the m rows."""
         divisor = {Per.NOTHING: 1, Per.ROWS: m, Per.BATCH: count}[self.per]
-        return (np.arange(n) >= self.exempt) * (self.strength * self.times / divisor)
+        return np.where(np.arange(n) >= self.exempt, self.strength * self.times / divisor, 0.0)
 
     def cost(self, theta: Array, m: int, precision: Precision) -> Ball:
         """Its terms have one sign. They may be summed with the m squares of the residuals."""

@@ -34,6 +34,6 @@ def factored(features: Array, column: Array) -> Monomial | None:
         if count > _MOST_MONOMIALS:
             break
         pair = [one - one.mean() for one in (expanded(features, monomial), column)]
-        if np.allclose(*(one / np.linalg.norm(one) for one in pair), rtol=0, atol=1e-5):
+        if np.all(abs(np.subtract(*(one / np.linalg.norm(one) for one in pair))) <= 1e-5):
             return monomial
     return None

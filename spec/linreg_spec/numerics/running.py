@@ -50,7 +50,7 @@ class Running:
         return self + -self.of(other)
 
     def __rsub__(self, other: Number) -> "Running":
-        return -self + other
+        return self.of(other) - self
 
     def __mul__(self, other: Number) -> "Running":
         other = self.of(other)
@@ -94,7 +94,7 @@ def sign(x: Number, at_zero: float) -> Number:
 
 
 def projected(x: Number, nearest: Callable[[Array], Array], limit: Number) -> Number:
-    """The nearest point of a convex set of size `limit`. That brings no two points further apart."""
+    """The nearest point of a convex set of size `limit`. That moves no two points apart."""
     if not isinstance(x, Running):
         return nearest(x)
     value = nearest(x.value)

@@ -259,7 +259,7 @@ class Flow:
         return {change.name for branch in branches for change in changes(within(branch))}
 
     def leftovers(self, steps: list[Change]) -> set[str]:
-        """What is read after an inner loop that sets it afresh in each pass: only the last counts."""
+        """What is read after an inner loop that sets it afresh, so only its last pass counts."""
         found: set[str] = set()
         for loop in (node for node in self.nodes if isinstance(node, ast.For)):
             inside = set(within(loop))

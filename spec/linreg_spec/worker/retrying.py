@@ -1,4 +1,4 @@
-"""Run a loop or a call again with some of its text changed, quickly enough to do it thousands of times."""
+"""Run a loop or a call again with some text changed, quickly enough for thousands of tries."""
 
 from __future__ import annotations
 

@@ -158,7 +158,7 @@ class Function:
     """Give it flat arrays, whatever shapes it is used to."""
     dtypes: Mapping[str, str] = field(default_factory=dict)
     settings: Mapping[str, float] = field(default_factory=dict)
-    """The other numbers that it is given, such as a penalty or the size of a batch, by its own key."""
+    """The other numbers that it is given, such as a penalty or the size of a batch."""
     strength: str | None = None
     """The key of the one that is its penalty, if that can be set."""
     log: list[Exchange] = field(default_factory=list)
