@@ -7,10 +7,11 @@ from itertools import chain, islice
 from typing import Protocol
 
 from linreg_spec.binding.channel import Broken
-from linreg_spec.binding.descents import Recogniser
+from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.predictions import Predicting
 from linreg_spec.binding.program import PLAIN, Program
+from linreg_spec.binding.snapshots import Watched
 from linreg_spec.binding.target import Target
 from linreg_spec.checking.findings import Examined
 from linreg_spec.diagnosis import slips
@@ -24,8 +25,9 @@ from linreg_spec.laws.subject.function import Function
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics.problem import Example
 from linreg_spec.results import Change, Outcome, Report, Verdict
+from linreg_spec.worker.wire import GLOBAL
 
-_MOST_TRIES, _MOST_PROOFS, _MOST_GOALS, _MOST_SPELLINGS = 4000, 6, 3, 3
+_MOST_TRIES, _MOST_PROOFS, _MOST_GOALS, _MOST_SPELLINGS = 3000, 5, 3, 3
 # A slip may bring these in. To take out any other would be to change the author's method.
 _ARITHMETIC = PLAIN | {"square", "Pow", "power", "BitXor", "Mod", "median"}
 
@@ -79,8 +81,12 @@ class Mender:
         )
         for edit in sorted(spellings, key=lambda one: one.cost)[:_MOST_SPELLINGS]:
             yield manuscript.edited(slice(None), edit)
+        for edit in slips.of_sizes(code, _sizes(examined))[:_MOST_SPELLINGS]:
+            yield manuscript.edited(slice(None), edit)
         goals = list(islice(_goals(examined), _MOST_GOALS))
-        for draft in Fixer(manuscript.file, code, self._tries).drafts(goals, most):
+        for draft in Fixer(manuscript.file, code, self._tries, _settings(self._first)).drafts(
+            goals, most
+        ):
             yield manuscript.with_draft(draft)
 
     def _keeps_its_method(self, after: Examined) -> bool:
@@ -182,6 +188,19 @@ def _raising(examined: Examined, file: str | None) -> set[int]:
     return {line for path, line in places if file in (None, path)}
 
 
+def _sizes(examined: Examined) -> set[str]:
+    """The globals that a failing function reads, and that hold a count."""
+    plans = (one.function.caller for one in examined.found.runner.faults if one.law.level == MUST)
+    inputs = (item for one in plans if isinstance(one, Plan) for item in one.record.inputs.items())
+    return {
+        leaf.name
+        for path, leaf in inputs
+        if path.startswith(GLOBAL)
+        and leaf.size == 1
+        and hint(leaf.name) not in (Hint.COUNT, Hint.RATE)
+    }
+
+
 _OF_NAMES = ("NameError", "AttributeError", "TypeError")
 
 
@@ -223,11 +242,8 @@ def _settings(examined: Examined) -> set[str]:
     """The variables that hold a number of the method, such as a second rate or a penalty."""
     program, binding = examined.watched, examined.found.binding
     numbers = {*binding.doubted_runs, *(one.run for one in binding.runs if one.run is not None)}
-    held = (
-        leaf
-        for number in numbers
-        for leaf in Recogniser(program, program.run(number)).watched.held.values()
-    )
+    runs = (program.run(number) for number in numbers)
+    held = (leaf for run in runs for leaf in Watched(run, program.loops[run.loop]).held.values())
     return {leaf.name for leaf in held if leaf.number % 1 or "batch" in leaf.name} & _feeding(
         examined
     )

@@ -49,6 +49,8 @@ class Session:
     data: OwnData | None = None
     replay: Replay | None = None
     progress: Callable[[str], None] | None = None
+    mends: bool = True
+    """Otherwise it looks for a fix only where one would change the verdict."""
 
     def check_target(self, text: str) -> Report:
         """A file, a notebook or a module, in a worker process."""
@@ -159,7 +161,8 @@ class Session:
         if not runner.is_stuck:
             report.curves = curves(functions)
         is_whole = not (self.replay or settings.laws or runner.is_stuck)
-        if is_whole and not report.conforms and found.facts.watched:
+        is_wanted = report.verdict == Verdict.NOT_CHECKED or (self.mends and not report.conforms)
+        if is_whole and is_wanted and found.facts.watched:
             self._mend(examined)
         if self.data and report.laws:
             report.advice = list(

@@ -4,9 +4,10 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import combinations
+from itertools import combinations, product
 
 from linreg_spec.diagnosis.code import ATOM, POWER, PRODUCT, SIGN, SUM, Code, Edit, binding
+from linreg_spec.worker import flow
 
 _OPERATORS = {
     "+": "- *",
@@ -20,6 +21,13 @@ _OPERATORS = {
     "^": "**",
 }
 _COMPARISONS = {"<": "> <=", ">": "< >=", "<=": "< >=", ">=": "> <=", "==": "!=", "!=": "=="}
+_NO_OPERANDS = (ast.Tuple, ast.List, ast.Slice, ast.Compare, ast.Starred)
+_BESIDE = (
+    ("*", PRODUCT, "the factor"),
+    ("/", PRODUCT, "the division by"),
+    ("+", SUM, "the term"),
+    ("-", SUM, "the subtraction of"),
+)
 _ALIKE = [
     ("sum", "mean"),
     ("mean", "median"),
@@ -46,6 +54,7 @@ class Vocabulary:
     phrases: Sequence[tuple[str, int]]
     """Short expressions that the code uses elsewhere, each with how tightly it binds."""
     numpy: str | None
+    scalars: frozenset[str]
 
 
 def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
@@ -57,7 +66,7 @@ def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     yield from _counts(code, node, words)
     yield from _orders(code, node)
     yield from _too_much(code, node)
-    if not isinstance(node, (ast.Tuple, ast.List, ast.Slice, ast.Compare, ast.Starred)):
+    if not isinstance(node, _NO_OPERANDS):
         yield from _left_out(code, node, words)
 
 
@@ -76,7 +85,8 @@ def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator
             yield Edit(code.replaced(node, name), f"`{own}` stands where `{name}` belongs", cost)
     if is_variable(node) or isinstance(node, (ast.Subscript, ast.Call, ast.Attribute)):
         for phrase, binds in words.phrases if not stored else ():
-            cost = 5 - 2 * SequenceMatcher(None, own, phrase).ratio()
+            counts = own in words.scalars and phrase.startswith("len(")
+            cost = 5 - 2 * max(SequenceMatcher(None, own, phrase).ratio(), counts)
             reason = f"`{own}` stands where `{phrase}` belongs"
             yield Edit(code.replaced(node, phrase, binds), reason, cost)
 
@@ -88,18 +98,18 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         own = code.text[start:end]
         for rank, other in enumerate((_OPERATORS | _COMPARISONS).get(own, "").split()):
             reason = f"`{own}` stands where `{other}` belongs"
-            yield Edit(code.spliced(start, end, other), reason, 1 + rank / 2)
+            yield Edit(code.spliced(start, end, other), reason, 1 + rank * 0.7)
         if own == "*" and words.numpy:
-            product = f"{words.numpy}.dot({code.of(node.left)}, {code.of(right)})"
-            yield Edit(code.replaced(node, product), "`*` is no matrix product", 3)
+            text = f"{words.numpy}.dot({code.of(node.left)}, {code.of(right)})"
+            yield Edit(code.replaced(node, text), "`*` is no matrix product", 3)
     if isinstance(node, ast.Call):
         end, own = code.span(node.func)[1], getattr(node.func, "attr", getattr(node.func, "id", ""))
         for other in (b for pair in _ALIKE for a, b in (pair, pair[::-1]) if a == own):
             reason = f"`{own}` stands where `{other}` belongs"
             yield Edit(code.spliced(end - len(own), end, other), reason, 1.8)
         if len(node.args) == 2 and own in ("dot", "matmul"):
-            product = " * ".join(code.of(one, SIGN) for one in node.args)
-            yield Edit(code.replaced(node, product, PRODUCT), "this is no matrix product", 3)
+            text = " * ".join(code.of(one, SIGN) for one in node.args)
+            yield Edit(code.replaced(node, text, PRODUCT), "this is no matrix product", 3)
 
 
 def _parentheses(code: Code, node: ast.expr) -> Iterator[Edit]:
@@ -156,6 +166,13 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         for rank, other in enumerate(dict.fromkeys(others) if value in (0.5, *range(5)) else ()):
             reason = f"{own} stands where {other} belongs"
             yield Edit(code.replaced(node, str(other), SIGN), reason, 1.5 + rank / 4)
+    if (
+        isinstance(node, ast.BinOp)
+        and isinstance(node.op, ast.Div)
+        and code.of(node.left).isdigit()
+    ):
+        whole = code.replaced(node.left, f"{code.of(node.left)}.0")
+        yield Edit(whole, "Python 2 drops the fraction when it divides whole numbers", 0.9)
     counted = (
         isinstance(parent, ast.Call) and "range" in code.of(parent.func) and node in parent.args
     )
@@ -189,25 +206,31 @@ def swapped(code: Code, parts: Sequence[ast.expr], least: int = 0) -> Iterator[E
 
 
 def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
-    kept: list[ast.expr] = []
+    kept: list[tuple[ast.expr, float]] = []
     if isinstance(node, ast.BinOp):
-        kept = [node.left, node.right]
+        # To take out a variable may only give another convention, and hide the slip in it.
+        pairs = ((node.left, node.right), (node.right, node.left))
+        kept = [(one, 1.2 if isinstance(other, ast.Constant) else 4.2) for one, other in pairs]
     elif isinstance(node, ast.UnaryOp):
-        kept = [node.operand]
+        kept = [(node.operand, 1.2)]
     elif isinstance(node, (ast.Attribute, ast.Subscript)) and not is_variable(node):
-        kept = [node.value]
-    elif isinstance(node, ast.Call):
-        kept = [*filter(None, [_subject(node)])]
-    for part in kept:
+        kept = [(node.value, 2.8)]
+    elif isinstance(node, ast.Call) and (subject := _subject(node)):
+        kept = [(subject, 2.8)]
+    for part, cost in kept:
         reason = f"`{code.of(node)}` should be just `{code.of(part)}`"
-        dropped = [one for one in kept if one is not part]
-        cost = (
-            1.2
-            if all(isinstance(one, ast.Constant) for one in dropped[:1])
-            and not isinstance(node, (ast.Call, ast.Subscript, ast.Attribute))
-            else 2.8
-        )
         yield Edit(code.replaced(node, code.of(part), binding(part)), reason, cost)
+
+
+def miscounts(code: Code, node: ast.expr) -> Iterator[Edit]:
+    """Of a count such as `len(y) - 1` or `X.shape[1]`."""
+    if isinstance(node, ast.BinOp):
+        yield from (edit for edit in _too_much(code, node) if edit.cost < 2)
+    elif isinstance(node, ast.Constant) and isinstance(code.parents[node], ast.Subscript):
+        other = int(not node.value)
+        yield Edit(
+            code.replaced(node, str(other)), f"{node.value!r} stands where {other} belongs", 1.5
+        )
 
 
 def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
@@ -229,7 +252,8 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         (".sum()", "the sum over the rows is left out", 3.6),
         (".mean()", "the mean over the rows is left out", 3.6),
     ):
-        yield Edit(code.replaced(node, atom + suffix), what, cost)
+        if not flow.variables(node) <= words.scalars:
+            yield Edit(code.replaced(node, atom + suffix), what, cost)
     yield Edit(code.replaced(node, f"{atom} ** 2", POWER), "the square is left out", 2.7)
     for text in (f"2 * {code.of(node, PRODUCT)}", f"{code.of(node, PRODUCT)} / 2"):
         yield Edit(code.replaced(node, text, PRODUCT), "a factor of 2 is amiss", 3.8)
@@ -237,18 +261,29 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         end, comma = code.span(node)[1] - 1, ", " * bool(node.args)
         for word in ("axis=0", "dtype=float"):
             yield Edit(code.spliced(end, end, comma + word), f"`{word}` is left out", 3.3)
-    for rank, (other, binds) in enumerate(
-        [*((name, ATOM) for name in words.names), *words.phrases]
-    ):
-        for sign, level, what in (
-            ("*", PRODUCT, "the factor"),
-            ("/", PRODUCT, "the division by"),
-            ("+", SUM, "the term"),
-            ("-", SUM, "the subtraction of"),
-        ):
-            text = f"{code.of(node, level)} {sign} {other if binds > level else f'({other})'}"
-            cost = 5.5 - 2 * (other in words.idle) - is_whole / 2 + (rank >= len(words.names)) / 2
-            cost += isinstance(parent, ast.BinOp) and binding(parent) == level
-            yield Edit(code.replaced(node, text, level), f"{what} `{other}` is left out", cost)
+    yield from _beside(
+        code, node, [(name, ATOM) for name in words.names if name in words.idle], 3.5
+    )
+
+
+def omissions(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
+    """These are many, and each is less likely."""
+    if isinstance(getattr(node, "ctx", None), ast.Store) or isinstance(node, _NO_OPERANDS):
+        return
+    own = code.of(node)
+    yield from _beside(code, node, [(name, ATOM) for name in words.names], 5.5)
+    yield from _beside(code, node, words.phrases, 6)
     for name in words.names if is_variable(node) else ():
         yield Edit(code.replaced(node, f"{own}[{name}]"), f"the index `{name}` is left out", 5.5)
+
+
+def _beside(
+    code: Code, node: ast.expr, others: Sequence[tuple[str, int]], cost: float
+) -> Iterator[Edit]:
+    parent = code.parents[node]
+    for (other, binds), (sign, level, what) in product(others, _BESIDE):
+        text = f"{code.of(node, level)} {sign} {other if binds > level else f'({other})'}"
+        # In a chain of the same operators, the end of the chain will do as well.
+        again = isinstance(parent, ast.BinOp) and binding(parent) == level
+        more = again - isinstance(parent, ast.stmt) / 2 + (not isinstance(node, ast.BinOp)) / 4
+        yield Edit(code.replaced(node, text, level), f"{what} `{other}` is left out", cost + more)

@@ -1,6 +1,8 @@
 """Search for the edits that reach a goal. A count of tries bounds it, so it always ends alike."""
 
 import ast
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,6 +11,7 @@ from typing import Any
 from linreg_spec.binding.facts import Loop
 from linreg_spec.diagnosis import slips
 from linreg_spec.diagnosis.code import Code, Edit
+from linreg_spec.diagnosis.expression_slips import Vocabulary
 from linreg_spec.diagnosis.goals import SOLVED, CostGoal, Goal, LawGoal
 from linreg_spec.worker import flow
 
@@ -61,7 +64,9 @@ class Tries:
 
 
 class Fixer:
-    def __init__(self, file: str, code: Code, tries: Tries) -> None:
+    def __init__(self, file: str, code: Code, tries: Tries, settings: set[str]) -> None:
+        """`settings` are the variables that hold the numbers of its method, and must stay in it."""
+        self._settings = settings
         self._file, self._code, self._tries = file, code, tries
         self._nodes = list(ast.walk(code.root))
         aliases = (node for node in self._nodes if isinstance(node, ast.alias))
@@ -78,14 +83,11 @@ class Fixer:
         front = [one for one in scored if one[0] < SOLVED]
         for depth in range(most):
             better: list[Scored] = []
-            options = [
-                (one, sorted(self._edits(*one[1:]), key=lambda e: e[1].cost)) for one in front
-            ]
             for usual in (True, False):
-                for start, listed in options:
-                    chosen = [one for one in listed if (one[1].cost < _USUAL) == usual]
+                for start in front:
+                    edits = sorted(self._edits(*start[1:], usual), key=lambda one: one[1].cost)
                     yield from self._tried(
-                        start, chosen[: _MOST_AT_FIRST if not depth else _MOST_LATER], better
+                        start, edits[: _MOST_LATER if depth else _MOST_AT_FIRST], better
                     )
             front = sorted(better, key=lambda one: -one[0])[:_MOST_FOLLOWED]
 
@@ -134,16 +136,32 @@ class Fixer:
             None, rows, "".join(code.lines[rows]), tuple("".join(code.lines[a:b]) for a, b in idle)
         )
 
-    def _edits(self, goal: Goal, draft: Draft) -> Iterator[tuple[Unit, Edit]]:
+    def _edits(self, goal: Goal, draft: Draft, usual: bool) -> Iterator[tuple[Unit, Edit]]:
         # Of two edits that are as natural, the one in the helper is nearer the fault.
         for unit in draft.units[::-1]:
             with suppress(SyntaxError):
                 code, seen = Code(unit.text), {unit.text}
-                edits = slips.edits(
-                    code, _chosen(goal, code, unit), self._others(unit), self._numpy
+                scope = Vocabulary(self._others(unit), frozenset(), [], self._numpy, goal.scalars)
+                # One use of a setting may be a slip only if it has another.
+                sums = (n for n in ast.walk(code.root) if isinstance(n, ast.BinOp))
+                used = Counter(
+                    name
+                    for n in sums
+                    for side in (n.left, n.right)
+                    for name in flow.mentioned([side])
                 )
+                words = [rf"\b{name}\b" for name in self._settings if used[name] == 1]
+                kept = {word: len(re.findall(word, unit.text)) for word in words}
+                edits = slips.edits(code, _chosen(goal, code, unit), scope, usual)
                 for edit in sorted(edits, key=lambda one: one.cost):
-                    if edit.text not in seen:
+                    if (
+                        (edit.cost < _USUAL) == usual
+                        and edit.text not in seen
+                        and all(
+                            len(re.findall(word, edit.text)) >= count
+                            for word, count in kept.items()
+                        )
+                    ):
                         seen.add(edit.text)
                         yield unit, edit
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace as changed
 
 from linreg_spec.binding import identify
 from linreg_spec.binding.descents import Recogniser
-from linreg_spec.binding.facts import Definition, Glimpses, Leaves, Loop
+from linreg_spec.binding.facts import Container, Definition, Glimpses, Leaves, Loop
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.snapshots import Guess
 from linreg_spec.laws import formulas
@@ -50,7 +50,18 @@ class Goal(Protocol):
     def definitions(self) -> Sequence[Definition]:
         """Those that may hold the fault."""
 
+    @property
+    def scalars(self) -> frozenset[str]:
+        """The variables that are known to hold a single number."""
+
     def score(self, texts: Texts, timed: bool = True) -> float: ...
+
+
+def _scalars(leaves: Leaves) -> frozenset[str]:
+    numbers = (
+        leaf.name for leaf in leaves.values() if leaf.kind == Container.NUMBER and leaf.number
+    )
+    return frozenset(prefix + name for name in numbers for prefix in ("", "self."))
 
 
 def _patches(texts: Texts) -> list[Message]:
@@ -69,6 +80,10 @@ class LawGoal:
     """The variables that its steps are made of, where those are right."""
     loop: None = None
     _scores: dict[bytes, float] = field(default_factory=dict)
+
+    @property
+    def scalars(self) -> frozenset[str]:
+        return _scalars(getattr(self.function.caller, "plan", self.function.caller).record.inputs)
 
     def score(self, texts: Texts, timed: bool = True) -> float:
         caller: Any = self.function.caller
@@ -141,6 +156,7 @@ class StepsGoal:
 
     def __init__(self, rerun: Rerun) -> None:
         self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
+        self.scalars = _scalars(rerun.point.leaves)
         watched, wider = rerun.wider.watched, rerun.wider
         guesses = rerun.recogniser.best_guesses(_MOST_GUESSES // 2) + wider.best_guesses(
             _MOST_GUESSES
@@ -214,6 +230,7 @@ class MethodGoal:
 
     def __init__(self, rerun: Rerun) -> None:
         self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
+        self.scalars = _scalars(rerun.point.leaves)
         walks = rerun.recogniser.walks
         held = [leaf.number for leaf in rerun.point.leaves.values() if leaf.size == 1]
         constants = walks.constants
@@ -261,6 +278,7 @@ class CostGoal:
 
     def __init__(self, rerun: Rerun, descent: Descent, name: str) -> None:
         self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
+        self.scalars = _scalars(rerun.point.leaves)
         self._name, problem = name, descent.problem
         costs = [[problem.plain_cost(theta) for k, theta in descent.thetas.items() if k <= _STEPS]]
         self._right = np.array([scale.own(costs[0], problem.m) for scale in COSTS])

@@ -3,6 +3,7 @@
 import ast
 import builtins
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from itertools import pairwise
 
@@ -35,15 +36,16 @@ _SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr)
 
 
 def edits(
-    code: Code, chosen: Collection[ast.stmt], others: Collection[str], numpy: str | None
+    code: Code, chosen: Collection[ast.stmt], scope: Vocabulary, usual: bool
 ) -> Iterator[Edit]:
-    """Of the `chosen` statements. `others` are more variables that are in scope."""
-    words = _vocabulary(code, chosen, others, numpy)
+    """Of the `chosen` statements. `scope` has the words from outside the code."""
+    words = _vocabulary(code, chosen, scope)
     for statement in (
         one for one in ast.walk(code.root) if isinstance(one, ast.stmt) and one in chosen
     ):
         for node in _expressions(statement):
             yield from expression_slips.edits(code, node, words)
+            yield from () if usual else expression_slips.omissions(code, node, words)
         yield from _statement(code, statement, words)
     yield from _depths(code, chosen)
 
@@ -62,16 +64,14 @@ def _expressions(node: ast.AST) -> Iterator[ast.expr]:
             yield from _expressions(child)
 
 
-def _vocabulary(
-    code: Code, chosen: Collection[ast.stmt], others: Collection[str], numpy: str | None
-) -> Vocabulary:
+def _vocabulary(code: Code, chosen: Collection[ast.stmt], scope: Vocabulary) -> Vocabulary:
     nodes = list(ast.walk(code.root))
     values = [one for node in nodes if isinstance(node, ast.stmt) for one in _expressions(node)]
     near = [one for node in nodes if node in chosen for one in _expressions(node)]
     given = [node.arg for node in nodes if isinstance(node, ast.arg) and node.arg != "self"]
     named = [code.of(one) for one in (*near, *values) if is_variable(one)]
     read = {code.of(one) for one in values if isinstance(getattr(one, "ctx", None), ast.Load)}
-    names = [name for name in dict.fromkeys([*named, *given, *others]) if name != "_"]
+    names = [name for name in dict.fromkeys([*named, *given, *scope.names]) if name != "_"]
     phrases = {
         code.of(one): binding(one)
         for one in (*near, *values)
@@ -84,7 +84,9 @@ def _vocabulary(
     phrases |= {f"len({name})": ATOM for name in vectors[:1]}
     idle = frozenset(names) - read
     names.sort(key=lambda name: name not in named and name not in given)
-    return Vocabulary(names[:_MOST_NAMES], idle, list(phrases.items())[:_MOST_PHRASES], numpy)
+    return replace(
+        scope, names=names[:_MOST_NAMES], idle=idle, phrases=list(phrases.items())[:_MOST_PHRASES]
+    )
 
 
 def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[Edit]:
@@ -229,6 +231,21 @@ def _new_value(code: Code, statement: ast.stmt) -> str:
         sign = code.text[slice(*code.between(statement.target, statement.value))][:-1]
         return f"{code.of(statement.target)} {sign} {code.of(statement.value, 2)}"
     return code.of(getattr(statement, "value", statement))
+
+
+def of_sizes(code: Code, names: Collection[str]) -> list[Edit]:
+    """In a whole file, of the statements that count the rows or columns for some globals."""
+    found: list[Edit] = []
+    for one in (one for one in code.body if isinstance(one, ast.Assign)):
+        if flow.variables(one.targets[0]) & {*names} and flow.mentioned(ast.walk(one)) & {
+            "len",
+            "shape",
+            "size",
+        }:
+            found += (
+                e for node in _expressions(one) for e in expression_slips.miscounts(code, node)
+            )
+    return sorted(found, key=lambda edit: edit.cost)
 
 
 def misspellings(code: Code, lines: Collection[int]) -> Iterator[Edit]:
