@@ -1,7 +1,6 @@
 """One check from end to end: run the program, bind it, run the laws, and reach a verdict."""
 
 import os
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace

@@ -234,7 +234,7 @@ def miscounts(code: Code, node: ast.expr) -> Iterator[Edit]:
 
 
 def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
-    own, atom, parent = code.of(node), code.of(node, ATOM), code.parents[node]
+    atom, parent = code.of(node, ATOM), code.parents[node]
     is_whole = isinstance(parent, ast.stmt)
     yield Edit(
         code.replaced(node, f"-{code.of(node, PRODUCT)}", PRODUCT),
