@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from linreg_spec import check
+from linreg_spec.checking.session import Session
+from linreg_spec.checking.settings import Settings
 from linreg_spec.results import exit_status
 
 HERE = Path(__file__).parent
@@ -38,8 +39,8 @@ class Sample:
             file.rename(file.with_suffix(""))
         return folder / self.name
 
-    def checked(self, path):
-        report = check(path, seed=self.seed)
+    def checked(self, path, mends=False):
+        report = Session(Settings(seed=self.seed), mends=mends).check_target(str(path))
         return report, exit_status([report])
 
 

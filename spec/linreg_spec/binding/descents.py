@@ -157,7 +157,7 @@ class Recogniser:
         if not self.watched.states or self._is_one_epoch_of_many:
             return None
         for guess, walk in islice(self.walks.likeliest(), _LOOKED_INTO):
-            found = in_walk(walk, self.walks.constants)
+            found = in_walk(walk, self.walks.constants.meant)
             if found and not self._leaves_state_out(guess, remembers=True):
                 return replace(
                     self._following(Kind.WRONG, guess, walk, found[0]), explanation=found[1]
@@ -182,7 +182,10 @@ class Recogniser:
     def _ranked(self) -> list[tuple[tuple[float, ...], Guess]]:
         """Each with how far the run itself bears it out, and then how far the names do."""
         thetas = cache(lambda paths: self.watched.thetas(paths)[0])
-        scored = [((self._witness(g, thetas(g.paths)), self._named(g)), g) for g in self._guesses]
+        scored = [
+            ((self._witness(g, thetas(g.paths)), self._named(g)), g)
+            for g in self.best_guesses(len(self._guesses))
+        ]
         return sorted(scored, key=lambda pair: pair[0], reverse=True)
 
     @cached_property
@@ -419,8 +422,10 @@ class Recogniser:
             for times in (1, 2)
         )
 
-    def best_guesses(self, count: int) -> list[Guess]:
-        return sorted(self._guesses, key=self._named, reverse=True)[:count]
+    def best_guesses(self, count: int, powers: bool = False) -> list[Guess]:
+        """With `powers`, also those on columns that the loop may work out as it goes."""
+        guesses = [one for one in self._guesses if powers or max(one.columns) < one.pool.given]
+        return sorted(guesses, key=self._named, reverse=True)[:count]
 
     @cached_property
     def _guesses(self) -> list[Guess]:
@@ -432,7 +437,7 @@ class Recogniser:
                 for pool in watched.pools
                 for columns in pool.choices(sizes)
                 for target in range(1, pool.given)
-                if target not in columns and max(columns) < pool.given
+                if target not in columns
             )
             found += islice(guesses, _MOST_GUESSES)
         return found

@@ -290,7 +290,7 @@ class FormulaInquiry(Inquiry):
         role, plan = function.role, plan_of(function)
         if options and (self._has_the_means(role, plan) or self.claims(role)):
             said = self.declared or (self.claims(role) and role != Role.SOLVE)
-            suspect = Suspect(_live(options[0]), call)
+            suspect = Suspect(_live(max(options, key=_share_right)), call)
             return suspect if said or _uses_its_data(suspect.function) else None
         first = role not in (*SCALERS, Role.SOLVE) and all(
             s.call is not call for s in self.suspects
@@ -319,6 +319,13 @@ class FormulaInquiry(Inquiry):
 def _live(function: Function) -> Function:
     """It is called again for each question, where so far one answer served for all."""
     return replace(function, caller=replace(plan_of(function), answer=None))
+
+
+def _share_right(function: Function) -> float:
+    """Of the ways to read a wrong result, the one that is partly right is the one meant."""
+    with suppress(CallFailed):
+        return identify.share_right(function, probes(function.conventions.domain)[0])
+    return 0.0
 
 
 def _outputs(function: Function, plan: Plan) -> Leaves:

@@ -87,8 +87,18 @@ class Walks:
         rates = sorted(
             dict.fromkeys([*settings, *written]), key=lambda c: (c not in said, c in (0.5, 1, 2), c)
         )
+        held = (
+            leaf for leaf in self._watched.held.values() if hint(leaf.name) in (None, Hint.RATE)
+        )
+        idle = [
+            one.number
+            for one in held
+            if 0 < one.number < np.inf and one.number not in settings and "seed" not in one.name
+        ]
         operations = self._program.operations(callees).union(*(run.loop.operations for run in runs))
-        return Constants(rates[:_MOST_RATES], settings, written, bool(operations & _ROOTS))
+        return Constants(
+            rates[:_MOST_RATES], settings, written, idle[:2], bool(operations & _ROOTS)
+        )
 
     def likeliest(self) -> Iterator[tuple[Guess, Walk]]:
         """Those whose first move is along the gradient, and then those that come nearest."""

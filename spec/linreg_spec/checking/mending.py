@@ -21,7 +21,7 @@ from linreg_spec.diagnosis.fixing import MOST_EDITS, Fixer, Tries
 from linreg_spec.diagnosis.goals import CostGoal, Goal, LawGoal, MethodGoal, Rerun, StepsGoal
 from linreg_spec.laws import formulas
 from linreg_spec.laws.law import MUST, Property
-from linreg_spec.laws.subject.function import Function
+from linreg_spec.laws.subject.function import Answered, Function
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics.problem import Example
 from linreg_spec.results import Change, Outcome, Report, Verdict
@@ -104,9 +104,15 @@ class Mender:
 def _goals(examined: Examined) -> Iterator[Goal]:
     program, binding, runner = examined.watched, examined.found.binding, examined.found.runner
     faults = [one for one in runner.faults if one.law.level == MUST and not one.is_fatal]
-    failing = [(one.function, one.law.check, one.example) for one in faults[:2]]
-    for function, check, example in failing:
-        yield from _of_function(program, function, check, example)
+    bound = {(one.role, one.name): one for one in runner.functions[::-1]}
+    for fault in faults[:2]:
+        # One that failed in a call of its author's stands for that call.
+        function = (
+            bound[fault.function.role, fault.function.name]
+            if isinstance(fault.function.caller, Answered)
+            else fault.function
+        )
+        yield from _of_function(program, function, fault.law.check, fault.example)
     for one in runner.own_runs.failed if not faults else ():
         if one.run is not None and one.in_costs and one.trace.descent:
             sites = (

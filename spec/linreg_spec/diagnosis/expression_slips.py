@@ -163,6 +163,8 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     parent, own = code.parents[node], code.of(node)
     if isinstance(node, ast.Constant) and isinstance(value := node.value, (int, float)):
         others = [value - 1, value + 1, *((0, 1, 2, -1) if value % 1 == 0 else (1, 2))]
+        # A factor of 0 would take out a term unseen.
+        others = [one for one in others if one or not isinstance(parent, ast.BinOp)]
         for rank, other in enumerate(dict.fromkeys(others) if value in (0.5, *range(5)) else ()):
             reason = f"{own} stands where {other} belongs"
             yield Edit(code.replaced(node, str(other), SIGN), reason, 1.5 + rank / 4)

@@ -23,7 +23,7 @@ from linreg_spec.laws.subject.function import CallFailed, Function
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.laws.subject.trace import Descent
 from linreg_spec.methods.conventions import COSTS, GRADIENTS
-from linreg_spec.methods.identifying import Choices, Constants, Search
+from linreg_spec.methods.identifying import Choices, Search
 from linreg_spec.methods.identifying import identify as method_of
 from linreg_spec.methods.method import Walk
 from linreg_spec.mistakes.evidence import variants
@@ -159,7 +159,7 @@ class StepsGoal:
         self.scalars = _scalars(rerun.point.leaves)
         watched, wider = rerun.wider.watched, rerun.wider
         guesses = rerun.recogniser.best_guesses(_MOST_GUESSES // 2) + wider.best_guesses(
-            _MOST_GUESSES
+            _MOST_GUESSES, powers=True
         )
         # The weights alone may be right, beside an intercept that is wrong.
         needed = {*watched.parameters}
@@ -235,9 +235,12 @@ class MethodGoal:
         held = [leaf.number for leaf in rerun.point.leaves.values() if leaf.size == 1]
         constants = walks.constants
         idle = [one for one in held if 0 < one < 1 and one not in constants.settings][:2]
-        self._constants = Constants(
-            [*constants.rates, *idle], [*constants.settings, *idle], constants.written, True
-        )
+        self._constants = replace(
+            constants,
+            rates=[*constants.rates, *idle],
+            idle=[*constants.idle, *idle],
+            takes_roots=True,
+        ).meant
         self._ways = list(islice(walks.retraced(), _MOST_WALKS))
         self._scores: dict[bytes, float] = {}
         self._choices = [Choices.of(way.walk, self._constants) for way in self._ways]

@@ -36,8 +36,14 @@ class Constants:
     settings: Sequence[float]
     """Those that a variable holds. A penalty or a clip that none does is hidden."""
     written: Sequence[float] = ()
+    idle: Sequence[float] = ()
+    """Those that its steps do not read, though they may have been meant to."""
     takes_roots: bool = True
     """Without that, it follows no adaptive rule."""
+
+    @property
+    def meant(self) -> "Constants":
+        return replace(self, settings=[*self.settings, *self.idle], idle=())
 
     @property
     def all(self) -> list[float]:
