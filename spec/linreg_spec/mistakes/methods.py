@@ -70,6 +70,22 @@ def targets_apart(rows: Rows, clues: Clues) -> Rows | None:
 
 
 @mistake(
+    "rows.every-target",
+    "rows",
+    "a row's prediction is compared with every target",
+    "compare it with that row's own target",
+)
+def every_target(rows: Rows, clues: Clues) -> Rows | None:
+    """The targets are not indexed as the rows are, so each row is fitted to their mean."""
+
+    def data(_: Rows, problem: Problem, batch: Batch) -> Problem:
+        taken = rows.data(problem, batch)
+        return replace(taken, y=np.full(taken.m, problem.y.mean()))
+
+    return _with(rows, data=data) if rows.name else None
+
+
+@mistake(
     "method.sign", "schedule", "the step adds the gradient", "subtract it, or reverse the residuals"
 )
 def climbs(schedule: Schedule, clues: Clues) -> Schedule:
