@@ -10,7 +10,7 @@ from linreg_spec import check
 from linreg_spec.binding.target import locate, submissions
 from linreg_spec.diagnosis.phrases import spoken
 from linreg_spec.drivers.languages import LANGUAGES
-from linreg_spec.mistakes import MISTAKES
+from linreg_spec.mistakes import METHOD_MISTAKES, MISTAKES
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,9 @@ def test_it_is_read_as_the_python_that_says_the_same(suffix, text, python):
 def test_no_advice_is_left_in_python(suffix):
     python = re.compile(r"np\.|axis|\.shape| @ |range\(|\blen\(|Python|zero_grad")
     # These languages have no integer arrays, so those mistakes cannot be made.
-    possible = [one for one in MISTAKES.values() if not one.id.startswith("integers.")]
+    possible = [
+        one for one in (MISTAKES | METHOD_MISTAKES).values() if not one.id.startswith("integers.")
+    ]
     texts = [text for one in possible for text in (one.title, one.explanation, one.fix)]
     assert any(map(python.search, texts))
     assert [text for text in texts if python.search(spoken(text, LANGUAGES[suffix]))] == []

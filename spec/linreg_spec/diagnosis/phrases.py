@@ -21,6 +21,7 @@ _PHRASES = {
     "X.size": ("numel(X)", "length(X)", "X.flat().length"),
     "np.sum(r)**2": ("sum(r)^2", "sum(r)^2", "sum(r) ** 2"),
     "np.linalg.norm": ("norm", "norm", "Math.hypot"),
+    "np.sign": ("sign", "sign", "Math.sign"),
     "np.mean": ("mean", "mean", "mean"),
     "`np.sum` with no axis": ("A second `sum`", "`sum` of a matrix", "One total"),
     "** 2, not * 2": (".^ 2, not * 2", "^ 2, not * 2", "** 2, not * 2"),
