@@ -88,7 +88,7 @@ class Aggregates:
         while at < len(order):
             row, rest = int(order[at]), order[at:]
             kind, match = self._kinds.get(row), None
-            tried = not labelled or (kind and (misses[kind] < 5 * REACH or len(rest) < REACH))
+            tried = not labelled or (kind and (misses[kind] < REACH or len(rest) < REACH))
             if tried or summary[at]:
                 if len(rest) < at - done:
                     passed = self._whole - self._tally(rest)

@@ -29,7 +29,9 @@ _CURRENCY = (
 )
 # Any other lone character outside ASCII may be a currency sign in an encoding that was misjudged.
 _SIGN = rf"{_CURRENCY}|[^\x00-\x7f\d\s’]"
-_SIGNED = re.compile(rf"([-+(]?) *(?:({_SIGN}) *(.+)|(.+?) *({_SIGN})(\)?))")
+_DIGITS = r"[\d.,'’ eE+()-]"
+_BARE = re.compile(f"{_DIGITS}+")
+_SIGNED = re.compile(rf"([-+(]?) *(?:({_SIGN}) *({_DIGITS}+)|({_DIGITS}*[\d-]) *({_SIGN})(\)?))")
 _DOUBTFUL = re.compile(r"-?[1-9]\d{0,2}([.,]\d{3})?")
 _ACCOUNTING_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 # Full-width digits and the typographic minus. NFKC would also turn 10² into 102.
@@ -42,9 +44,13 @@ class UnclearNumber(ValueError):
     """A cell whose value depends on a decimal mark or a currency that the table does not settle."""
 
 
+def _plain(cell: str) -> str:
+    return (cell if cell.isascii() else cell.translate(_PLAIN)).strip()
+
+
 def split_sign(cell: str) -> tuple[str, str]:
     """A currency sign or the like, if there is one at either end, and the rest."""
-    found = _SIGNED.fullmatch(cell.translate(_PLAIN).strip())
+    found = _SIGNED.fullmatch(_plain(cell))
     if not found or (sign := found[2] or found[5]).isnumeric():
         return "", cell
     rest = found[1] + (found[3] or found[4] + found[6])
@@ -70,7 +76,8 @@ def find_sign(cells: Iterable[str]) -> str:
 
 def readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
-    text = cell.translate(_PLAIN).strip()
+    if not _BARE.fullmatch(text := _plain(cell)):
+        return {}
     if negative := _ACCOUNTING_NEGATIVE.fullmatch(text):
         text = f"-{negative[1] or negative[2]}"
     return {

@@ -40,7 +40,7 @@ def check_for_split_numbers(layout: Layout) -> None:
             longer = (
                 (number, row)
                 for number, row in islice(later, layout.header_row, None)
-                if any(row[end:]) and _end_of_numbers(row) > end
+                if any(cell[:1].isdigit() for cell in row[end:]) and _end_of_numbers(row) > end
             )
             for number, row in islice(longer, 100):
                 rows[number], ends[number] = row, _end_of_numbers(row)

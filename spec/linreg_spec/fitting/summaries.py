@@ -74,7 +74,7 @@ def find_summaries(
     uses = Counter(labels.values())
     kind_of = {text: label_kind(text) or "" for text in uses}
     kinds = {row: kind_of[text] for row, text in labels.items()}
-    complete = np.flatnonzero(~np.isnan(values).any(axis=1))
+    complete = ~np.isnan(values).any(axis=1)
     matches: list[Match] = []
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         table = Aggregates(values, kinds)
@@ -88,13 +88,14 @@ def find_summaries(
                 break
             table.remove(rows)
             matches += new
-    kept = complete[~table.found[complete]]
+    kept = complete & ~table.found
     doubtful = [
         row
-        for row in np.intersect1d(kept, list(labels)).astype(int).tolist()
+        for row in sorted(labels)
+        if kept[row]
         if kinds[row] == "total" or (uses[labels[row]] == 1 and _is_bare(labels[row], "mean"))
     ]
-    return Summaries(table.found, doubtful, _strays(matches, kept))
+    return Summaries(table.found, doubtful, _strays(matches, np.flatnonzero(kept)))
 
 
 def _labelled(table: Aggregates, labels: dict[int, str]) -> list[Match]:
@@ -166,11 +167,11 @@ def _is_at_an_end(match: Match, table: Aggregates, within: int) -> bool:
 
 
 def _by_label_alone(
-    values: Array, complete: Rows, found: Mask, labels: dict[int, str], kinds: dict[int, str]
+    values: Array, complete: Mask, found: Mask, labels: dict[int, str], kinds: dict[int, str]
 ) -> list[int]:
     """A total may be out of date, or of rows that are not shown. Its place or size tells."""
-    kept = complete[~found[complete]]
-    named = np.intersect1d(kept, list(labels)).astype(int).tolist()
+    kept = np.flatnonzero(complete & ~found)
+    named = [row for row in labels if complete[row] and not found[row]]
     totals = [row for row in named if kinds[row] == "total"]
     plain = np.setdiff1d(kept, totals, assume_unique=True) if named else kept[:0]
     if not len(plain):

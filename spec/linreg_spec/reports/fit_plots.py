@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 
 from linreg_reference.descent import Array
 from linreg_spec.fitting.layout import counted, shortened
@@ -110,7 +111,7 @@ def _cost_curve(axes: Axes, fitted: Fitted) -> None:
     axes.axhline(lowest, color="grey", linestyle="--", linewidth=1, label="least squares")
     axes.set_xscale("symlog", linthresh=1)
     axes.set_xlim(min(costs), max(fitted.descent.steps, 1))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set(title="Cost", xlabel="step", ylabel="half the mean squared error")
     axes.legend()
 
