@@ -87,6 +87,8 @@ SUMMED_UP = {
     "no labels": [*by_district("", "sum"), summary("", "sum")],
     "an average with no label": [FLATS, summary("", "mean")],
     "an unknown word": [summary("Kokku", "sum"), FLATS],
+    "an average out of date": [FLATS, summary("Average", "mean", FLATS[1:])],
+    "one subtotal alone": [FLATS[:6], summary("", "sum", FLATS[:6]), FLATS[6:]],
     "a mix": [FLATS, summary("Town", {"rooms": "mean", "size": "mean", "price": "sum"})],
     "group averages at the foot": [FLATS, *by_district("{} average", "mean")[1::2]],
     "a second table of sums": [FLATS, *by_district("{}", "sum")[1::2]],
@@ -173,6 +175,14 @@ def test_identifiers_and_totals_are_features_only_on_request(save, name, values,
     table = save(text_of([FLATS.assign(**{name: values})]))
     assert read_dataset(table, "price").features == ["rooms", "size", *[name] * is_feature]
     assert read_dataset(table, "price", [name]).features == [name]
+
+
+@pytest.mark.parametrize(("effect", "features"), [(0, []), (500, ["Wohnung"])])
+def test_a_counter_of_unknown_name_is_a_feature_if_the_target_follows_it(save, effect, features):
+    flats = FLATS.assign(Wohnung=COUNTING, price=FLATS["price"] + effect * np.array(COUNTING))
+    data = read_dataset(save(text_of([flats[["Wohnung", *NUMBERS]]])), "price")
+    assert data.features == [*features, "rooms", "size"]
+    assert "row number" in data.notes[-1]
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ SAVED_AS = {
     "units": CLEAN.replace("price\n", "price\n,m2,EUR\n"),
     "dollars": 'rooms,size,price\n1,40.5,"$1,200.25"\n2,-55," $ 2,300 "\n3,70.75,$3100.5\n',
     "euros": "rooms;size;price\n1;40,5;1.200,25 €\n2;-55;2.300,00 €\n3;70,75;3.100,50 €\n",
+    "no cents": SEMICOLONS.replace(".", ",").replace("2300", "2.300,– kr"),
     "a currency's code": SEMICOLONS.replace(";1200", ";CHF 1'200").replace(";2300", ";CHF 2'300"),
     "negative money": CLEAN.replace("40.5", "£40.5").replace("-55", "-£55"),
     "negative money in brackets": CLEAN.replace("-55", "($55)"),

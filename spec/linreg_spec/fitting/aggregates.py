@@ -152,8 +152,12 @@ class Aggregates:
         chance = luck.prod(axis=2) * 2.0 ** (numbers - agree) * size ** np.where(is_group, 1, 2)
         chance[2] *= 2.0**numbers
         exact = (error <= 1e-9 * np.abs(cells)).sum(axis=2) == len(cells)
-        # Many rows add up to far more than any of them, so that a sum of all is never luck.
-        chance[0, exact[0] & (size == self.size - 1) & (not_zero.min(axis=1) >= 4)] = 0
+        # Many rows add up to far more than most do, so that such a sum is never luck.
+        stands_out = telling[0, :, -1] & np.all(np.abs(cells) > 3 * np.abs(self._centre))
+        at_an_end = min(row, len(self.found) - 1 - row) < 3
+        is_sum = (size == self.size - 1) | (stands_out & (is_group | at_an_end))
+        is_sum &= exact[0] & (not_zero.min(axis=1) >= 4)
+        chance[0, is_sum], is_group[is_sum] = 0, True
         if labelled:
             good = (is_group & (2 * agree > numbers)) | ((agree > 1) & (chance < PLAUSIBLE / 10))
         else:

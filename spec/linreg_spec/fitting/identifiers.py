@@ -16,6 +16,10 @@ _NUMBER = re.compile(
     r"row\w*|line|obs\w*|case|sample|record|entry|item|subject|participant|respondent|patient"
     r"|person|student|employee|customer|flat|house|apartment|property|listing|car|store"
 )
+_MEASURE = re.compile(
+    r".{,2}|.*(?:time|hour|day|week|month|quarter|year|period|step|age|level|floor|rank|dose).*",
+    re.I,
+)
 _UNNAMED = re.compile(r"|unnamed: ?\d+(?:[._]\w+)*|\.\.\.\d+", re.IGNORECASE)
 
 
@@ -39,6 +43,18 @@ def is_identifier(name: str, values: Array, alone: bool) -> bool:
     least, most = values.min(), values.max()
     is_serial = most - least < 2 * len(values) or (least >= 1000 and most < 1.5 * least)
     return bool(is_serial and len(np.unique(values)) == len(values))
+
+
+def is_idle_counter(name: str, rows: Array) -> bool:
+    """Whether the target, the last column, owes nothing to a row count in the first."""
+    if _MEASURE.fullmatch(name) or not 2 < rows.shape[1] < len(rows) - 2:
+        return False
+    R = np.linalg.qr(
+        np.column_stack([np.ones(len(rows)), rows[:, 1:-1], rows[:, [0, -1]]]), mode="r"
+    )
+    effect, noise = np.asarray(R)[-2:, -1]
+    # Its t statistic is below 3.
+    return bool(effect**2 * (len(rows) - rows.shape[1]) < 9 * noise**2)
 
 
 def counts_rows(values: Array) -> bool:

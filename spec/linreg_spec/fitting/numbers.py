@@ -24,8 +24,9 @@ _PATTERN = {
 }
 # Japanese and Korean encodings have their currency's sign where others have the backslash.
 _CURRENCY = (
-    r"[A-Z]{0,3}[$\\¢-¥֏฿₠-⃀＄￡￥元円원]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK"
-    r"|HUF|RUB|BRL|MXN|ZAR|KRW|TRY|AED|TL|RM|(?:kr|Fr|Rs|Rp|руб|грн)\.?|zł|Kč|Ft|lei"
+    r"[A-Z]{0,3}[$\\¢-¥֏฿₠-⃀＄￡￥元円원]|(?i:USD|EUR|GBP|CHF|euros?)|R(?= |$)"
+    r"|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RUB|BRL|MXN|ZAR|KRW|TRY|AED|TL|RM"
+    r"|(?:kr|Fr|Rs|Rp|руб|грн)\.?|zł|Kč|Ft|lei"
 )
 # Any other lone character outside ASCII may be a currency sign in an encoding that was misjudged.
 _SIGN = rf"{_CURRENCY}|[^\x00-\x7f\d\s’]"
@@ -36,7 +37,7 @@ _DOUBTFUL = re.compile(r"-?[1-9]\d{0,2}([.,]\d{3})?")
 _ACCOUNTING_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 # Full-width digits and the typographic minus. NFKC would also turn 10² into 102.
 _PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF0B, 0xFF1A)} | {
-    ord(fancy): plain for fancy, plain in zip("−\u00a0\u202f\u2009", "-   ", strict=True)
+    ord(fancy): plain for fancy, plain in zip("−–\u00a0\u202f\u2009", "--   ", strict=True)
 }
 
 
@@ -78,6 +79,8 @@ def readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
     if not _BARE.fullmatch(text := _plain(cell)):
         return {}
+    # In 120,- the dash stands for no cents, and is no minus.
+    text = re.sub(r"(?<=\d[.,])-+$", "00", text)
     if negative := _ACCOUNTING_NEGATIVE.fullmatch(text):
         text = f"-{negative[1] or negative[2]}"
     return {

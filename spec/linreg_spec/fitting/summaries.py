@@ -169,7 +169,7 @@ def _is_at_an_end(match: Match, table: Aggregates, within: int) -> bool:
 def _by_label_alone(
     values: Array, complete: Mask, found: Mask, labels: dict[int, str], kinds: dict[int, str]
 ) -> list[int]:
-    """A total may be out of date, or of rows that are not shown. Its place or size tells."""
+    """A summary may be out of date, or of rows that are not shown. Its place or size tells."""
     kept = np.flatnonzero(complete & ~found)
     named = [row for row in labels if complete[row] and not found[row]]
     totals = [row for row in named if kinds[row] == "total"]
@@ -184,8 +184,12 @@ def _by_label_alone(
         rows += bare
     uses = Counter(labels[row] for row in named)
     for end, inward in (kept[0], 1), (kept[-1], -1):
-        follows_one = len(kept) > 1 and found[end + inward] and kinds.get(end) == "mean"
-        if uses[labels.get(end, "")] == 1 and (end in bare or follows_one):
+        if uses[labels.get(end, "")] != 1:
+            continue
+        off = np.abs(values[end] - values[plain].mean(axis=0)) / values[plain].std(axis=0)
+        is_central = _is_bare(labels[end], "mean") and not np.any(off > 0.5)
+        follows_one = len(kept) > 1 and found[end + inward] and kinds[end] == "mean"
+        if end in bare or is_central or follows_one:
             rows.append(end)
     return sorted(set(rows))
 

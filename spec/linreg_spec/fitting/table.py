@@ -11,7 +11,7 @@ from linreg_reference.descent import Array
 from linreg_spec.errors import UsageError
 from linreg_spec.fitting.aggregates import Mask, Rows
 from linreg_spec.fitting.cells import EXAMPLES, Body, Column, read_blocks, read_body
-from linreg_spec.fitting.identifiers import counts_rows, is_identifier, is_unnamed
+from linreg_spec.fitting.identifiers import counts_rows, is_identifier, is_idle_counter, is_unnamed
 from linreg_spec.fitting.layout import Layout, counted, find_layout, shortened
 from linreg_spec.fitting.summaries import find_summaries, sums_up_columns
 
@@ -142,7 +142,8 @@ def _choose_features(
     for j, column in enumerate(columns[:-1]):
         numbers, at = values[:, j][keep & ~np.isnan(values[:, j])], in_file.index(j)
         sides = (sample[:, side] for side in (in_file[:at][::-1], in_file[at + 1 :]))
-        if is_identifier(column.name, numbers, alone=len(columns) == 2):
+        is_idle = at == 0 and counts_rows(numbers) and is_idle_counter(column.name, sample)
+        if is_idle or is_identifier(column.name, numbers, alone=len(columns) == 2):
             left.append(f"{column.name} (a row number or id)")
         elif any(sums_up_columns(column.name, sample[:, j], side) for side in sides):
             left.append(f"{column.name} (it sums up the columns beside it)")
