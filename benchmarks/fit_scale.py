@@ -1,8 +1,9 @@
-"""Time and peak memory of `linreg-spec fit` against pandas and scikit-learn, as whole processes.
+"""Processor time and peak memory of `linreg-spec fit`, against pandas and scikit-learn.
 
 Run with `python benchmarks/fit_scale.py` on Linux or macOS.
 """
 
+import os
 import statistics
 import tempfile
 from pathlib import Path
@@ -28,10 +29,15 @@ print(LinearRegression().fit(table.drop(columns="y"), table["y"]).coef_)
 """
 
 
+def cost(command: list[str]) -> tuple[float, float]:
+    before, memory, after = os.times(), measure(command).memory, os.times()
+    return sum(after[2:4]) - sum(before[2:4]), memory
+
+
 def compare(table: str) -> list[list[float]]:
     """Medians for fit and for the baseline. They take turns, so that other load hits both."""
     commands = ["-m", "linreg_spec", "fit", table, "--target", "y"], ["-c", BASELINE, table]
-    rounds = [[measure(command) for command in commands] for _ in range(REPEATS)]
+    rounds = [[cost(command) for command in commands] for _ in range(REPEATS)]
     return [
         [statistics.median(figures) for figures in zip(*runs, strict=True)]
         for runs in zip(*rounds, strict=True)
