@@ -74,7 +74,7 @@ def find_summaries(
     uses = Counter(labels.values())
     kind_of = {text: label_kind(text) or "" for text in uses}
     kinds = {row: kind_of[text] for row, text in labels.items()}
-    complete = ~np.isnan(values).any(axis=1)
+    complete = np.asarray(~np.isnan(values).any(axis=1))
     matches: list[Match] = []
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         table = Aggregates(values, kinds)
