@@ -54,6 +54,7 @@ def test_each_case_gets_its_verdict(name):
         ("cost_for_two_features.js", "conforms", ""),
         ("step_on_globals.js", "conforms", "descent_step"),
         ("predicts_one_number.js", "conforms", "model"),
+        ("sumsDownColumns.m", "conforms", "derivative"),
         ("resultNeverSet.m", "conforms", "cost"),
         ("frame_and_inner_cost.R", "conforms", ""),
         ("passes_its_row_count.R", "conforms", ""),

@@ -196,6 +196,7 @@ class Greeting(Struct, frozen=True):
     pins: dict[str, list[int]] = {}
     watched: bool = False
     script_is_skipped: bool = False
+    needs_tall_tables: bool = False
     stumbles: list[Stumble] = []
     broken: list[BrokenCell] = []
     python_2: list[str] = []

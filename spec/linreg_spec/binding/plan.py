@@ -77,6 +77,11 @@ class Plan:
     """Other text for some definitions."""
 
     def call(self, function: Function, args: Arguments) -> Reply:
+        wide = "X" in args and len(args["X"]) < args["X"].shape[1]
+        if wide and self.program.facts.needs_tall_tables and not function.exact:
+            return Reply(
+                error=Error("it is not meant for fewer rows than columns", Trouble.REFUSED)
+            )
         if self.answer is None:
             return self.reply(function, args, self.outcome(function, args, self.reads.paths))
         return self.reply(function, args, self.answered(function, args))

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+import numpy as np
+
 from linreg_spec.binding.controls import Controls
 from linreg_spec.binding.facts import Container, Leaf, Option, Record
 from linreg_spec.binding.hints import PARAMETERS, Hint, hint, names_a_momentum, words
@@ -68,7 +70,7 @@ class Variants:
 
     def with_one_setting_on(self, base: Training) -> Iterator[Training]:
         """If it is right with them all off, each alone may show a mistake of its own."""
-        rows = max(len(leaf.numbers) for leaf in base.record.inputs.values() if leaf.numbers.ndim)
+        rows = max(len(np.atleast_1d(leaf.numbers)) for leaf in base.record.inputs.values())
         off = {
             path: rows if "batch" in words(leaf.name) else 0
             for path, leaf in self._settings(base)

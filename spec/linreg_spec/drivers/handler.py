@@ -74,6 +74,7 @@ class Handler:
             "pins": {role: [one.id for one in found] for role, found in pins.items()},
             "watched": True,
             "script_is_skipped": True,
+            "needs_tall_tables": self._outline.language.needs_tall_tables,
             "broken": self._outline.broken,
             "assumptions": ["its functions were called, and its script was not run"] * scripted,
             "script_mentions": sorted(flow.mentioned(top)),

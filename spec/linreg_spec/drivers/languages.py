@@ -50,6 +50,8 @@ class Language(ABC):
     setting: ClassVar[str] = "{0} = {1}"
     """How a global is given a value."""
     omitted: ClassVar[str] = ""
+    needs_tall_tables: ClassVar[bool] = False
+    """Its `sum` turns to go along a single row, and its `length` is that of the longer side."""
     finds_by_file: ClassVar[bool] = False
     """A function is found by its file's name, and sees no variable that it does not declare."""
 
@@ -129,7 +131,7 @@ class Octave(Language):
     )
     words: ClassVar = {None: "[]", True: "true", False: "false", OMITTED: '":"'}
     setting = "global {0}; {0} = {1};"
-    omitted, finds_by_file = ":", True
+    omitted, finds_by_file, needs_tall_tables = ":", True, True
     read = staticmethod(octave_syntax.read)
 
     def text(self, value: str) -> str:

@@ -1,0 +1,3 @@
+function gradient = sumsDownColumns(X, y, theta)
+  gradient = sum((X * theta - y) .* X)' / length(X);
+end
