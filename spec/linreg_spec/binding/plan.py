@@ -78,9 +78,9 @@ class Plan:
 
     def call(self, function: Function, args: Arguments) -> Reply:
         wide = "X" in args and len(args["X"]) < args["X"].shape[1]
-        if wide and self.program.facts.needs_tall_tables and not function.exact:
+        if wide and self.program.facts.needs_tall_tables:
             return Reply(
-                error=Error("it is not meant for fewer rows than columns", Trouble.REFUSED)
+                error=Error("it is not meant for fewer rows than columns", Trouble.UNSUITED)
             )
         if self.answer is None:
             return self.reply(function, args, self.outcome(function, args, self.reads.paths))

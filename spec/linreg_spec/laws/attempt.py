@@ -80,6 +80,8 @@ def _is_excused(error: CallFailed, candidate: Candidate) -> bool:
     reference's own signature promises to take any data.
     """
     args, exact = error.exchange.args, candidate.functions[error.exchange.role].exact
+    if error.kind == Trouble.UNSUITED:
+        return True
     if error.kind == Trouble.REFUSED and (
         not exact or args.get("alpha", 0) >= 1 or args.get("max_iterations") == 0
     ):

@@ -23,6 +23,8 @@ class Trouble(StrEnum):
     RAISED = "raised"
     UNAVAILABLE = "unavailable"
     """It needs something that this environment lacks."""
+    UNSUITED = "unsuited"
+    """It was not called, since it is not meant for such an input."""
     CRASH = "crash"
     HANG = "hang"
     NOTHING = "nothing"
