@@ -5,8 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-import numpy as np
-
 from linreg_spec.binding.controls import Controls
 from linreg_spec.binding.facts import Container, Leaf, Option, Record
 from linreg_spec.binding.hints import PARAMETERS, Hint, hint, names_a_momentum, words
