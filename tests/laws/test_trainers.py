@@ -2,6 +2,7 @@
 
 import pytest
 
+from evidence.correct import scales_inside
 from linreg_spec import check
 
 TRAINER = """import numpy as np
@@ -98,3 +99,9 @@ def test_a_cap_beyond_the_pools_longest_run_is_found(cap, steps, tmp_path):
 
 def test_a_large_number_that_is_no_cap_does_no_harm(tmp_path):
     assert checked(CAPPED.format("num_iters"), tmp_path).conforms
+
+
+@pytest.mark.parametrize("seed", [79, 106])
+def test_a_run_that_has_all_but_arrived_still_shows_its_rate(seed):
+    (law,) = check(fit=scales_inside, laws=["training.converges-at-its-rate"], seed=seed).laws
+    assert law.outcome == "passed"

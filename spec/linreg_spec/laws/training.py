@@ -222,11 +222,8 @@ def converges_at_its_rate(candidate: Candidate, problem: Problem) -> Claims:
     optimum, k = Ball.of(problem.optimum), run.steps
     rho = run.path.rho + candidate.precision.gamma(problem.m + 8 * problem.n) * problem.n
     distance = (run.theta - optimum).norm().widened(run.path.error(k))
-    yield at_most(
-        f"the distance to θ⋆ after {_steps(k)}",
-        distance,
-        (run.path.start - optimum).norm() * rho**k,
-    )
+    first = (run.path.start - optimum).norm()
+    yield at_most(f"the distance to θ⋆ after {_steps(k)}", distance, first * rho**k, first.low)
 
 
 @law(
