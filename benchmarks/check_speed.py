@@ -29,16 +29,16 @@ check_estimator(SGDRegressor(), on_fail=None)
 CHECK = ["-m", "linreg_spec", "check"]
 
 
-def timed(arguments: list[str], status: int) -> tuple[float, float]:
-    """Seconds by the clock, and those of all its processes, which other load disturbs less."""
-    before, seconds, after = os.times(), measure(arguments, status).seconds, os.times()
-    return seconds, sum(after[2:4]) - sum(before[2:4])
+def timed(arguments: list[str], status: int) -> tuple[float, float, float]:
+    """Seconds by the clock; those of all its processes, which other load disturbs less; and MiB."""
+    before, cost, after = os.times(), measure(arguments, status), os.times()
+    return cost.seconds, sum(after[2:4]) - sum(before[2:4]), cost.memory
 
 
 def shown(name: str, times: Sequence[float], baseline: Sequence[float]) -> str:
-    (clock, cpu), (base_clock, base_cpu) = times, baseline
+    (clock, cpu, memory), (base_clock, base_cpu, _) = times, baseline
     by_clock = f"{clock:6.2f} s, {clock / base_clock:.2f} of the baseline"
-    return f"{name:<24}{by_clock}; CPU {cpu:5.2f} s, {cpu / base_cpu:.2f}"
+    return f"{name:<24}{by_clock}; CPU {cpu:5.2f} s, {cpu / base_cpu:.2f}; {memory:.0f} MiB"
 
 
 def single_files(folder: Path) -> Sequence[float]:
@@ -72,9 +72,10 @@ def a_class(folder: Path, size: int, baseline: Sequence[float]) -> None:
     folder.mkdir()
     for number, name in zip(range(size), itertools.cycle(alone)):
         shutil.copy(STYLES / f"{name}.txt", folder / f"s{number}_{name}")
-    seconds, memory = measure([*CHECK, str(folder)], status=1)
-    each = f"{seconds / size:6.2f} s, {seconds / size / baseline[0]:.2f} of the baseline"
-    print(f"{f'each of {size:,} files':<24}{each}; peak {memory:.0f} MiB", flush=True)
+    clock, cpu, memory = timed([*CHECK, str(folder)], status=1)
+    print(
+        shown(f"each of {size:,} files", (clock / size, cpu / size, memory), baseline), flush=True
+    )
 
 
 def main(sizes: list[int]) -> None:
