@@ -103,8 +103,15 @@ class Walk:
 
     def claims(self, method: Method) -> Iterator[Claim]:
         """Each θ that was seen is what the method makes of the one before."""
+        for step, began, reached in self.replayed(method):
+            if after := self.thetas.get(step):
+                moved = float(np.max(abs(reached.value - began.value)))
+                yield equal(f"θ after step {step:,}", after, reached.ball, moved)
+
+    def replayed(self, method: Method) -> Iterator[tuple[int, Running, Running]]:
+        """After each step: the count, the last θ that was seen, and where a sound run may be."""
         precision, rule = self.precision, method.rule
-        state = State(began := Running(self.problem.theta, 0.0, precision))
+        state = State(began := Running(self.problem.theta, 0 * self.problem.theta, precision))
         constants = {one.name: getattr(rule, one.name) for one in fields(rule)}
         rounded = {k: began.of(v) for k, v in constants.items() if isinstance(v, float)}
         method = replace(method, rule=replace(rule, **rounded))
@@ -117,6 +124,4 @@ class Walk:
             state = state._replace(
                 theta=state.theta.rounded(state.theta.value, state.theta.radius + own)
             )
-            if after := self.thetas.get(batch.step + 1):
-                moved = float(np.max(abs(state.theta.value - began.value)))
-                yield equal(f"θ after step {batch.step + 1:,}", after, state.theta.ball, moved)
+            yield batch.step + 1, began, state.theta

@@ -21,7 +21,9 @@ def families(features: int, degree: int) -> list[list[Monomial]]:
     """The powers of each feature; all the monomials; and those with no feature twice."""
     every = list(monomials(features, degree))
     powers = [one for one in every if len(set(one)) == 1]
-    return [powers, every, [one for one in every if len(set(one)) == len(one)]]
+    products = [one for one in every if len(set(one)) == len(one)]
+    # A lone feature has no products, and would pass for any degree as it is.
+    return [powers, every, *[products] * (features > 1)]
 
 
 def expanded(features: Array, monomial: Monomial) -> Array:

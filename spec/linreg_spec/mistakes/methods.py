@@ -25,6 +25,7 @@ class Clues:
 
     start: tuple[float, ...]
     rate: float
+    has_epochs: bool = False
 
 
 P = TypeVar("P")
@@ -314,7 +315,7 @@ def compounds(schedule: Schedule, clues: Clues) -> Schedule | None:
 )
 def restarts(schedule: Schedule, clues: Clues) -> Schedule | None:
     """It is given the step's place in its epoch, so the rate never gets small."""
-    if not schedule.name or schedule.by_epoch:
+    if not (schedule.name and clues.has_epochs) or schedule.by_epoch:
         return None
     return _with(schedule, factor=lambda _, time: schedule.factor(time._replace(step=time.place)))
 
