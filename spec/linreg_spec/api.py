@@ -132,6 +132,8 @@ def _options_of(estimator: Any) -> dict[str, Any]:
         name for name in inspect.signature(type(estimator)).parameters if hasattr(estimator, name)
     ]
     steered = {name for name in taken if hint(name) in (Hint.RATE, Hint.COUNT, Hint.THRESHOLD)}
+    # No rate is zero, so that is a penalty which is turned off.
+    steered -= {n for n in steered if hint(n) == Hint.RATE and getattr(estimator, n) == 0}
     return {
         name: getattr(estimator, name)
         for name in taken

@@ -8,13 +8,13 @@ from linreg_spec.binding import answers, predictions, settling
 from linreg_spec.binding.coverage import Observed, Status, Why
 from linreg_spec.binding.descents import Kind
 from linreg_spec.binding.facts import Definition, Leaf, Record
-from linreg_spec.binding.hints import names_a_degree
+from linreg_spec.binding.hints import Hint, Purpose, hint, names_a_degree, purpose
 from linreg_spec.binding.inquiry import Call, Context, Finding, Inquiry, Suspect, layout_of
 from linreg_spec.binding.loop_costs import loop_costs
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.trainer_plans import PLAIN_WITH_A_COST, TrainerPlans, with_ending
 from linreg_spec.binding.trainings import Training, in_full, training, unseen
-from linreg_spec.binding.unwatched import Unwatched, differs
+from linreg_spec.binding.unwatched import Unwatched, as_given, differs
 from linreg_spec.binding.variants import Variants, another
 from linreg_spec.binding.views import is_argument, is_plain
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function
@@ -24,6 +24,7 @@ from linreg_spec.mistakes import estimators
 
 _MOST_LAYOUTS, _MOST_CALLS, _MOST_RIGHT, _MOST_BLAMED = 4, 45, 12, 6
 _MOST_UNSEEN, _MOST_METHODS = 2, 5
+_ARITHMETIC = {"Add", "Sub", "Mult", "Div", "MatMult", "dot"}
 _SCALING = {"std", "max", "var"}
 Tried = tuple[Finding, Training | None]
 
@@ -40,8 +41,11 @@ class TrainerInquiry(Inquiry):
         self.covered: set[int] = set()
         """The loops that run under the laws' calls."""
         self.predictors: set[int] = set()
+        """The other methods of its class that need no inquiry of their own."""
         self.observed: list[Observed] = []
         """What was learnt of its runs that no watched loop shows."""
+        self._unseen = 0
+        """How many of its suspects were tried for another method by their results."""
 
     def results(self) -> list[Finding]:
         if self.definition.empty:
@@ -116,13 +120,15 @@ class TrainerInquiry(Inquiry):
 
     def _by_results(self) -> Finding | None:
         trainers = [one.function for one in self.suspects if one.function.role == Role.FIT]
-        for trainer in (
-            trainers[:_MOST_UNSEEN] if not (self.program.facts.watched or self.exact) else ()
-        ):
+        if self.program.facts.watched or self.exact:
+            return None
+        for trainer in trainers[self._unseen : _MOST_UNSEEN]:
+            self._unseen, trainer = self._unseen + 1, as_given(trainer, self.ways)
             found = self._unwatched(trainer).observed()
             if found and found.trace.descent and found.trace.descent.walk:
                 self.observed.append(found)
                 self.covered |= {loop.id for loop in self.loops}
+                self.predictors |= set(self._passing_on())
                 record = plan_of(trainer).record
                 self.context.trained.setdefault(
                     record.owner or "", (record.id, plan_of(trainer).view.features)
@@ -132,14 +138,30 @@ class TrainerInquiry(Inquiry):
                 return self.finding(Status.CHECKED)
         return None
 
+    def _passing_on(self) -> Iterator[int]:
+        """Its class's other ways to train that compute nothing themselves, as `partial_fit`."""
+        for one in self.program.definitions:
+            beside = one.owner and one.owner == self.definition.owner and not one.is_a_fit
+            if beside and purpose(one.short_name) == Purpose.TRAINER:
+                yield from [one.id] * (one.readable and not one.operations & _ARITHMETIC)
+
     def _by_results_with_other_settings(self, trainer: Function) -> bool:
         """Whether it has another method that is not off."""
+        trainer = as_given(trainer, self.ways)
+        if (domain := trainer.conventions.domain).scaler:
+            # Scaled targets may only have kept its gradient under a limit.
+            raw = trainer.following(domain=replace(domain, scaler=None, scales_targets=False))
+            trainer = raw if self._unwatched(raw).observed() else trainer
         inputs, numbers = plan_of(trainer).record.inputs, self.settings(plan_of(trainer))
         free = [p for p, (_, is_free) in numbers.items() if is_free and is_argument(p)]
-        batched = trainer.resembles and any(loop.indexed for loop in self.loops)
-        tried = {p: replace(trainer, settings={p: another(inputs[p])}) for p in free}
-        is_on, sized = False, trainer.resembles and any(value > 1 for value, _ in numbers.values())
-        for path, other in (({"": trainer} if batched or sized else {}) | tried).items():
+        free = [path for path in free if hint(inputs[path].name) != Hint.THRESHOLD]
+        batched = any(loop.indexed for loop in self.loops)
+        given = trainer.settings
+        tried = {p: replace(trainer, settings={**given, p: another(inputs[p])}) for p in free}
+        is_on, hidden = False, batched or any(value for value, _ in numbers.values())
+        for path, other in (
+            ({"": trainer} if hidden and trainer.resembles else {}) | tried
+        ).items():
             if path and not differs(trainer, other):
                 continue
             found = self._unwatched(other).observed()
@@ -211,6 +233,8 @@ class TrainerInquiry(Inquiry):
                 without_history = without_history or (functions, one)
             elif functions:
                 return self._unless_wrong_when_wider(functions, one, others[:-1])
+            elif found := self._by_results():
+                return found, None
         if without_history:
             return self._unless_wrong_when_wider(*without_history, [])
         return self._unfound(others, unusual)
@@ -236,8 +260,6 @@ class TrainerInquiry(Inquiry):
 
     def _unfound(self, others: list[Training], unusual: str) -> Tried:
         """No call of ours could be made again with the laws' inputs and give the right results."""
-        if found := self._by_results():
-            return found, None
         right = [t for t in others if t.is_right and t.call.scheme and not t.call.scheme.unusual]
         right = [one for one in right if one.is_telling]
         # Much that is wrong for a vector of weights is right for a single one.

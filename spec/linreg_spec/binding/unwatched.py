@@ -13,6 +13,10 @@ from itertools import islice, product
 import numpy as np
 
 from linreg_spec.binding.coverage import Observed
+from linreg_spec.binding.facts import Leaf, Way
+from linreg_spec.binding.hints import names_a_momentum, words
+from linreg_spec.binding.plan import plan_of
+from linreg_spec.binding.slots import Quantity, Slot
 from linreg_spec.laws.subject import training
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Place
 from linreg_spec.laws.subject.trace import Descent, Trace
@@ -36,6 +40,7 @@ _FEWEST_ROWS, _LARGEST_BATCH, _MOST_CANDIDATES = 7, 128, 24
 _USUAL = (0.9, 0.99, 0.999, 1e-8, 1e-7, 1e-10, 1e-6)
 # So small a feature changes no prediction, and its weight only records when its row was taken.
 _TAG = 2.0**-10
+_SIZES = (Quantity.ROWS, Quantity.FEATURE_COUNT, Quantity.WIDTH)
 Epoch = list[Indices]
 
 
@@ -71,7 +76,9 @@ class Unwatched:
     def _data(self, m: int, n: int) -> Problem:
         domain, rng = self.trainer.conventions.domain, np.random.default_rng(m)
         X = rng.normal(size=(m, n := domain.columns or n)) / np.sqrt(n)
-        return domain.adapt(Problem(X, 3 + 2 * rng.normal(size=m), rng.normal(size=n) / 2))
+        # A steep slope, so that a limit on the gradient shows.
+        y = 3 + 2 * rng.normal(size=m) + 16 * X[:, -1]
+        return domain.adapt(Problem(X, y, rng.normal(size=n) / 2))
 
     def _thetas(self, problem: Problem, passes: int) -> list[Ball]:
         """Its start, and θ after each pass for as long as it goes on."""
@@ -169,6 +176,30 @@ class Unwatched:
         return Observed(
             Trace(self.trainer.name, place, place, descent, steps, thetas[steps], own=False), why
         )
+
+
+def as_given(trainer: Function, ways: Sequence[Way]) -> Function:
+    """With each setting at its author's value, though it was taken for something else."""
+    plan = plan_of(trainer)
+    inputs, slots = plan.record.inputs, plan.view.slots
+    misread = {slot.path for slot in slots if _is_a_setting(slot, inputs[slot.path], trainer)}
+    plan = replace(
+        plan, view=replace(plan.view, slots=(*(s for s in slots if s.path not in misread),))
+    )
+    given = (one for way in ways for one in way.parameters if one.path in misread)
+    settings = {one.path: one.value.number for one in given if one.value and one.value.number > 0}
+    return replace(
+        trainer, caller=plan, inputs=plan.inputs, settings={**settings, **trainer.settings}
+    )
+
+
+def _is_a_setting(slot: Slot, leaf: Leaf, trainer: Function) -> bool:
+    """A batch passes for a size of the data, an ε for a threshold, and a β for a part of θ."""
+    if slot.quantity == Quantity.THETA:
+        return names_a_momentum(leaf.name) and 0.3 < leaf.number < 1 and not trainer.resembles
+    if slot.quantity == Quantity.THRESHOLD:
+        return bool({"eps", "epsilon"} & {*words(leaf.name)})
+    return slot.quantity in _SIZES and "batch" in leaf.name.lower()
 
 
 def differs(trainer: Function, other: Function) -> bool:
