@@ -14,7 +14,7 @@ Vectors written earlier are replaced. No other file is."""
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "folder", type=Path, metavar="DIR", help="where to write a file for each role"
+        "folder", type=Path, metavar="DIR", help="where to write a file for each role and method"
     )
 
 

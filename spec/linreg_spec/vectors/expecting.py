@@ -1,5 +1,6 @@
 """Each case's exact result, and how far rounding may take a sound implementation from it."""
 
+from collections.abc import Mapping
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from typing import Any
@@ -25,7 +26,11 @@ _TWO_DIGITS_UP = Context(prec=2, rounding=ROUND_CEILING)
 
 def expectation(case: Case) -> Arguments:
     """`expected`, and for each precision a `tolerance` of the same shape."""
-    results = {name: _result(case, precision) for name, precision in PRECISIONS.items()}
+    return expected_of({name: _result(case, precision) for name, precision in PRECISIONS.items()})
+
+
+def expected_of(results: Mapping[str, Result]) -> Arguments:
+    """From the result in each precision."""
     expected = _value(results[FLOAT64.dtype])
     tolerance = {name: _tolerance(result, expected) for name, result in results.items()}
     return {"expected": expected, "tolerance": tolerance}

@@ -20,7 +20,6 @@ def exposed(role: str, case: Arguments) -> list[Mistake]:
 
 
 def _excess(mistake: Mistake, role: str, case: Arguments) -> float:
-    """The worst error as a multiple of its tolerance."""
     code = Implementation(made=[(mistake, mistake.typical)])
     with np.errstate(all="ignore"):
         try:
@@ -29,7 +28,7 @@ def _excess(mistake: Mistake, role: str, case: Arguments) -> float:
             return 0.0 if case.get("raises") else np.inf
         if case.get("raises"):
             return np.inf
-        return _ratio(actual, case["expected"], case["tolerance"]["float64"])
+        return ratio(actual, case["expected"], case["tolerance"]["float64"])
 
 
 def _call(code: Implementation, role: str, args: Arguments) -> Any:
@@ -39,10 +38,11 @@ def _call(code: Implementation, role: str, args: Arguments) -> Any:
     return getattr(code, role)(*args.values())
 
 
-def _ratio(actual: Any, expected: Any, tolerance: Any) -> float:
+def ratio(actual: Any, expected: Any, tolerance: Any) -> float:
+    """The worst error as a multiple of its tolerance."""
     if isinstance(expected, dict):
         shared = expected.keys() & actual.keys()
-        return max(_ratio(actual[key], expected[key], tolerance[key]) for key in shared)
+        return max(ratio(actual[key], expected[key], tolerance[key]) for key in shared)
     if np.shape(actual) != np.shape(expected):
         return np.inf
     error = abs(np.asarray(actual, dtype=float) - expected)

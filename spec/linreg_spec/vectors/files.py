@@ -1,11 +1,12 @@
-"""One JSON file for each role."""
+"""One JSON file for each role, and one for each other method."""
 
 import json
 from pathlib import Path
 
 from linreg_spec.laws.subject.roles import Arguments
-from linreg_spec.mistakes import MISTAKES
+from linreg_spec.mistakes import METHOD_MISTAKES, MISTAKES
 from linreg_spec.numerics.json_numbers import plain
+from linreg_spec.vectors import methods
 from linreg_spec.vectors.cases import CASES, Case
 from linreg_spec.vectors.expecting import expectation
 from linreg_spec.vectors.exposing import exposed
@@ -16,7 +17,11 @@ FORMAT, VERSION = "linreg-spec-vectors", 1
 def vector_files() -> dict[str, str]:
     """The text of each file, by its name."""
     roles = dict.fromkeys(case.role for case in CASES)
-    return {f"{role}.json": _text(_document(role)) + "\n" for role in roles}
+    documents = {role: _document("role", role, _records(role)) for role in roles}
+    documents |= {
+        name: _document("method", name, methods.records(name)) for name in methods.METHODS
+    }
+    return {f"{name}.json": _text(document) + "\n" for name, document in documents.items()}
 
 
 def is_vector_file(path: Path) -> bool:
@@ -26,16 +31,20 @@ def is_vector_file(path: Path) -> bool:
         return False
 
 
-def _document(role: str) -> Arguments:
-    cases = [_record(case) for case in CASES if case.role == role]
-    mistakes = [MISTAKES[id] for id in sorted({id for case in cases for id in case["exposes"]})]
+def _document(kind: str, name: str, cases: list[Arguments]) -> Arguments:
+    known = MISTAKES | METHOD_MISTAKES
+    mistakes = [known[id] for id in sorted({id for case in cases for id in case["exposes"]})]
     return {
         "format": FORMAT,
         "version": VERSION,
-        "role": role,
+        kind: name,
         "cases": cases,
         "mistakes": {mistake.id: mistake.title.format(p=mistake.typical) for mistake in mistakes},
     }
+
+
+def _records(role: str) -> list[Arguments]:
+    return [_record(case) for case in CASES if case.role == role]
 
 
 def _record(case: Case) -> Arguments:
