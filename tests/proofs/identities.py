@@ -8,7 +8,7 @@ from tests.proofs.proving import Identity, m, n, proves
 X, T = MatrixSymbol("X", m, n), MatrixSymbol("T", n, n)
 y, w = (MatrixSymbol(name, m, 1) for name in "yw")
 theta, phi, d = (MatrixSymbol(name, n, 1) for name in "θφd")
-alpha = sympy.Symbol("α", real=True)
+alpha, beta = sympy.symbols("α β", real=True)
 
 H, b = X.T * X / m, X.T * y / m
 A = sympy.Identity(n) - alpha * H
@@ -112,3 +112,49 @@ def a_step_stays_in_the_span_of_the_rows(start=X.T * w):
 @proves("scaling.predictions-do-not-depend-on-it", back=T)
 def scaling_only_transforms_the_gradient(back=T.T):
     return Identity(g(phi, X * T), back * g(T * phi))
+
+
+@proves("rows.an-epoch-takes-every-row", weight=1)
+def the_batches_gradients_add_up(weight=m):
+    """One batch has m rows, and the other n."""
+    both, targets = BlockMatrix([[X], [T]]), BlockMatrix([[y], [d]])
+    other = T.T * (T * theta - d) / n
+    return Identity(weight * g(theta) + n * other, both.T * (both * theta - targets))
+
+
+@proves("penalty.gradient-matches-formula", divisor=1)
+def the_ridge_gradient_is_the_derivative(divisor=2):
+    penalised = J(theta) + square(T * theta) / divisor
+    return Identity(penalised.diff(theta), g(theta) + square(T) * theta)
+
+
+@proves("penalty.solves-the-ridge-equations", targets=d)
+def ridge_is_least_squares_with_more_rows(targets=0 * d):
+    longer = BlockMatrix([[X], [T]])
+    slope = longer.T * (longer * theta - BlockMatrix([[y], [targets]]))
+    return Identity(slope, m * g(theta) + square(T) * theta)
+
+
+@proves("penalty.each-step-holds-it", sign=-1)
+def ridge_is_descent_on_a_steeper_bowl(sign=1):
+    after = theta - alpha * (g(theta) + square(T) * theta)
+    return Identity(after, theta - alpha * ((H + sign * square(T)) * theta - b))
+
+
+@proves("penalty.each-step-holds-it", rate=1)
+def ridge_is_weight_decay(rate=alpha):
+    after = theta - alpha * (g(theta) + square(T) * theta)
+    return Identity(after, theta - rate * square(T) * theta - alpha * g(theta))
+
+
+@proves("rules.momentum-follows-its-recurrence", carried=0)
+def the_heavy_ball_is_a_linear_recurrence(carried=beta):
+    """The velocity was d, so the θ before was θ + αd. The constant αb cancels in the error."""
+    after, before = theta - alpha * (beta * d + g(theta)), theta + alpha * d
+    return Identity(after, A * theta + beta * theta - carried * before + alpha * b)
+
+
+@proves("rules.momentum-follows-its-recurrence", ahead=theta)
+def nesterov_is_a_linear_recurrence(ahead=theta - alpha * beta * d):
+    after, before = theta - alpha * (beta * d + g(ahead)), theta + alpha * d
+    return Identity(after, A * ((1 + beta) * theta - beta * before) + alpha * b)

@@ -76,3 +76,68 @@ def scaled_features_keep_the_least_curvature_up(divisor=lambda n: 2 * n - 1):
 def the_flattest_direction_is_the_slowest(pace=1):
     left, slowest = 1 - pace * lam / L, 1 - pace * mu / L
     return Implication([mu > 0, mu <= lam, lam <= L], square(left) <= square(slowest))
+
+
+beta, c, steepness = z3.Reals("β c αλ")
+
+
+def converges_just_when(condition, total, product):
+    """For e′ = total·e − product·e₋, whose roots a ± ib or a ± b have that sum and product."""
+    a, b = z3.Reals("a b")
+    real = square(total) >= 4 * product
+    roots = [2 * a == total, b >= 0, square(a) + z3.If(real, -1, 1) * square(b) == product]
+    inside = z3.If(real, z3.And(a + b < 1, a - b > -1), square(a) + square(b) < 1)
+    return Implication([*roots, beta >= 0, beta < 1, steepness > 0], inside == condition)
+
+
+@proves("rules.momentum-follows-its-recurrence", limit=2)
+def the_limit_of_the_heavy_ball(limit=2 * (1 + beta)):
+    return converges_just_when(steepness < limit, 1 + beta - steepness, beta)
+
+
+@proves("rules.momentum-follows-its-recurrence", divisor=1)
+def the_limit_of_nesterov(divisor=1 + 2 * beta):
+    condition = steepness * divisor < 2 * (1 + beta)
+    return converges_just_when(condition, (1 + beta) * (1 - steepness), beta * (1 - steepness))
+
+
+@proves("rules.adaptive-follows-its-recurrence", further=1)
+def adams_corrections_give_back_a_constant(further=beta):
+    """`power` is βᵗ. At t = 0 it is 1, and the average is 0."""
+    average, power = z3.Reals("average βᵗ")
+    return Implication(
+        [beta >= 0, beta < 1, power >= 0, power <= 1, average == (1 - power) * c],
+        (beta * average + (1 - beta) * c) / (1 - further * power) == c,
+    )
+
+
+def clipped(x):
+    return z3.If(x > c, c, z3.If(x < -c, -c, x))
+
+
+@proves("rules.clipping-cuts-the-gradient-back", clip=lambda x: z3.If(x > 0, c, -c))
+def clipping_an_entry_is_a_projection(clip=clipped):
+    x, y = z3.Reals("x y")
+    return Implication([c > 0], z3.Abs(clip(x) - clip(y)) <= z3.Abs(x - y))
+
+
+@proves("rules.clipping-cuts-the-gradient-back", clip=lambda length: c)
+def clipping_the_length_is_a_projection(clip=clipped):
+    x, y, cosine = z3.Reals("‖x‖ ‖y‖ cosine")
+
+    def apart(x, y):
+        return square(x) + square(y) - 2 * x * y * cosine
+
+    return Implication(
+        [c > 0, x >= 0, y >= 0, square(cosine) <= 1], apart(clip(x), clip(y)) <= apart(x, y)
+    )
+
+
+@proves("penalty.each-step-holds-it", taken=lambda x: z3.If(x > 0, c, -c))
+def soft_thresholding_is_the_proximal_step(taken=clipped):
+    x, other = z3.Reals("θ t")
+
+    def price(t):
+        return square(t - x) / 2 + c * z3.Abs(t)
+
+    return Implication([c > 0], price(x - taken(x)) <= price(other))

@@ -52,4 +52,31 @@ PROVED = {
         "(v₀ + aᵀw)² + λs²‖w‖² ≥ λs²‖v‖²/(2n − 1)"
     ),
     "scaling.saves-steps": Proof(inequality="if 0 < μ ≤ λ ≤ L, then (1 − λ/L)² ≤ q²"),
+    "rows.an-epoch-takes-every-row": Proof(
+        "the gradients of two batches, each weighted by its rows, add up to that of both"
+    ),
+    "penalty.gradient-matches-formula": Proof(
+        "the derivative of J + ‖Rθ‖²/2 is g + RᵀRθ, which is ridge for R = diag(√p)"
+    ),
+    "penalty.solves-the-ridge-equations": Proof(
+        "rows R with targets of zero add RᵀRθ to the summed gradient"
+    ),
+    "penalty.each-step-holds-it": Proof(
+        "a ridge step is plain descent on H + RᵀR, and is the same as shrinking θ first",
+        "θ less its nearest point within ±c is the t with the least (t − θ)²/2 + c|t|",
+    ),
+    "rules.momentum-follows-its-recurrence": Proof(
+        "each θ of the heavy ball, and of Nesterov, follows from the two before by a linear "
+        "recurrence",
+        "if 0 ≤ β < 1 and αλ > 0, both roots of that recurrence lie inside the unit circle just "
+        "when αλ < 2(1 + β), or for Nesterov αλ < 2(1 + β)/(1 + 2β)",
+    ),
+    "rules.adaptive-follows-its-recurrence": Proof(
+        inequality="if 0 ≤ β < 1 and a corrected average is some constant, then it is so again "
+        "after one more step on that constant, as it is after the first"
+    ),
+    "rules.clipping-cuts-the-gradient-back": Proof(
+        inequality="clipping an entry brings no two numbers further apart, and clipping the length "
+        "no two vectors"
+    ),
 }

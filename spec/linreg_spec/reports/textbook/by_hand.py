@@ -23,18 +23,18 @@ def model() -> Iterator[str]:
         f"an intercept and a slope. Guess θ = {show(theta)}. The last row's prediction is then "
         f"{show(theta[0])}·1 + {show(theta[1])}·{show(x[-1])} = {show(predictions[-1])}."
     )
-    yield _table({"x": x, "target y": y, "prediction Xθ": predictions})
+    yield table({"x": x, "target y": y, "prediction Xθ": predictions})
 
 
 def cost() -> Iterator[str]:
     yield f"At θ = {show(theta)}, take each target from its prediction, and square what is left."
-    yield _table({"x": x, "residual r": r, "r²": r**2})
+    yield table({"x": x, "residual r": r, "r²": r**2})
     yield f"The squares add up to {show(r @ r)}, so J = {show(r @ r)}/(2·{m}) = {show(J)}."
 
 
 def derivative() -> Iterator[str]:
     yield f"At θ = {show(theta)}, weight each column of X by the residuals."
-    yield _table({"x": x, "r·1": r, "r·x": r * x})
+    yield table({"x": x, "r·1": r, "r·x": r * x})
     d = np.array([0, 1])
     above, below = (reference.cost(at, X, y) for at in (theta + d, theta - d))
     yield (
@@ -52,7 +52,7 @@ def step() -> Iterator[str]:
         f"where J = {show(J)} and g = {show(g)}:"
     )
     after = {pace: reference.gradient_step(theta, g, pace * alpha) for pace in (1, 2, 3)}
-    yield _table(
+    yield table(
         {
             "α": [pace * alpha for pace in after],
             "αL": list(after),
@@ -69,7 +69,7 @@ def stop() -> Iterator[str]:
         f"Start from zero, where the cost is {show(run.costs[0])}, with α = {show(alpha)} and "
         f"τ = {threshold}."
     )
-    yield _table(
+    yield table(
         {"step": range(1, len(run.costs)), "cost": run.costs[1:], "fall": -np.diff(run.costs)}
     )
     yield (
@@ -88,7 +88,7 @@ def training() -> Iterator[str]:
         f"in the steep direction. Each later one multiplies the distance to θ⋆ = {show(optimum)} "
         f"by ρ, so a digit takes about {np.log(0.1) / np.log(rho):.0f} steps."
     )
-    yield _table({"step": steps, "θ": thetas, "distance": distances})
+    yield table({"step": steps, "θ": thetas, "distance": distances})
 
 
 def least_squares() -> Iterator[str]:
@@ -98,7 +98,7 @@ def least_squares() -> Iterator[str]:
         for row, value in zip(H, b, strict=True)
     )
     yield f"The normal equations are {first} and {second}. They give θ⋆ = {show(optimum)}."
-    yield _table({"x": x, "residual r": left, "r·x": left * x})
+    yield table({"x": x, "residual r": left, "r·x": left * x})
     yield (
         f"The last two rows add up to Xᵀr = {show(X.T @ left)}, so the gradient is zero. The cost "
         f"that no line can remove is J⋆ = {show(reference.cost(optimum, X, y))}."
@@ -115,7 +115,7 @@ def scaling() -> Iterator[str]:
         f"{show(deviation)}."
     )
     minmax = reference.minmax(feature).scaled
-    yield _table({"x": feature[:, 0], "z-score": z[:, 0], "min-max": minmax[:, 0]})
+    yield table({"x": feature[:, 0], "z-score": z[:, 0], "min-max": minmax[:, 0]})
     yield (
         f"Z-scoring takes L/μ from {show(DOUBLED.condition, 2)} to {show(SCALED.condition)}, and "
         f"θ⋆ from {show(raw)} to {show(scaled)}. A new row with x = {new} has z = {show(new_z)}, "
@@ -141,7 +141,7 @@ def conventions() -> Iterator[str]:
         f"At θ = {show(theta)}, four sound programs report four costs. Each takes the same step, "
         "if its rate is divided by its factor."
     )
-    yield _table(
+    yield table(
         {
             "factor": factors,
             "cost": factors * J,
@@ -163,7 +163,7 @@ def runs() -> Iterator[str]:
     )
 
 
-def _table(rows: Mapping[str, ArrayLike], heading: list[str] | None = None) -> str:
+def table(rows: Mapping[str, ArrayLike], heading: list[str] | None = None) -> str:
     """Without a heading, the first row is one."""
     lines = [[name, *map(show, np.asarray(values))] for name, values in rows.items()]
     if heading:

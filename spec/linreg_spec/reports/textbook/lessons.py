@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import linreg_reference as reference
+from linreg_reference import methods
 from linreg_reference.estimator import GradientDescentRegressor
 from linreg_reference.scaling import _rescale
-from linreg_spec.reports.textbook import by_hand, figures
+from linreg_spec.reports.textbook import by_hand, by_hand_methods, figures
 from linreg_spec.reports.textbook.svg import Panel
 
 
@@ -31,4 +32,28 @@ LESSONS = {
     "hygiene": Lesson(example=by_hand.hygiene),
     "conventions": Lesson(example=by_hand.conventions),
     "runs": Lesson(example=by_hand.runs),
+    "rows": Lesson([methods.minibatch, methods.stochastic], by_hand_methods.rows),
+    "penalty": Lesson(
+        [
+            methods.ridge_cost,
+            methods.ridge_derivative,
+            methods.ridge,
+            methods.ridge_solve,
+            methods.lasso,
+        ],
+        by_hand_methods.penalty,
+    ),
+    "rules": Lesson(
+        [
+            methods.momentum,
+            methods.nesterov,
+            methods.adagrad,
+            methods.rmsprop,
+            methods.adam,
+            methods.clipped,
+        ],
+        by_hand_methods.rules,
+    ),
+    "schedule": Lesson([methods.scheduled], by_hand_methods.schedule),
+    "polynomial": Lesson([methods.polynomial], by_hand_methods.polynomial),
 }
