@@ -17,7 +17,8 @@ from linreg_spec.laws import LAWS
 from linreg_spec.numerics.precision import PRECISIONS
 
 CORRECT = IMPLEMENTATIONS | OTHERS
-ON_FUNCTIONS = [law for law in LAWS.values() if law.about]
+# Those on penalties are measured with the other methods.
+ON_FUNCTIONS = [law for law in LAWS.values() if law.about and not law.penalised]
 # The warnings that some of them earn: XᵀX may be singular, or overflow in integers.
 DESERVED = {
     "inverse": ["least-squares.fits-collinear-features", "hygiene.integer-input"],

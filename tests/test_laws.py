@@ -5,6 +5,7 @@ A law yields claims, each with its ratio of error to bound. Its preconditions be
 """
 
 from contextlib import ExitStack
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,12 +15,15 @@ from hypothesis import strategies as st
 import linreg_reference as reference
 from evidence.bound import bound, runner
 from evidence.correct import OTHERS
+from evidence.methods import judging
+from linreg_reference import methods
 from linreg_spec.checking.settings import Settings
-from linreg_spec.laws import LAWS, runs
+from linreg_spec.laws import CHAPTERS, LAWS, penalty, rows, runs
 from linreg_spec.laws.attempt import attempt, judged
 from linreg_spec.laws.subject.function import Error, Place, Trouble
 from linreg_spec.laws.subject.trace import Costs, Descent, Trace
-from linreg_spec.strategies import problems, well_conditioned
+from linreg_spec.methods.rows import Order, Rows
+from linreg_spec.strategies import gaussian, problems, well_conditioned
 
 STRICT = Settings(strict=True)
 # Plain `tox` is quick. A law may turn down most of what is drawn, as a trainer's do for a solver's.
@@ -34,6 +38,9 @@ def candidates():
     with ExitStack() as stack:
         parts = (reference, OTHERS["estimator"], OTHERS["lstsq"])
         functions = [f for code in parts for f in stack.enter_context(bound(code, STRICT))]
+        # Under strict, no penalty is looked for.
+        ridge = [methods.ridge_cost, methods.ridge_derivative, methods.ridge_solve]
+        functions += stack.enter_context(bound(ridge, Settings()))
         checker = runner(functions, STRICT)
         yield lambda law: [
             one for one in checker.candidates(law) if all(when.holds(one) for when in law.only_if)
@@ -73,9 +80,7 @@ def trace_of(problem, alpha, steps):
     return Trace("fit", here, here, descent, steps, thetas[-1], error=error, costs=[costs])
 
 
-@pytest.mark.parametrize(
-    "law", [law for law in LAWS.values() if not law.about], ids=lambda law: law.id
-)
+@pytest.mark.parametrize("law", CHAPTERS[runs], ids=lambda law: law.id)
 @each_law
 @given(data=st.data())
 def test_the_references_run_obeys(law, data):
@@ -87,3 +92,57 @@ def test_the_references_run_obeys(law, data):
         problem = data.draw(problems())
         trace = trace_of(problem, problem.alpha, data.draw(st.integers(1, 60)))
     assert_holds(judged(law.check(trace)))
+
+
+def with_its_costs(problem):
+    run = judging.run_of("ridge", methods.ridge, problem)
+    thetas, ridge = list(run.descent.thetas.values()), run.descent.method.penalty
+    values = np.array([methods.ridge_cost(theta, problem.X, problem.y) for theta in thetas])
+    return replace(run, costs=[Costs(run.place, values, thetas, problem, penalty=ridge)])
+
+
+def many_epochs(problem):
+    return judging.run_of("minibatch", methods.minibatch, problem, passes=8)
+
+
+def one_epoch(problem):
+    """Its rows are then shuffled just once."""
+    run = judging.run_of("minibatch", methods.minibatch, problem.rows([0, 1] * 20), passes=1)
+    once = replace(run.descent.method, rows=Rows(3, Order.ONCE))
+    return replace(run, descent=run.descent.following(once, run.descent.walk))
+
+
+def many_draws(problem):
+    return judging.run_of("stochastic", methods.stochastic, problem.rows(slice(3)), passes=16)
+
+
+# The laws on methods that define none of them, each with a run that it applies to.
+RUNS = {
+    rows.an_epoch_takes_every_row.id: many_epochs,
+    rows.any_row_can_be_drawn.id: many_draws,
+    rows.none_is_always_dropped.id: one_epoch,
+    penalty.is_in_cost_and_gradient_alike.id: with_its_costs,
+    penalty.gradient_is_its_slope.id: with_its_costs,
+}
+TRAINERS = [name for name, law in judging.DEFINING.items() if not law.about]
+
+
+def test_every_law_on_runs_is_tried():
+    tried = [*CHAPTERS[runs], *(judging.DEFINING[name] for name in TRAINERS)]
+    assert {law.id for law in tried} | RUNS.keys() == {i for i in LAWS if not LAWS[i].about}
+
+
+@pytest.mark.parametrize("name", TRAINERS)
+@each_law
+@given(problem=problems())
+def test_each_method_of_the_reference_obeys_its_law(name, problem):
+    assume(problem.m <= 64)
+    assert_holds(judging.trial(name, getattr(methods, name), problem))
+
+
+@pytest.mark.parametrize("law", RUNS)
+@each_law
+@given(problem=gaussian())
+def test_its_runs_obey_the_other_laws(law, problem):
+    assume(1 < problem.m <= 64)
+    assert_holds(judged(LAWS[law].check(RUNS[law](problem))))

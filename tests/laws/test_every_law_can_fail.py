@@ -1,7 +1,9 @@
 import pytest
 
 import linreg_reference as reference
+from evidence.methods.judging import DEFINING, problems, trial
 from evidence.seeded import functions_with, home_of
+from linreg_reference import methods
 from linreg_spec import check
 from linreg_spec.laws import LAWS
 from linreg_spec.mistakes import MISTAKES
@@ -113,8 +115,82 @@ SCRIPT_BREAKS = {
 }
 
 
+STEP = "theta = theta - alpha * X.T @ error / m"
+LOOP = SCRIPT[SCRIPT.index("for i") :]
+BATCHES = """for epoch in range(20):
+    for i in range(0, {end}, 2):
+        rows, targets = X[i : i + 2], y[i : i + 2]
+        theta = theta - alpha * rows.T @ (rows @ theta - targets) / {count}
+"""
+MORE_ROWS = "X, y = np.vstack([X, X**3 / [1, 4]]), np.append(y, y + 1)\n"
+DRAWS = """def fit(X, y, theta, alpha, steps):
+    for step in range(steps):
+        i = np.random.randint(0, len(y) - 1)
+        theta = theta - alpha * X[i] * (X[i] @ theta - y[i])
+    return theta
+fit(X, y, theta, alpha, 500)
+"""
+PENALISED = """lam = 0.3
+for i in range(500):
+    error = X @ theta - y
+    cost = np.sum(error**2) / (2 * m) + {}
+    print(cost)
+    theta = theta - alpha * (X.T @ error / m + {})
+"""
+REMEMBERING = """v, beta, limit = np.zeros(2), 0.9, 0.7
+theta = np.array([5.0, -3.0])
+for i in range(500):
+    g = X.T @ (X @ theta - y) / m
+    v = {}
+    theta = theta - alpha * {}
+"""
+CURVED = """def fit(x, y, degree=3, alpha=0.001, steps=50):
+    X = np.column_stack([x**power for power in range(degree)])
+    theta = np.zeros(X.shape[1])
+    for i in range(steps):
+        theta = theta - alpha * X.T @ (X @ theta - y) / len(y)
+    return theta
+x = np.linspace(-1, 2, 12)
+fit(x, 1 + x - x**3)
+"""
+SCRIPT_BREAKS |= {
+    "rows.each-step-is-exact": (LOOP, BATCHES.format(end="m", count="m")),
+    "rows.an-epoch-takes-every-row": (LOOP, MORE_ROWS + BATCHES.format(end="m", count=2)),
+    "rows.any-row-can-be-drawn": (LOOP, DRAWS),
+    "rows.none-is-always-dropped": (LOOP, BATCHES.format(end="m - 1", count=2)),
+    "penalty.each-step-holds-it": (LOOP, PENALISED.format(0, "-lam * theta")),
+    "penalty.is-in-cost-and-gradient-alike": (LOOP, PENALISED.format("lam * theta @ theta / 2", 0)),
+    "penalty.gradient-is-its-slope": (LOOP, PENALISED.format("lam * theta @ theta", "lam * theta")),
+    "rules.momentum-follows-its-recurrence": (LOOP, REMEMBERING.format("g - beta * v", "v")),
+    "rules.adaptive-follows-its-recurrence": (
+        LOOP,
+        REMEMBERING.format("g**2", "g / np.sqrt(v + 1e-8)"),
+    ),
+    "rules.clipping-cuts-the-gradient-back": (
+        LOOP,
+        REMEMBERING.format("np.minimum(g, limit)", "v"),
+    ),
+    "schedule.sets-each-rate": (STEP, f"alpha = alpha / (1 + 0.03 * i)\n    {STEP}"),
+    "polynomial.columns-are-the-monomials": (SCRIPT[SCRIPT.index("X = ") :], CURVED),
+}
+# These are asked only of a function that is known to hold a penalty. Each is off by a millionth.
+PENALISED_BREAKS = {law.id: name for name, law in DEFINING.items() if law.about}
+
+
 def test_the_table_covers_every_law():
-    assert BREAKS.keys() | SCRIPT_BREAKS.keys() == LAWS.keys()
+    assert BREAKS.keys() | SCRIPT_BREAKS.keys() | PENALISED_BREAKS.keys() == LAWS.keys()
+
+
+@pytest.mark.parametrize("law", PENALISED_BREAKS)
+def test_the_law_fails_on_a_wrong_penalty(law):
+    name = PENALISED_BREAKS[law]
+
+    def code(penalty, **given):
+        return getattr(methods, name)(**given, penalty=penalty * 1.000001)
+
+    results = [trial(name, code, problem) for problem in problems(0)]
+    assert any(result.failed for result in results)
+    assert not any(result.error for result in results)
 
 
 @pytest.mark.parametrize("law", BREAKS)

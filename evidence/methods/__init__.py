@@ -1,0 +1,1 @@
+"""The evidence on the methods other than plain batch descent."""
