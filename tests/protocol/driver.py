@@ -6,6 +6,7 @@ import sys
 import numpy as np
 
 import linreg_reference as reference
+from linreg_reference.methods import ridge_derivative
 from linreg_spec.numerics.json_numbers import plain
 
 
@@ -22,7 +23,22 @@ def _descent_step(theta, X, y, alpha):
     return theta - alpha * reference.derivative(theta, X, y)
 
 
+def _fit(X, y, alpha, max_iterations, threshold=0, **settings):
+    if not settings:
+        return reference.fit(X, y, alpha, threshold, max_iterations)
+    size, beta = int(settings.get("batch_size", len(y))), settings.get("momentum", 0)
+    # Seeded at each call, so that a run of k epochs is the start of a run of k + 1.
+    theta, velocity, rng = np.zeros(X.shape[1]), 0, np.random.default_rng(0)
+    for _ in range(max_iterations):
+        for rows in np.split(rng.permutation(len(y)), range(size, len(y), size)):
+            gradient = ridge_derivative(theta, X[rows], y[rows], settings.get("penalty", 0))
+            velocity = beta * velocity + gradient
+            theta = theta - alpha * velocity
+    return {"theta": theta}
+
+
 FUNCTIONS = vars(reference) | {
+    "fit": _fit,
     "solve": _solve,
     "predict": _predict,
     "descent_step": _descent_step,

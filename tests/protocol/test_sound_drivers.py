@@ -120,7 +120,8 @@ def test_real_traffic_fits_the_schema(converse):
 @pytest.mark.parametrize("role", ROLES)
 def test_the_schema_names_each_argument(role):
     named = SCHEMA["$defs"][role]["$defs"]["args"]["properties"]
-    assert set(named) == {*SIGNATURES[role], *["theta"] * (role == "fit")}
+    optional = ["theta", "batch_size", "penalty", "momentum"] * (role == "fit")
+    assert set(named) == {*SIGNATURES[role], *optional}
 
 
 @pytest.mark.parametrize(

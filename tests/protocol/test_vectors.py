@@ -14,7 +14,8 @@ from linreg_spec.numerics.precision import PRECISIONS
 
 FOLDER = files("linreg_data") / "vectors"
 COMMITTED = {file.name: file.read_text(encoding="utf-8") for file in FOLDER.iterdir()}
-CASES = {(document := json.loads(text))["role"]: document["cases"] for text in COMMITTED.values()}
+DOCUMENTS = [json.loads(text) for text in COMMITTED.values()]
+CASES = {document["role"]: document["cases"] for document in DOCUMENTS if "role" in document}
 REWRITES = sorted((Path(__file__).parent.parent / "rewrites").glob("*.py"))
 
 NEED_AN_INTEGER_TYPE = {
@@ -32,7 +33,7 @@ NOT_CASES = NEED_AN_INTEGER_TYPE | NEED_TO_WATCH_MEMORY | NEED_AN_EARLIER_CALL
 def passes(function, case, precision="float64"):
     """A runner as a user would write it, from the files alone."""
     args = [
-        value if name == "max_iterations" else np.array(value, dtype=precision)[()]
+        value if isinstance(value, int) else np.array(value, dtype=precision)[()]
         for name, value in case["args"].items()
     ]
     with np.errstate(all="ignore"):
@@ -70,7 +71,7 @@ def test_the_committed_vectors_are_current(tmp_path):
 
 
 def test_ids_are_unique():
-    ids = [case["id"] for cases in CASES.values() for case in cases]
+    ids = [case["id"] for document in DOCUMENTS for case in document["cases"]]
     assert len(set(ids)) == len(ids)
 
 
