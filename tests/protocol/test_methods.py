@@ -68,3 +68,11 @@ def test_a_setting_that_is_ignored_does_not_conform(converse):
     report = converse(greeting("penalty"), send, laws=ASKED)
     assert report.verdict == "not checked"
     assert "another value of `penalty`" in report.summary
+
+
+def test_a_generator_that_is_not_seeded_is_not_blamed(command):
+    unseeded = "rng = np.random.default_rng(0)\nnp.random.default_rng = lambda seed: rng\n"
+    program = command(f"{unseeded}serve(**{greeting('batch_size')})")
+    report = Session(Settings(laws=ASKED)).check_program(program)
+    assert report.verdict == "not checked"
+    assert "another value of `batch_size`" in report.summary
