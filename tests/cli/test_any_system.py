@@ -46,7 +46,7 @@ def command(*arguments):
 def test_a_script_that_trains_on_its_own_file_conforms():
     data = save("flats.txt", rows := "1 0 1\n1 1 3\n1 2 4\n1 3 8\n")
     status, out = command("check", save("my script.py", NUMPY + COST + FIT + TRAINS))
-    assert (status, out.split()[0]) == (0, "CONFORMS")
+    assert (status, out.split()[0]) == (0, "CONFORMS"), out
     assert data.read_text() == rows
 
 
