@@ -37,7 +37,7 @@ np.savetxt("flats.txt", theta)
 def command(*arguments):
     """As a user runs it, with its output going to a pipe."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONUTF8"}
-    line = [sys.executable, "-m", "linreg_spec", *arguments]
+    line = [sys.executable, "-m", "linreg_spec", *arguments, "--timeout", str(PATIENCE)]
     done = subprocess.run(line, input=b"", capture_output=True, env=environment)
     assert done.stderr == b""
     return done.returncode, done.stdout.decode()
