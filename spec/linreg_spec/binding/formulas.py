@@ -8,10 +8,10 @@ from itertools import islice
 
 import numpy as np
 
-from linreg_spec.binding import answers, asides, identify, settling
+from linreg_spec.binding import answers, asides, identify, settling, unscaling
 from linreg_spec.binding.castings import Castings
 from linreg_spec.binding.coverage import Status, Why
-from linreg_spec.binding.facts import Leaves, Record
+from linreg_spec.binding.facts import Container, Leaves, Record
 from linreg_spec.binding.hints import Purpose, names_a_cost
 from linreg_spec.binding.inquiry import Call, Finding, Inquiry, Suspect, layout_of
 from linreg_spec.binding.own_calls import on_own_calls, with_own_calls
@@ -48,14 +48,48 @@ class FormulaInquiry(Inquiry):
         computes = operations & (_REDUCING | _SPREADS) and operations & _ARITHMETIC
         vouched = definition.id in self.context.vouched
         seen = [record for record in self.seen_calls() if not record.anew and not record.error]
+        if not self.declared and any(unscaling.is_in_doubt(self, record) for record in seen[:2]):
+            return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "a scaling or its inverse")
         may_play = (computes and not definition.shows_only) or any(map(self._predicts, seen))
         if not (self._is_expected or may_play):
             return self.finding(Status.UNRELATED)
         if found := self._observed(seen) if seen else None if vouched else self._searched():
-            return found
+            return self._with_its_options(found)
         if vouched and (definition.short_name in self.context.right_costs or not self._may_cost):
             return self.finding(Status.CHECKED, Why.THROUGH_ITS_CALLER)
         return self._unfitted(seen)
+
+    def _with_its_options(self, found: Finding) -> Finding:
+        """Each branch that an option selects is a formula of its own."""
+        for function in [one for one in found.functions[:1] if one.resembles and one.repeatable]:
+            record = plan_of(function).record
+            for path, leaf in record.inputs.items():
+                listed = self.definition.options.get(leaf.name, []) * (
+                    leaf.kind == Container.OPTION
+                )
+                for option in (
+                    one for one in dict.fromkeys(listed) if one not in (leaf.option, "")
+                ):
+                    values = {path: {"kind": Container.OPTION, "option": option}}
+                    other, self._aside = self.program.again(record, values=values), None
+                    self.suspects.clear()
+                    if (
+                        not other
+                        or other.error
+                        or self._fitting(Call(other), bool(function.conventions.domain.columns))
+                    ):
+                        continue
+                    wrong = (
+                        None
+                        if self._aside
+                        else self.by_mistake(
+                            [s for s in self.suspects if s.function.role == function.role]
+                        )
+                    )
+                    found.functions += (
+                        wrong.labelled(f"{leaf.name}={option!r}").functions if wrong else []
+                    )
+        return found
 
     @property
     def _is_named(self) -> bool:

@@ -130,3 +130,10 @@ def names_a_momentum(name: str) -> bool:
 
 def names_a_degree(name: str) -> bool:
     return bool({"degree", "degrees", "deg", "order"} & {*words(name)})
+
+
+def names_an_inverse(name: str) -> bool:
+    """Of a scaling."""
+    return any(
+        re.fullmatch(r"(de|un)(norm|scal|standard).*", word) for word in words(name)
+    ) or words(name) == ["inverse", "transform"]

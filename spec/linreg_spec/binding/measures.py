@@ -75,17 +75,17 @@ def other_scaling(X: Array, scaled: Array) -> str | None:
 def predicts(problem: Problem, held: Sequence[Leaf], values: Array) -> bool:
     """From features scaled by two of the `held` values, and maybe scaled back by two more."""
     ones = np.all(problem.X == 1, axis=0) & (np.arange(problem.n) == 0)
-    for offset, spread in _statistics(held, problem.n - int(ones.sum())):
+    for offset, spread in statistics(held, problem.n - int(ones.sum())):
         X = problem.X.copy()
         X[:, ~ones] = (X[:, ~ones] - offset) / spread
-        for shift, stretch in _statistics(held, 1) if values.size == problem.m else ():
+        for shift, stretch in statistics(held, 1) if values.size == problem.m else ():
             expected = X @ problem.theta * stretch + shift
             if mismatch(values.ravel(), expected) < _SAME:
                 return not np.array_equal(expected, problem.X @ problem.theta)
     return False
 
 
-def _statistics(held: Sequence[Leaf], size: int) -> Iterator[tuple[Array, Array]]:
+def statistics(held: Sequence[Leaf], size: int) -> Iterator[tuple[Array, Array]]:
     """Each offset and spread that some values could give, unless their names say otherwise."""
     sized = [leaf for leaf in held if leaf.size == size][:_MOST_STATISTICS]
     spreads = [leaf for leaf in sized if Hint.OFFSET not in _said(leaf)]

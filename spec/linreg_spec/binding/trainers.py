@@ -182,6 +182,8 @@ class TrainerInquiry(Inquiry):
             return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
         # The laws give a trainer that scales only such data as its scaling leaves alone.
         scaling = [plan_of(f).view for f in functions if f.conventions.domain.scaler]
+        if not one.keeps_it_unscaled(scaling):
+            return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
         if scaling and not (one.returns_what_it_reached or one.returns_it_unscaled(scaling)):
             return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
         if not (one.predicts_rightly or self.operations & _SCALING):

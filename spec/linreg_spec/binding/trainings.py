@@ -7,7 +7,7 @@ import numpy as np
 
 from linreg_spec.binding.descents import Kind, Reading
 from linreg_spec.binding.facts import Leaf, Record
-from linreg_spec.binding.hints import names_a_degree
+from linreg_spec.binding.hints import names_a_degree, words
 from linreg_spec.binding.inquiry import Call, Context
 from linreg_spec.binding.measures import is_affine
 from linreg_spec.binding.slots import View
@@ -15,7 +15,7 @@ from linreg_spec.laws.subject.trace import Descent, Expansion
 from linreg_spec.methods.polynomial import MOST_DEGREE, factored
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.probes import mismatch
-from linreg_spec.worker.wire import RESULT
+from linreg_spec.worker.wire import RESULT, SELF
 
 _LONG_RUN, _TELLING_ROWS = 5000, 7
 
@@ -122,6 +122,31 @@ class Training:
                 return True
         # It shuffled or split its rows, or read its own. Then only its steps can be judged.
         return not comparable and inner.scaling is not None
+
+    def keeps_it_unscaled(self, views: Sequence[View]) -> bool:
+        """What its object calls its coefficients is θ, for the rows as scaled or as given."""
+        assert self.reading and self.descent and self.reading.trace.last is not None
+        inner, last, outputs = self.descent.problem, self.reading.trace.last, self.record.outputs
+        kept = [
+            one.numbers.ravel()
+            for p, one in outputs.items()
+            if p.startswith(SELF)
+            and one.size <= inner.n
+            and {"coef", "intercept"} & {*words(one.name)}
+        ]
+        raws = [
+            one
+            for view in views
+            if (one := view.problem(self.record.inputs)) and one.X.shape == inner.X.shape
+        ]
+        for raw in [raw for raw in raws if is_affine(raw.y, inner.y) and inner.scaling][:1]:
+            predictions = np.polyval(np.polyfit(inner.y, raw.y, 1), inner.X @ last)
+            allowed = np.append(last, np.linalg.lstsq(raw.X, predictions, rcond=None)[0])
+            if raw.condition < 1e14 and np.isfinite(allowed).all():
+                return all(
+                    np.isclose(allowed, entry, 1e-3, 1e-6).any() for one in kept for entry in one
+                )
+        return True
 
     @property
     def predicts_rightly(self) -> bool:

@@ -33,13 +33,16 @@ class Known:
 
     columns: dict[bytes, set[int]] = field(default_factory=dict)
     entries: dict[float, set[int]] = field(default_factory=dict)
+    trained: list[tuple[Descent, np.ndarray]] = field(default_factory=list)
+    """Each with the θ that it reached."""
 
-    def learn(self, descent: Descent, *more: np.ndarray | None) -> None:
+    def learn(self, descent: Descent, last: np.ndarray | None) -> None:
+        self.trained += [] if last is None else [(descent, last)]
         X, y = descent.problem.X, descent.problem.y
         kinds = [ONES if np.all(column == 1) else FEATURES for column in X.T]
         for column, kind in zip([*X.T, y], [*kinds, TARGET], strict=True):
             self.columns.setdefault(column[:32].tobytes(), set()).add(kind)
-        for theta in (*descent.thetas.values(), *more):
+        for theta in (*descent.thetas.values(), last):
             for entry, kind in zip(() if theta is None else theta, kinds, strict=False):
                 self.entries.setdefault(float(entry), set()).add(kind)
         self.entries.pop(0.0, None)

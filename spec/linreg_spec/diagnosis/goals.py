@@ -83,7 +83,8 @@ class LawGoal:
 
     @property
     def scalars(self) -> frozenset[str]:
-        return _scalars(getattr(self.function.caller, "plan", self.function.caller).record.inputs)
+        caller: Any = self.function.caller
+        return _scalars(getattr(caller, "plan", caller).record.inputs)
 
     def score(self, texts: Texts, timed: bool = True) -> float:
         caller: Any = self.function.caller
