@@ -178,7 +178,13 @@ class Session:
         from linreg_spec.checking.mending import Mender
 
         report, found = examined.report, examined.found
-        if mended := Mender(self, examined).mended():
+        try:
+            mended = Mender(self, examined).mended()
+        except Exception as error:
+            # The verdict stands without it.
+            mended = None
+            report.notes.append(f"the search for a fix failed: {error!r}")
+        if mended:
             blame.settle(report, found, mended)
             verdict.conclude(report, found, self.settings)
             report.parts = blame.parts(report, found, mended)

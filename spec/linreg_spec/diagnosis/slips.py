@@ -113,7 +113,7 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
             )
     if isinstance(statement, ast.FunctionDef) and not isinstance(statement.body[-1], ast.Return):
         kept = [
-            code.of(c.target) for c in flow.changes(flow.within(statement)) if is_variable(c.target)
+            code.of(c.target) for c in flow.changes(flow.within(statement)) if _is_written(c.target)
         ]
         kept = list(dict.fromkeys(kept[::-1]))
         for result in (
@@ -129,6 +129,11 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
         yield from _resets(code, statement)
 
 
+def _is_written(target: ast.AST) -> bool:
+    """A change by `return`, or by a call, has a made-up target."""
+    return is_variable(target) and hasattr(target, "lineno")
+
+
 def _resets(code: Code, loop: ast.For | ast.While) -> Iterator[Edit]:
     """A sum, or a library's gradient, must start each pass at zero."""
     nodes, first = list(flow.within(loop)), loop.body[0]
@@ -138,7 +143,7 @@ def _resets(code: Code, loop: ast.For | ast.While) -> Iterator[Edit]:
     held = [code.of(n.value) for n in nodes if isinstance(n, ast.Attribute) and n.attr == "grad"]
     cleared = [f"{name}.grad = None" for name in dict.fromkeys(held)]
     lines += [*cleared, "\n".join(cleared)]
-    sums = [code.of(c.target) for c in flow.changes(nodes) if c.increment and is_variable(c.target)]
+    sums = [code.of(c.target) for c in flow.changes(nodes) if c.increment and _is_written(c.target)]
     lines += [f"{name} = 0" for name in dict.fromkeys(sums)]
     for line in filter(None, lines):
         text = code.inserted(line, first.lineno - 1, code.indent(first))

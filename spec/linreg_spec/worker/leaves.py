@@ -150,8 +150,11 @@ def _parts(value: Any) -> Iterator[tuple[str, str, Any]]:
 
 
 def _are_records(value: Any) -> bool:
-    if not isinstance(value, (list, tuple)) or len(value) < 2 or hasattr(value, "_fields"):
+    if not isinstance(value, (list, tuple)) or not value or hasattr(value, "_fields"):
         return False
+    if len(value) == 1:
+        # A history of one step must be read as that of many is.
+        return isinstance(value, list) and isinstance(value[0], dict)
     first = value[0]
     composite = isinstance(first, (tuple, list, dict)) or hasattr(first, "__dict__")
     library = _is_tensor(first) or _package(first) in ("pandas", "numpy")

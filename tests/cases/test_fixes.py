@@ -1,0 +1,121 @@
+"""A slip is shown with its line and a fix, and a fix is never false."""
+
+import json
+
+import pytest
+
+from linreg_spec import check
+
+from .programs import HERE
+
+pytestmark = pytest.mark.thorough
+
+SOUND = """\
+import numpy as np
+
+
+def cost(X, y, theta):
+    return np.sum((X @ theta - y) ** 2) / (2 * len(y))
+
+
+def descend(X, y, rate, steps):
+    theta = np.zeros(X.shape[1])
+    for _ in range(steps):
+        errors = X @ theta - y
+        gradient = X.T @ errors / len(y)
+        theta = theta - rate * gradient
+    return theta
+
+
+x = np.linspace(0, 2, 30)
+X = np.c_[np.ones(30), x]
+print(descend(X, 3 * x + np.cos(9 * x), 0.3, 300))
+"""
+SCRIPT = """\
+hours, marks = [1, 2, 3, 5, 6, 8], [2.1, 2.9, 4.2, 5.8, 7.1, 8.9]
+slope = intercept = 0.0
+for _ in range(2000):
+    by_slope = by_intercept = 0
+    for hour, mark in zip(hours, marks):
+        miss = slope * hour + intercept - mark
+        by_slope += miss * hour
+        by_intercept += miss
+    slope -= 0.01 * by_slope / len(hours)
+    intercept -= 0.01 * by_intercept / len(hours)
+"""
+ERRORS = "        errors = X @ theta - y\n"
+SLIPS = {
+    "another variable": (SCRIPT, "by_slope += miss * hour", "by_slope += miss * mark"),
+    "a misspelt name": (SOUND, "rate * gradient", "rate * gradeint"),
+    "a wrong operator": (SCRIPT, "by_intercept += miss", "by_intercept = miss"),
+    "parentheses": (SOUND, "/ (2 * len(y))", "/ 2 * len(y)"),
+    "depth": (SOUND, "    return theta", "        return theta"),
+    "something left out": (SCRIPT, "miss * hour", "miss"),
+    "a count": (SOUND, "range(steps)", "range(steps - 1)"),
+    "order": (SOUND, "theta - rate * gradient", "rate * gradient - theta"),
+}
+
+
+def applied(text, fix):
+    lines = text.split("\n")
+    for change in fix[::-1]:
+        span = slice(change.line - 1, change.line - 1 + len(change.before))
+        assert lines[span] == change.before
+        lines[span] = change.after
+    return "\n".join(lines)
+
+
+def checked(folder, text, name="work.py"):
+    (folder / name).write_text(text, encoding="utf-8")
+    return check(folder / name)
+
+
+@pytest.mark.parametrize("kind", SLIPS)
+def test_each_kind_of_slip_is_undone(kind, tmp_path):
+    sound, right, wrong = SLIPS[kind]
+    report = checked(tmp_path, faulty := sound.replace(right, wrong))
+    assert report.verdict == "fails"
+    assert applied(faulty, report.fix) == sound, report
+
+
+def test_slips_in_two_functions_are_both_mended_and_reported(tmp_path):
+    faulty = SOUND.replace("theta - rate", "theta + rate").replace(") ** 2)", ") * 2)")
+    report = checked(tmp_path, faulty)
+    assert applied(faulty, report.fix) == SOUND
+    assert {failure.function for _, failure in report.failures("error")} == {"cost", "descend"}
+
+
+def test_a_notebooks_fix_gives_its_cell(tmp_path):
+    cells = ["%matplotlib inline", *SCRIPT.replace("slope -=", "slope +=").partition("for _")[::2]]
+    cells[2] = "for _" + cells[2]
+    code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}}
+    text = json.dumps(notebook | {"cells": [code | {"source": cell} for cell in cells]})
+    (change,) = checked(tmp_path, text, "work.ipynb").fix
+    assert (change.cell, change.line) == (3, 7)
+    assert change.after == ["    slope -= 0.01 * by_slope / len(hours)"]
+
+
+@pytest.mark.parametrize(
+    "other", ["np.sign(errors)", "np.clip(errors, -limit, limit)", "(errors * weights)"]
+)
+def test_no_fix_takes_away_a_method_that_is_not_listed(other, tmp_path):
+    text = SOUND.replace("X.T @ errors", f"X.T @ {other}")
+    text = text.replace("x = np", "limit, weights = 0.75, np.linspace(1, 2, 30)\nx = np")
+    report = checked(tmp_path, text)
+    assert (report.verdict, report.fix) == ("not checked", [])
+
+
+@pytest.mark.parametrize(
+    ("name", "blamed", "line"),
+    [
+        ("gradient_lacks_transpose.py", "gradient", 5),
+        ("predict_no_bias.py", "LinearRegression.predict", 15),
+        ("slope_decays_instead.py", "step", 6),
+        ("target_doubled.py", "gradient_descent", 7),
+    ],
+)
+def test_the_blame_is_on_the_line_that_holds_the_fault(name, blamed, line):
+    report = check(HERE / "diagnosis" / name)
+    assert [failure.function for _, failure in report.failures("error")] == [blamed]
+    assert [change.line for change in report.fix] == [line]

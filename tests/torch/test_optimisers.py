@@ -1,0 +1,51 @@
+"""A loop over each of PyTorch's optimisers conforms, under its own name."""
+
+import pytest
+
+from linreg_spec import check
+
+pytest.importorskip("torch")
+
+OPTIMISERS = {
+    "SGD(P, lr=0.05, momentum=0.9)": "heavy-ball momentum of 0.9",
+    "SGD(P, lr=0.05, momentum=0.8, nesterov=True)": "Nesterov momentum of 0.8",
+    "SGD(P, lr=0.05, weight_decay=0.1)": "batch gradient descent, with ridge on every parameter",
+    "Adagrad(P, lr=0.1)": "AdaGrad",
+    "RMSprop(P, lr=0.01)": "RMSprop",
+    "Adam(P, lr=0.05)": "Adam",
+}
+DATA = """\
+import torch
+from torch.utils.data import DataLoader, TensorDataset
+
+X = torch.randn(70, 2)
+y = X @ torch.tensor([[2.0], [-1.0]]) + 3 + torch.randn(70, 1) / 5
+"""
+LOOP = """
+model = torch.nn.Linear(2, 1)
+P = model.parameters()
+optimiser = torch.optim.{optimiser}
+for epoch in range(30):
+    for rows, targets in {batches}:
+        optimiser.zero_grad()
+        loss = torch.nn.functional.mse_loss(model(rows), targets)
+        loss.backward()
+        optimiser.step()
+"""
+
+
+def test_each_is_named(tmp_path):
+    loops = [LOOP.format(optimiser=one, batches="[(X, y)]") for one in OPTIMISERS]
+    (tmp_path / "train.py").write_text(DATA + "".join(loops), encoding="utf-8")
+    report = check(tmp_path / "train.py")
+    assert report.conforms, report
+    named = [bound.conventions["method"] for bound in report.bindings]
+    assert [one.partition(" (")[0] for one in named] == list(OPTIMISERS.values())
+
+
+def test_a_loaders_batches_are_followed(tmp_path):
+    loader = "loader = DataLoader(TensorDataset(X, y), batch_size=32, shuffle=True)\n"
+    loop = LOOP.format(optimiser="Adam(P, lr=0.05)", batches="loader")
+    (tmp_path / "train.py").write_text(DATA + loader + loop, encoding="utf-8")
+    report = check(tmp_path / "train.py")
+    assert report.summary.startswith("mini-batches of 32, shuffled each epoch, with Adam"), report
