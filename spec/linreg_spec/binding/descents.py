@@ -210,7 +210,9 @@ class Recogniser:
     def is_unrelated(self) -> bool:
         """It reads no data, multiplies nothing, or trains another kind of model."""
         run = self._run
-        no_data = run.count > 0 and not (self.watched.pools or run.error or run.large)
+        no_data = run.count > 0 and not (
+            self.watched.pools or run.error or run.large or run.children
+        )
         loop = self._loop
         no_product = loop.shifts and not (loop.operations & _PRODUCTS or loop.fed_by)
         return (
@@ -430,7 +432,9 @@ class Recogniser:
     @cached_property
     def _guesses(self) -> list[Guess]:
         watched, found = self.watched, list[Guess]()
-        for paths in watched.theta_sets[:6]:
+        for paths in watched.theta_sets:
+            if len(found) > _MOST_GUESSES:
+                break
             sizes = [watched.size(path) for path in paths]
             guesses = (
                 Guess(paths, pool, columns, target)

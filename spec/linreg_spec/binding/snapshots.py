@@ -13,7 +13,7 @@ from linreg_spec.binding.hints import PARAMETERS, Hint, hint
 from linreg_spec.numerics.precision import FLOAT32, FLOAT64, Array, Precision
 from linreg_spec.numerics.problem import Problem
 
-_MOST_ENTRIES, _MOST_MOVERS, _MOST_CHOICES, _MOST_SETS = 512, 7, 2000, 14
+_MOST_ENTRIES, _MOST_MOVERS, _MOST_CHOICES, _MOST_SETS = 512, 7, 2000, 20
 
 
 def variable(path: str) -> str:
@@ -200,7 +200,10 @@ class Watched:
         def unlike(paths: tuple[str, ...]) -> int:
             return sum((path in paths) != self.is_stepped(path) for path in self.movers)
 
-        return sorted(self._sets(), key=unlike)[:_MOST_SETS]
+        # A method's memory is stepped too, and there are no columns for that.
+        widest = max((pool.columns.shape[1] for pool in self.pools), default=0)
+        fitting = (paths for paths in self._sets() if sum(map(self.size, paths)) <= widest)
+        return sorted(fitting, key=unlike)[:_MOST_SETS]
 
     def _sets(self) -> Iterator[tuple[str, ...]]:
         movers = self.movers[:_MOST_MOVERS]
