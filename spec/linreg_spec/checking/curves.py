@@ -10,7 +10,7 @@ from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.function import CallFailed, Function
 from linreg_spec.laws.subject.roles import DESCENDING, Role
 from linreg_spec.methods.conventions import NO_HISTORY, VARIES
-from linreg_spec.numerics.ball import Unsuitable
+from linreg_spec.numerics.ball import Unsuitable, require
 from linreg_spec.numerics.problem import Problem
 from linreg_spec.results import Curves
 
@@ -41,6 +41,7 @@ def curves(functions: Sequence[Function]) -> Curves | None:
 
 def _curves(candidate: Candidate, cost: Function | None) -> Curves:
     function, problem = candidate.subject, candidate.domain.adapt(_PROBLEM)
+    require(np.isfinite(problem.X).all())
     alpha, steps = problem.alpha, list(range(STEPS + 1))
     exact = training.path(function, problem, alpha)
     path, costs, cost_steps = [exact.start.value], None, steps

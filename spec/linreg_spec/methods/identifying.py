@@ -224,6 +224,13 @@ class Search:
     def _schedules(self, factors: Array, slack: Array) -> list[int]:
         listed = self._factors[:, : len(factors)]
         opening = np.flatnonzero(abs(listed[:, 0] - factors[0]) <= slack[0])
+        # One that stays as it is would only be a factor off the list.
+        changes = np.any(abs(listed[opening] - factors[0]) > 4 * (slack + slack[0]), axis=1)
+        opening = (
+            opening[changes | [not self._choices.schedule[i].name for i in opening]]
+            if opening.size
+            else opening
+        )
         return [*opening[np.all(abs(listed[opening] - factors) <= slack, axis=1)]]
 
     @cached_property

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import mul, truediv
 from typing import Any, Union
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -14,6 +15,7 @@ Function = Union[ast.FunctionDef, ast.Lambda]
 Loop = Union[ast.For, ast.While]
 
 _PRODUCTS = (ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
+_FOLDED: dict[type, Callable[[float, float], Any]] = {ast.Div: truediv, ast.Mult: mul, ast.Pow: pow}
 SOLVING = {"inv", "pinv", "solve", "lstsq", "inverse", "getI"}
 # How the libraries that differentiate by themselves take a step.
 LIBRARY_STEPS = {"backward", "step", "apply_gradients", "assign_sub", "sub_"}
@@ -95,10 +97,10 @@ def constants(nodes: Iterable[ast.AST]) -> list[float]:
     for node in nodes:
         if isinstance(node, ast.Constant):
             numbers.append(node.value)
-        elif isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Div, ast.Pow)):
+        elif isinstance(node, ast.BinOp) and type(node.op) in _FOLDED:
             with suppress(ValueError, TypeError, ArithmeticError):
                 left, right = (float(ast.literal_eval(side)) for side in (node.left, node.right))
-                numbers.append(left / right if isinstance(node.op, ast.Div) else left**right)
+                numbers.append(_FOLDED[type(node.op)](left, right))
     return list(dict.fromkeys(float(n) for n in numbers if type(n) in (int, float) and n < 1e300))
 
 
