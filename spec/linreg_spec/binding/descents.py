@@ -17,7 +17,7 @@ from linreg_spec.laws import runs
 from linreg_spec.laws.attempt import holds
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.laws.subject.trace import Descent, Trace
-from linreg_spec.methods.conventions import GRADIENTS, Conventions, Scale
+from linreg_spec.methods.conventions import COSTS, GRADIENTS, Conventions, Scale
 from linreg_spec.methods.identifying import Choices, identify, is_borne_out
 from linreg_spec.methods.method import Method, Walk
 from linreg_spec.methods.momentum import HeavyBall
@@ -108,7 +108,7 @@ class Recogniser:
         return Walks(self._program, self.watched, self.best_guesses(_MOST_WALKED))
 
     def _by_another_method(self) -> Reading | None:
-        if not self.watched.states or self._is_one_epoch_of_many:
+        if not self.watched.states or self.is_one_epoch_of_many:
             return None
         for guess, walk in self.walks.likeliest():
             constants = self.walks.constants
@@ -118,7 +118,7 @@ class Recogniser:
         return None
 
     @property
-    def _is_one_epoch_of_many(self) -> bool:
+    def is_one_epoch_of_many(self) -> bool:
         """Alone it would not show what happens to θ between the epochs."""
         rows = max((len(pool.columns) for pool in self.watched.pools), default=0)
         return self._run.parent is not None and self._loop.indexed and self._run.count <= rows
@@ -154,7 +154,7 @@ class Recogniser:
         """A catalogued mistake in another method accounts for every step."""
         if right := self.plain:
             return self._with_momentum_lost(right)
-        if not self.watched.states or self._is_one_epoch_of_many:
+        if not self.watched.states or self.is_one_epoch_of_many:
             return None
         for guess, walk in islice(self.walks.likeliest(), _LOOKED_INTO):
             found = in_walk(walk, self.walks.constants.meant)
@@ -376,6 +376,8 @@ class Recogniser:
                 return None if np.isfinite(after).all() else replace(reading, kind=Kind.GAPS)
             if found := in_descent(descent, self.rates, reading is self.likeliest):
                 return self._explained(replace(reading, kind=Kind.WRONG), found)
+            if _moves_by_its_cost(descent):
+                return replace(reading, kind=Kind.WRONG)
             if reading is witnessed[-1]:
                 plain = self.has_plain_means(reading)
                 return replace(self.likeliest, kind=Kind.WRONG) if plain else None
@@ -521,7 +523,19 @@ class Recogniser:
             operations <= PLAIN
             and literals <= {0, 0.5, 1, 2, rate, *sizes}
             and not (settings or loop.indexed or inner or carried)
+            and not self.watched.reads_more_than(reading.guess)
         )
+
+
+def _moves_by_its_cost(descent: Descent) -> bool:
+    """Some entry falls by the rate times the cost, which no method takes for a slope."""
+    problem = descent.problem
+    pairs = [(a, b) for _, a, b in descent.pairs[:3] if a.shape == b.shape == (problem.n,)]
+    if len(pairs) < 3:
+        return False
+    costs, moves = [problem.plain_cost(a) for a, _ in pairs], np.array([a - b for a, b in pairs])
+    due = (descent.rate * np.array(scale.own(costs, problem.m))[:, None] for scale in COSTS)
+    return any((abs(moves - one) < 1e-6 * one).all(axis=0).any() for one in due)
 
 
 def is_another_model(program: Program, number: int) -> bool:

@@ -235,6 +235,16 @@ class Watched:
         columns = guess.pool.columns
         return Problem(columns[:, guess.columns][:, guess.order], columns[:, guess.target], theta)
 
+    def reads_more_than(self, guess: Guess) -> bool:
+        """Its steps are given a number for each row that is neither X nor y, such as a weight."""
+        used = guess.pool.columns[:, [*guess.columns, guess.target]]
+        given = (leaf for p, leaf in self.first.items() if self.feeds(p) and not self.moves(p))
+        return any(
+            not (used == leaf.numbers.reshape(-1, 1)).all(axis=0).any()
+            for leaf in given
+            if leaf.size == len(used) > len(guess.columns) and not _are_positions(leaf)
+        )
+
     def precision(self, guess: Guess) -> Precision:
         narrow = any(self.last[path].dtype == "float32" for path in guess.paths)
         return FLOAT32 if narrow or guess.pool.narrow & {*guess.columns, guess.target} else FLOAT64
@@ -244,6 +254,10 @@ class Watched:
         """The single numbers that it reads and never changes."""
         state = self._second
         return {p: leaf for p, leaf in state.items() if leaf.size == 1 and self.last[p] is leaf}
+
+
+def _are_positions(leaf: Leaf) -> bool:
+    return np.array_equal(np.sort(leaf.numbers.ravel()), np.arange(leaf.size))
 
 
 def _naturally(path: str) -> list[str]:

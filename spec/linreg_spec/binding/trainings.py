@@ -171,7 +171,8 @@ class Training:
 def training(context: Context, call: Call, quickly: bool = False, plain: bool = False) -> Training:
     """The outermost of its runs that is a descent, or else the outermost of all."""
     recognisers = [context.recogniser(number) for number in call.record.runs[:3]]
-    exact = next(filter(None, (one.plain if plain else one.exact for one in recognisers)), None)
+    whole = (one for one in recognisers if not one.is_one_epoch_of_many)
+    exact = next(filter(None, (one.plain if plain else one.exact for one in whole)), None)
     if exact or quickly or not recognisers:
         return Training(call, exact)
     readings = [one.likeliest if call.scheme else one.reading for one in recognisers[:2]]

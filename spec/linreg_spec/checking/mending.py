@@ -1,5 +1,6 @@
 """Find a fix, and prove it: the mended file must pass the whole check, on fresh examples."""
 
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -7,6 +8,7 @@ from itertools import chain, islice
 from typing import Protocol
 
 from linreg_spec.binding.channel import Broken
+from linreg_spec.binding.descents import Kind
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.predictions import Predicting
@@ -62,7 +64,7 @@ class Mender:
                 continue
             self._proofs -= 1
             with suppress(Broken), self._examiner.examining(target) as after:
-                if after.report.conforms and self._keeps_its_method(after):
+                if after.report.conforms and self._keeps_its_method(draft, after):
                     return Mended(draft.changes(), after.report, [])
                 if _has_gained(examined, after) and (rest := self._mend(after, draft)):
                     return replace(rest, reports=[after.report, *rest.reports])
@@ -89,16 +91,21 @@ class Mender:
         ):
             yield manuscript.with_draft(draft)
 
-    def _keeps_its_method(self, after: Examined) -> bool:
+    def _keeps_its_method(self, draft: Manuscript, after: Examined) -> bool:
         """Its steps are still made of all that they were, but for plain arithmetic."""
         before = self._first
         raised = _raising(before, None)
         if not _roles(before) <= _roles(after) or not _parts(before) <= _parts(after):
             return False
         operations = [_operations(one.watched) - _ARITHMETIC for one in (before, after)]
-        return bool(raised or operations[0] <= operations[1]) and _settings(before) <= _feeding(
-            after
-        )
+        if not (raised or operations[0] <= operations[1]) or _settings(before) - _feeding(after):
+            return False
+        if raised or before.report.verdict != Verdict.NOT_CHECKED:
+            return True
+        # What was not understood may be meant: an input must still count, and so must an operation.
+        lines = " ".join(line for change in draft.changes() for line in change.before)
+        spared = operations[0].isdisjoint(re.findall(r"\w+", lines)) or bool(_parts(after))
+        return spared and _inputs(before) <= _feeding(after)
 
 
 def _goals(examined: Examined) -> Iterator[Goal]:
@@ -136,6 +143,10 @@ def _of_run(program: Program, number: int) -> Iterator[Goal]:
         rerun = Rerun(program, number)
         if not rerun.recogniser.exact:
             reading = rerun.recogniser.reading
+            # Such a loop could be made plain only by cancelling what else it is given.
+            guess = reading.guess if reading.kind == Kind.UNKNOWN else None
+            if guess and reading.watched.reads_more_than(guess):
+                return
             is_other = bool(reading.trace.descent and reading.trace.descent.walk)
             goals: list[Goal] = (
                 [MethodGoal(rerun)] if is_other or rerun.recogniser.has_other_means else []
@@ -242,6 +253,12 @@ def _feeding(examined: Examined) -> set[str]:
     callees = program.family(number for loop in program.loops for number in loop.fed_by)
     names = {name.rpartition(".")[2] for loop in program.loops for name in loop.feeds}
     return names.union(*(one.attributes for one in callees))
+
+
+def _inputs(examined: Examined) -> set[str]:
+    """The variables that its steps are made of, and that no loop sets."""
+    loops = examined.watched.loops
+    return {name.rpartition(".")[2] for loop in loops for name in loop.feeds - loop.changed}
 
 
 def _settings(examined: Examined) -> set[str]:

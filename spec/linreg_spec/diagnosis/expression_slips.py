@@ -134,7 +134,9 @@ def _parentheses(code: Code, node: ast.expr) -> Iterator[Edit]:
             f"{code.of(left.right, binding(node))} {sign} {code.of(node.right, binding(node) + 1)}"
         )
         text = f"{code.of(left.left, binding(left))} {_sign(code, left)} ({inside})"
-        yield Edit(code.replaced(node, text, binding(left)), reason, 1.5)
+        # After a division, it is the likeliest slip of all.
+        cost = 0.95 if isinstance(left.op, ast.Div) and isinstance(node.op, ast.Mult) else 1.5
+        yield Edit(code.replaced(node, text, binding(left)), reason, cost)
     if isinstance(right := node.right, ast.BinOp):
         first = code.with_parentheses(right.left)[1]
         if code.with_parentheses(right) == code.span(right):
@@ -283,9 +285,11 @@ def _beside(
     code: Code, node: ast.expr, others: Sequence[tuple[str, int]], cost: float
 ) -> Iterator[Edit]:
     parent = code.parents[node]
-    for (other, binds), (sign, level, what) in product(others, _BESIDE):
+    for (other, binds), (rank, (sign, level, what)) in product(others, enumerate(_BESIDE)):
         text = f"{code.of(node, level)} {sign} {other if binds > level else f'({other})'}"
         # In a chain of the same operators, the end of the chain will do as well.
         again = isinstance(parent, ast.BinOp) and binding(parent) == level
         more = again - isinstance(parent, ast.stmt) / 2 + (not isinstance(node, ast.BinOp)) / 4
+        # Factors go missing more often than terms do.
+        more += rank / 4
         yield Edit(code.replaced(node, text, level), f"{what} `{other}` is left out", cost + more)

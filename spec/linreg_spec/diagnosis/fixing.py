@@ -152,7 +152,10 @@ class Fixer:
                 )
                 words = [rf"\b{name}\b" for name in self._settings if used[name] == 1]
                 kept = {word: len(re.findall(word, unit.text)) for word in words}
-                edits = slips.edits(code, _chosen(goal, code, unit), scope, usual)
+                chosen = _chosen(goal, code, unit)
+                if unit.idle and not usual:
+                    chosen -= {one for one in code.body if not isinstance(one, flow.LOOPS)}
+                edits = slips.edits(code, chosen, scope, usual)
                 for edit in sorted(edits, key=lambda one: one.cost):
                     if (
                         (edit.cost < _USUAL) == usual

@@ -227,7 +227,7 @@ class Search:
         # One that stays as it is would only be a factor off the list.
         changes = np.any(abs(listed[opening] - factors[0]) > 4 * (slack + slack[0]), axis=1)
         opening = (
-            opening[changes | [not self._choices.schedule[i].name for i in opening]]
+            opening[changes | [not self._choices.schedule[int(i)].name for i in opening]]
             if opening.size
             else opening
         )

@@ -118,6 +118,8 @@ def _is_a_block(items: Any, most: int) -> bool:
     if not len(items) or len(items) > most:
         return not len(items)
     first = items[0]
+    if first is None and items[-1] is None:
+        return False
     if _is_tensor(first):
         trained = first.requires_grad and first.is_leaf
         return len(items) > _MOST_ITEMS or not (trained or first.ndim)
