@@ -128,17 +128,16 @@ def _settings(options: dict[str, Any], target: str | None) -> Settings:
 
 def _options_of(estimator: Any) -> dict[str, Any]:
     """The constructor's arguments, but for those that the laws must set themselves."""
-    taken = [
-        name for name in inspect.signature(type(estimator)).parameters if hasattr(estimator, name)
-    ]
-    steered = {name for name in taken if hint(name) in (Hint.RATE, Hint.COUNT, Hint.THRESHOLD)}
-    # No rate is zero, so that is a penalty which is turned off.
-    steered -= {n for n in steered if hint(n) == Hint.RATE and getattr(estimator, n) == 0}
-    return {
-        name: getattr(estimator, name)
-        for name in taken
-        if name not in steered or isinstance(getattr(estimator, name), (str, bool))
-    }
+    parameters = inspect.signature(type(estimator)).parameters
+    held = {name: getattr(estimator, name) for name in parameters if hasattr(estimator, name)}
+
+    def is_steered(name: str, value: Any) -> bool:
+        # α is a rate to some and a penalty to others, so one that was chosen is kept.
+        chosen = name == "alpha" and value != parameters[name].default
+        steered = hint(name) in (Hint.RATE, Hint.COUNT, Hint.THRESHOLD)
+        return steered and not (chosen or isinstance(value, (str, bool)))
+
+    return {name: value for name, value in held.items() if not is_steered(name, value)}
 
 
 def _name(target: Any, roles: dict[str, Any]) -> str:

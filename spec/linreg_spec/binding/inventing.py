@@ -231,10 +231,12 @@ def _schemes(
     signed = bool(mentions & {"matrix", "mat", "asmatrix"})
     found = [*tensors, *laid_out(widths, shapes), *matrices * signed]
     found += laid_out(widths, shapes[:1], container=Container.LIST) + laid_out(widths, mixed)
-    if mentions & {"pandas", "iloc", "loc", "columns"}:
+    if framed := mentions & {"pandas", "iloc", "loc", "columns"}:
         found += laid_out(widths, [*shapes, mixed[1]], container=Container.FRAME)
     for count in {len(one.columns) for one in way.parameters} & {2, 3, 4, 5}:
-        found[:0] = laid_out([Scheme(count - 1, False)], shapes[:1], container=Container.FRAME)
+        # The keys that it reads may be those of any dictionary.
+        labelled = laid_out([Scheme(count - 1, False)], shapes[:1], container=Container.FRAME)
+        found = labelled + found if framed or not way.owner else found + labelled
     # A width or a row count may be written into the code.
     written = [c for one in family for c in one.constants if c % 1 == 0]
     found += laid_out([Scheme(2, False), Scheme(3, True)], shapes[:2])
