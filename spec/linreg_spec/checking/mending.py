@@ -47,9 +47,9 @@ class Mended:
 
 
 class Mender:
-    def __init__(self, examiner: Examiner, first: Examined) -> None:
+    def __init__(self, examiner: Examiner, first: Examined, seconds: float) -> None:
         self._examiner, self._first = examiner, first
-        self._tries, self._proofs = Tries(_MOST_TRIES), _MOST_PROOFS
+        self._tries, self._proofs = Tries(_MOST_TRIES, seconds), _MOST_PROOFS
 
     def mended(self) -> Mended | None:
         target = self._first.found.target
@@ -68,13 +68,13 @@ class Mender:
                     return Mended(draft.changes(), after.report, [])
                 if _has_gained(examined, after) and (rest := self._mend(after, draft)):
                     return replace(rest, reports=[after.report, *rest.reports])
-            if self._proofs <= 0:
+            if self._proofs <= 0 or self._tries.are_late:
                 break
         return None
 
     def _drafts(self, examined: Examined, manuscript: Manuscript) -> Iterator[Manuscript]:
         most, code = MOST_EDITS - len(manuscript.reasons), Code(manuscript.text)
-        if most <= 0 or self._proofs <= 0:
+        if most <= 0 or self._proofs <= 0 or self._tries.are_late:
             return
         spellings = (
             slips.misspellings(code, lines)

@@ -179,7 +179,7 @@ class Session:
 
         report, found = examined.report, examined.found
         try:
-            mended = Mender(self, examined).mended()
+            mended = Mender(self, examined, 6 * self.settings.timeout).mended()
         except Exception as error:
             # The verdict stands without it.
             mended = None

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from time import monotonic
 from typing import Any
 
 from linreg_spec.binding.facts import Loop
@@ -59,8 +60,17 @@ Scored = tuple[float, Goal, Draft]
 
 
 class Tries:
-    def __init__(self, count: int) -> None:
-        self.left = count
+    def __init__(self, count: int, seconds: float) -> None:
+        """The count ends the search, but for code that is very slow to try."""
+        self.left, self._deadline = count, monotonic() + seconds
+
+    @property
+    def are_spent(self) -> bool:
+        return self.left <= 0 or self.are_late
+
+    @property
+    def are_late(self) -> bool:
+        return monotonic() > self._deadline
 
 
 class Fixer:
@@ -96,7 +106,7 @@ class Fixer:
     ) -> Iterator[Draft]:
         before, goal, draft = start
         for unit, edit in edits:
-            if self._tries.left <= 0:
+            if self._tries.are_spent:
                 return
             self._tries.left -= 1
             if (score := goal.score((after := draft.edited(unit, edit)).texts)) == SOLVED:
