@@ -12,7 +12,12 @@ pytestmark = pytest.mark.thorough
 # None of these gives a listed convention, whatever the step was.
 SLIPS = ["-({})", "({}) * 3", "({}) + 1e-3", "({}) * 0.97", "abs({})"]
 # Nothing but their names says what these were meant to compute.
-FAULT_IS_IN_THE_NAMES = {"bad_stop_never.py", "pair_in_wrong_order.py"}
+FAULT_IS_IN_THE_NAMES = {
+    "bad_stop_never.py",
+    "momentum_reset_each_step.py",
+    "pair_in_wrong_order.py",
+    "predict_no_bias.py",
+}
 
 
 @pytest.mark.parametrize("sample", samples(lambda one: not one.seed and is_plain_python(one)))

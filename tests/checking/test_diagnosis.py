@@ -32,7 +32,7 @@ UNCATALOGUED = {
     "as it would be in float32": lambda g, X: (
         g.astype(np.float32) * (1 + 2.0**-40 * g / abs(g).sum())
     ),
-    "a cause that is unknown": lambda g, X: g + np.sin(g),
+    "it gets the gradient wrong": lambda g, X: g + np.sin(g),
 }
 
 

@@ -266,6 +266,8 @@ class TrainerInquiry(Inquiry):
         right = [one for one in right if one.is_telling]
         # Much that is wrong for a vector of weights is right for a single one.
         right = [t for t in right if t.descent and t.descent.problem.n > self.takes_any_width()]
+        # Its steps may take any layout, while its cost needs one.
+        right.sort(key=lambda t: bool(t.reading and loop_costs(self.program, t.reading).wrong))
         for one in right[: not unusual]:
             self.trust(one.call)
             if one.descent and one.descent.problem.m <= one.descent.problem.n:

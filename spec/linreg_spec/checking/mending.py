@@ -9,6 +9,7 @@ from typing import Protocol
 
 from linreg_spec.binding.channel import Broken
 from linreg_spec.binding.descents import Kind
+from linreg_spec.binding.facts import Leaf
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.predictions import Predicting
@@ -105,7 +106,10 @@ class Mender:
         # What was not understood may be meant: an input must still count, and so must an operation.
         lines = " ".join(line for change in draft.changes() for line in change.before)
         spared = operations[0].isdisjoint(re.findall(r"\w+", lines)) or bool(_parts(after))
-        return spared and _inputs(before) <= _feeding(after)
+        # Two rates that an edit makes equal would suit these values alone.
+        values = {leaf.number for leaf in _held(before) if leaf.number % 1}
+        placed = len(values) <= max(len(_constants(after)), 1)
+        return spared and placed and _inputs(before) <= _feeding(after)
 
 
 def _goals(examined: Examined) -> Iterator[Goal]:
@@ -261,12 +265,20 @@ def _inputs(examined: Examined) -> set[str]:
     return {name.rpartition(".")[2] for loop in loops for name in loop.feeds - loop.changed}
 
 
-def _settings(examined: Examined) -> set[str]:
-    """The variables that hold a number of the method, such as a second rate or a penalty."""
-    program, binding = examined.watched, examined.found.binding
+def _held(examined: Examined) -> list[Leaf]:
+    """The single numbers that its steps are made of."""
+    program, binding, feeding = examined.watched, examined.found.binding, _feeding(examined)
     numbers = {*binding.doubted_runs, *(one.run for one in binding.runs if one.run is not None)}
     runs = (program.run(number) for number in numbers)
     held = (leaf for run in runs for leaf in Watched(run, program.loops[run.loop]).held.values())
-    return {leaf.name for leaf in held if leaf.number % 1 or "batch" in leaf.name} & _feeding(
-        examined
-    )
+    return [leaf for leaf in held if leaf.name in feeding]
+
+
+def _settings(examined: Examined) -> set[str]:
+    """The variables that hold a number of the method, such as a second rate or a penalty."""
+    return {leaf.name for leaf in _held(examined) if leaf.number % 1 or "batch" in leaf.name}
+
+
+def _constants(examined: Examined) -> set[float]:
+    descents = (one.trace.descent for one in examined.found.binding.runs)
+    return {value for one in descents if one for value in one.method.constants}

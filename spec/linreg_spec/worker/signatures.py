@@ -165,7 +165,8 @@ def usage(name: str, nodes: list[ast.AST]) -> Message:
             if called in ("range", "xrange", "trange") and any(
                 flow.variables(a) & same for a in node.args
             ):
-                direct = any(is_it(a) or is_it(getattr(a, "left", None)) for a in node.args)
+                # The third argument is a stride, such as a batch's size.
+                direct = any(is_it(a) or is_it(getattr(a, "left", None)) for a in node.args[:2])
                 uses |= {"counted"} if direct else set()
             if called in ("len", "dot", "zip", "shape", "matmul") and any(map(is_it, node.args)):
                 uses.add("array")
