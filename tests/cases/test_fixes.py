@@ -107,6 +107,18 @@ def test_no_fix_takes_away_a_method_that_is_not_listed(other, tmp_path):
 
 
 @pytest.mark.parametrize(
+    "step",
+    [
+        "theta = theta - rate * (1 - _ / steps) * gradient",
+        "lr = max(rate * 0.9**_, 0.1)\n        theta = theta - lr * gradient",
+    ],
+)
+def test_no_fix_cancels_a_schedule_that_is_not_listed(step, tmp_path):
+    report = checked(tmp_path, SOUND.replace("theta = theta - rate * gradient", step))
+    assert (report.verdict, report.fix) == ("not checked", [])
+
+
+@pytest.mark.parametrize(
     ("name", "blamed", "line"),
     [
         ("gradient_lacks_transpose.py", "gradient", 5),

@@ -1,6 +1,5 @@
 """Find a fix, and prove it: the mended file must pass the whole check, on fresh examples."""
 
-import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -9,13 +8,12 @@ from typing import Protocol
 
 from linreg_spec.binding.channel import Broken
 from linreg_spec.binding.descents import Kind
-from linreg_spec.binding.facts import Leaf
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.predictions import Predicting
-from linreg_spec.binding.program import PLAIN, Program
-from linreg_spec.binding.snapshots import Watched
+from linreg_spec.binding.program import Program
 from linreg_spec.binding.target import Target
+from linreg_spec.checking import intent
 from linreg_spec.checking.findings import Examined
 from linreg_spec.diagnosis import slips
 from linreg_spec.diagnosis.code import Code
@@ -31,8 +29,6 @@ from linreg_spec.results import Change, Outcome, Report, Verdict
 from linreg_spec.worker.wire import GLOBAL
 
 _MOST_TRIES, _MOST_PROOFS, _MOST_GOALS, _MOST_SPELLINGS = 3000, 5, 3, 3
-# A slip may bring these in. To take out any other would be to change the author's method.
-_ARITHMETIC = PLAIN | {"square", "Pow", "power", "BitXor", "Mod", "median"}
 
 
 class Examiner(Protocol):
@@ -65,13 +61,22 @@ class Mender:
                 continue
             self._proofs -= 1
             with suppress(Broken), self._examiner.examining(target) as after:
-                if after.report.conforms and self._keeps_its_method(draft, after):
+                if after.report.conforms and self._is_fair(examined, draft, after):
                     return Mended(draft.changes(), after.report, [])
                 if _has_gained(examined, after) and (rest := self._mend(after, draft)):
                     return replace(rest, reports=[after.report, *rest.reports])
             if self._proofs <= 0 or self._tries.are_late:
                 break
         return None
+
+    def _is_fair(self, before: Examined, draft: Manuscript, after: Examined) -> bool:
+        raised = bool(_raising(self._first, None))
+        if not intent.is_kept(self._first, after, raised):
+            return False
+        unknown = (
+            one for one in (self._first, before) if one.report.verdict == Verdict.NOT_CHECKED
+        )
+        return raised or all(intent.shows_a_slip(one, draft.changes(), after) for one in unknown)
 
     def _drafts(self, examined: Examined, manuscript: Manuscript) -> Iterator[Manuscript]:
         most, code = MOST_EDITS - len(manuscript.reasons), Code(manuscript.text)
@@ -87,29 +92,10 @@ class Mender:
         for edit in slips.of_sizes(code, _sizes(examined))[:_MOST_SPELLINGS]:
             yield manuscript.edited(slice(None), edit)
         goals = list(islice(_goals(examined), _MOST_GOALS))
-        for draft in Fixer(manuscript.file, code, self._tries, _settings(self._first)).drafts(
+        for draft in Fixer(manuscript.file, code, self._tries, intent.settings(self._first)).drafts(
             goals, most
         ):
             yield manuscript.with_draft(draft)
-
-    def _keeps_its_method(self, draft: Manuscript, after: Examined) -> bool:
-        """Its steps are still made of all that they were, but for plain arithmetic."""
-        before = self._first
-        raised = _raising(before, None)
-        if not _roles(before) <= _roles(after) or not _parts(before) <= _parts(after):
-            return False
-        operations = [_operations(one.watched) - _ARITHMETIC for one in (before, after)]
-        if not (raised or operations[0] <= operations[1]) or _settings(before) - _feeding(after):
-            return False
-        if raised or before.report.verdict != Verdict.NOT_CHECKED:
-            return True
-        # What was not understood may be meant: an input must still count, and so must an operation.
-        lines = " ".join(line for change in draft.changes() for line in change.before)
-        spared = operations[0].isdisjoint(re.findall(r"\w+", lines)) or bool(_parts(after))
-        # Two rates that an edit makes equal would suit these values alone.
-        values = {leaf.number for leaf in _held(before) if leaf.number % 1}
-        placed = len(values) <= max(len(_constants(after)), 1)
-        return spared and placed and _inputs(before) <= _feeding(after)
 
 
 def _goals(examined: Examined) -> Iterator[Goal]:
@@ -232,53 +218,3 @@ def _has_gained(before: Examined, after: Examined) -> bool:
 
     (passed, failures), (passed_now, failures_now) = standing(before), standing(after)
     return not after.report.conforms and passed_now >= passed and failures != failures_now
-
-
-def _roles(examined: Examined) -> set[tuple[str, bool]]:
-    """A fix must not pass by putting something out of the checker's sight."""
-    bound = examined.report.bindings if examined.report.verdict != Verdict.NOT_CHECKED else []
-    return {("", True) for one in bound if one.role in (Role.FIT, "run")} | {
-        (one.function, False) for one in bound if one.role == Role.COST
-    }
-
-
-def _parts(examined: Examined) -> set[str]:
-    descents = (one.trace.descent for one in examined.found.binding.runs)
-    return {part.name for one in descents if one for part in one.method.parts} - {"stochastic"}
-
-
-def _operations(program: Program) -> frozenset[str]:
-    feeding = program.family(number for loop in program.loops for number in loop.fed_by)
-    return program.operations(feeding).union(*(loop.operations for loop in program.loops))
-
-
-def _feeding(examined: Examined) -> set[str]:
-    program = examined.watched
-    callees = program.family(number for loop in program.loops for number in loop.fed_by)
-    names = {name.rpartition(".")[2] for loop in program.loops for name in loop.feeds}
-    return names.union(*(one.attributes for one in callees))
-
-
-def _inputs(examined: Examined) -> set[str]:
-    """The variables that its steps are made of, and that no loop sets."""
-    loops = examined.watched.loops
-    return {name.rpartition(".")[2] for loop in loops for name in loop.feeds - loop.changed}
-
-
-def _held(examined: Examined) -> list[Leaf]:
-    """The single numbers that its steps are made of."""
-    program, binding, feeding = examined.watched, examined.found.binding, _feeding(examined)
-    numbers = {*binding.doubted_runs, *(one.run for one in binding.runs if one.run is not None)}
-    runs = (program.run(number) for number in numbers)
-    held = (leaf for run in runs for leaf in Watched(run, program.loops[run.loop]).held.values())
-    return [leaf for leaf in held if leaf.name in feeding]
-
-
-def _settings(examined: Examined) -> set[str]:
-    """The variables that hold a number of the method, such as a second rate or a penalty."""
-    return {leaf.name for leaf in _held(examined) if leaf.number % 1 or "batch" in leaf.name}
-
-
-def _constants(examined: Examined) -> set[float]:
-    descents = (one.trace.descent for one in examined.found.binding.runs)
-    return {value for one in descents if one for value in one.method.constants}

@@ -224,7 +224,8 @@ def _together(
                 2.5,
             )
         changes = list(flow.changes(group))
-        if len(changes) == size and all(change.increment for change in changes):
+        assigns = all(isinstance(one, (ast.Assign, ast.AugAssign)) for one in group)
+        if assigns and len(changes) == size and all(change.increment for change in changes):
             values = [_new_value(code, one) for one in group]
             line = f"{own}{', '.join(code.of(c.target) for c in changes)} = {', '.join(values)}\n"
             merged = "".join([*code.lines[: rows.start], line, *code.lines[rows.stop :]])

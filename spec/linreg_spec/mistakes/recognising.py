@@ -103,7 +103,9 @@ def in_walk(walk: Walk, constants: Constants) -> tuple[Method, Explanation] | No
             and (found := identify(walk, constants, choices))
         ):
             meant = replace(found, **{mistake.part: wrong[getattr(found, mistake.part)]})
-            if meant.parts and not is_borne_out(walk, meant):
+            # A large whole number is only part of a rate that the code works out.
+            is_a_rate = meant.rate <= 1 or meant.rate % 1
+            if meant.parts and is_a_rate and not is_borne_out(walk, meant):
                 return meant, Explanation(Conventions(gradient=meant.gradient), mistake)
     return None
 

@@ -1,0 +1,132 @@
+"""What an author meant, which a fix must keep: an edit can also conform by undoing a method."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from linreg_spec.binding.descents import Recogniser
+from linreg_spec.binding.facts import Leaf
+from linreg_spec.binding.hints import Hint, hint
+from linreg_spec.binding.program import PLAIN, Program
+from linreg_spec.binding.snapshots import Watched
+from linreg_spec.checking.findings import Examined
+from linreg_spec.laws.subject.roles import Role
+from linreg_spec.laws.subject.trace import Descent
+from linreg_spec.methods.method import Method
+from linreg_spec.numerics.precision import Array
+from linreg_spec.results import Change, Verdict
+
+# A slip may bring these in. To take out any other would be to change the author's method.
+_ARITHMETIC = PLAIN | {"square", "Pow", "power", "BitXor", "Mod", "median"}
+
+
+def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
+    """Its steps are still made of all that they were, but for plain arithmetic."""
+    on, off = (
+        {leaf.name for leaf in _held(one) if bool(leaf.number) == is_on}
+        for one, is_on in ((before, True), (after, False))
+    )
+    return (
+        _roles(before) <= _roles(after)
+        and _parts(before) <= _parts(after)
+        and (raised or _operations(before.watched) <= _operations(after.watched))
+        and settings(before) <= _feeding(after)
+        and on.isdisjoint(off)
+    )
+
+
+def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bool:
+    """What was not understood may be a method that is not listed, and that the edit cancels."""
+    methods = _methods(after)
+    words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
+    if not (_operations(before.watched).isdisjoint(words) or _parts(after)):
+        return False
+    own = _methods(after, own=True) or methods
+    if _changes_its_rate(before) and not any(one.schedule.name or one.rule.name for one in own):
+        return False
+    is_plain = not any(one.schedule.name or one.rule.name or one.penalty for one in methods)
+    if is_plain and any(_works(*one) for one in _doubted(before)):
+        return False
+    # Two rates that an edit makes equal would suit these values alone.
+    values = {leaf.number for leaf in _held(before) if leaf.number % 1}
+    constants = {value for one in methods for value in one.constants}
+    return len(values) <= max(len(constants), 1) and _inputs(before) <= _feeding(after)
+
+
+def _doubted(examined: Examined) -> Iterator[tuple[Descent, Array]]:
+    program = examined.watched
+    for number in dict.fromkeys(examined.found.binding.doubted_runs):
+        trace = Recogniser(program, program.run(number)).likeliest.trace
+        if trace.descent and trace.last is not None:
+            yield trace.descent, trace.last
+
+
+def _works(descent: Descent, last: Array) -> bool:
+    """It ends at least squares, or goes straight downhill at a pace that varies."""
+    problem = descent.problem
+    X, y = problem.X, problem.y
+    steps = [(a, b) for _, a, b in descent.pairs[:6] if a.shape == b.shape == (problem.n,)]
+    if not steps or descent.has_gaps or last.shape != (problem.n,):
+        return False
+    start, end = problem.plain_cost(steps[0][0]), problem.plain_cost(last)
+    least = problem.plain_cost(np.linalg.lstsq(X, y, rcond=None)[0].astype(float))
+    paces = np.array([(a - b) / (X.T @ (X @ a - y)) for a, b in steps])
+    downhill = np.all(paces > 0) and np.allclose(paces, paces[:, :1], 1e-4, 0)
+    varies = not np.allclose(paces, paces[0], 1e-4, 0)
+    return bool(end - least <= max(least / 10, 1e-5 * start) or (downhill and varies))
+
+
+def _changes_its_rate(examined: Examined) -> bool:
+    names = (name for loop in examined.watched.loops for name in loop.feeds & loop.changed)
+    return any(hint(name.rpartition(".")[2]) == Hint.RATE for name in names)
+
+
+def _methods(examined: Examined, own: bool = False) -> list[Method]:
+    traces = (one.trace for one in examined.found.binding.runs)
+    return [one.descent.method for one in traces if one.descent and (one.own or not own)]
+
+
+def _roles(examined: Examined) -> set[tuple[str, bool]]:
+    """A fix must not pass by putting something out of the checker's sight."""
+    bound = examined.report.bindings if examined.report.verdict != Verdict.NOT_CHECKED else []
+    return {("", True) for one in bound if one.role in (Role.FIT, "run")} | {
+        (one.function, False) for one in bound if one.role == Role.COST
+    }
+
+
+def _parts(examined: Examined) -> set[str]:
+    return {part.name for one in _methods(examined) for part in one.parts} - {"stochastic"}
+
+
+def _operations(program: Program) -> frozenset[str]:
+    feeding = program.family(number for loop in program.loops for number in loop.fed_by)
+    found = program.operations(feeding).union(*(loop.operations for loop in program.loops))
+    return found - _ARITHMETIC
+
+
+def _feeding(examined: Examined) -> set[str]:
+    program = examined.watched
+    callees = program.family(number for loop in program.loops for number in loop.fed_by)
+    names = {name.rpartition(".")[2] for loop in program.loops for name in loop.feeds}
+    return names.union(*(one.attributes for one in callees))
+
+
+def _inputs(examined: Examined) -> set[str]:
+    """The variables that its steps are made of, and that no loop sets."""
+    loops = examined.watched.loops
+    return {name.rpartition(".")[2] for loop in loops for name in loop.feeds - loop.changed}
+
+
+def _held(examined: Examined) -> list[Leaf]:
+    """The single numbers that its steps are made of."""
+    program, binding, feeding = examined.watched, examined.found.binding, _feeding(examined)
+    numbers = {*binding.doubted_runs, *(one.run for one in binding.runs if one.run is not None)}
+    runs = (program.run(number) for number in numbers)
+    held = (leaf for run in runs for leaf in Watched(run, program.loops[run.loop]).held.values())
+    return [leaf for leaf in held if leaf.name in feeding]
+
+
+def settings(examined: Examined) -> set[str]:
+    """The variables that hold a number of the method, such as a second rate or a penalty."""
+    return {leaf.name for leaf in _held(examined) if leaf.number % 1 or "batch" in leaf.name}
