@@ -42,6 +42,9 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
     if not (_operations(before.watched).isdisjoint(words) or _parts(after)):
         return False
+    # Any move of a fixed size would pass for one that is clipped.
+    if any(one.clip for one in methods) and not _operations(after.watched):
+        return False
     own = _methods(after, own=True) or methods
     if _changes_its_rate(before) and not any(one.schedule.name or one.rule.name for one in own):
         return False
