@@ -108,7 +108,7 @@ class Recogniser:
         return Walks(self._program, self.watched, self.best_guesses(_MOST_WALKED))
 
     def _by_another_method(self) -> Reading | None:
-        if not self.watched.states or self.is_one_epoch_of_many:
+        if not self._may_follow_a_method:
             return None
         for guess, walk in self.walks.likeliest():
             constants = self.walks.constants
@@ -116,6 +116,14 @@ class Recogniser:
             if method and method.parts and not self._leaves_state_out(guess, remembers=True):
                 return self._following(Kind.RIGHT, guess, walk, method)
         return None
+
+    @property
+    def _may_follow_a_method(self) -> bool:
+        """Parameters that stay still fit the start of countless methods, and none to the end."""
+        watched = self.watched
+        trained = [path for path in watched.movers if watched.first[path].trainable]
+        moves = any(map(watched.moves, trained or watched.movers))
+        return bool(watched.states) and moves and not self.is_one_epoch_of_many
 
     @property
     def is_one_epoch_of_many(self) -> bool:
@@ -154,7 +162,7 @@ class Recogniser:
         """A catalogued mistake in another method accounts for every step."""
         if right := self.plain:
             return self._with_momentum_lost(right)
-        if not self.watched.states or self.is_one_epoch_of_many:
+        if not self._may_follow_a_method:
             return None
         for guess, walk in islice(self.walks.likeliest(), _LOOKED_INTO):
             found = in_walk(walk, self.walks.constants.meant)

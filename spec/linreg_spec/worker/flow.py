@@ -299,7 +299,16 @@ class Flow:
                 }
             if moves or repeats or (change.name and self.feeds_back(change)):
                 found.append(change)
-        return found
+        return found or [change for change in self.changes if self._overwrites(change)]
+
+    def _overwrites(self, change: Change) -> bool:
+        """It sets a variable to a multiple of what depends on it: a step that lost its base."""
+        if not isinstance(getattr(change.value, "op", None), ast.Mult) or not change.name:
+            return False
+        is_step = self.is_a_step(
+            Change(change.target, change.value, change.statement, change.value, change.target)
+        )
+        return is_step and change.name not in {*variables(change.value), *self.fresh()}
 
     def fresh(self) -> set[str]:
         """The variables that each pass of a loop sets before it reads them."""
