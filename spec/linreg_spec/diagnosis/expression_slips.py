@@ -115,8 +115,8 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
 def _parentheses(code: Code, node: ast.expr) -> Iterator[Edit]:
     reason = "the parentheses are in the wrong place"
     if not isinstance(node, ast.BinOp):
-        inner = node.args[0] if isinstance(node, ast.Call) and node.args else None
-        if isinstance(inner, ast.BinOp) and inner is not None:
+        arguments = node.args if isinstance(node, ast.Call) else []
+        for inner in (one for one in arguments if isinstance(one, ast.BinOp)):
             # f(a ∘ b) for f(a) ∘ b
             sign, (start, end) = _sign(code, inner), code.span(node)
             call = code.replaced(inner, code.of(inner.left))

@@ -255,7 +255,7 @@ def of_sizes(code: Code, names: Collection[str]) -> list[Edit]:
 
 
 def misspellings(code: Code, lines: Collection[int]) -> Iterator[Edit]:
-    """In a whole file, of the names on some lines that nothing defines."""
+    """In a whole file, of what raises on some lines: a name that nothing defines, or `^`."""
     nodes = list(ast.walk(code.root))
     stored = [n for n in nodes if isinstance(getattr(n, "ctx", None), ast.Store)]
     own = flow.mentioned(stored) | {
@@ -270,6 +270,9 @@ def misspellings(code: Code, lines: Collection[int]) -> Iterator[Edit]:
             yield Edit(
                 code.spliced(start, start + len(node.name), "__init__"), "`__init__` is misspelt", 1
             )
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor) and node.lineno in lines:
+            power = code.spliced(*code.between(node.left, node.right), "**")
+            yield Edit(power, "`^` stands where `**` belongs", 0)
         if not isinstance(node, (ast.Name, ast.Attribute)) or node.end_lineno not in lines:
             continue
         name, end = "".join(flow.mentioned([node])), code.span(node)[1]
