@@ -85,6 +85,17 @@ def test_slips_in_two_functions_are_both_mended_and_reported(tmp_path):
     assert {failure.function for _, failure in report.failures("error")} == {"cost", "descend"}
 
 
+def test_blank_lines_at_the_top_do_not_stall_the_search(tmp_path):
+    sound = "\n" * 80 + "  # marks by hours\n" + SCRIPT
+    faulty = sound.replace("slope -=", "slope +=")
+    assert applied(faulty, checked(tmp_path, faulty).fix) == sound
+
+
+def test_a_step_that_overwrites_its_parameter_is_no_unrelated_loop(tmp_path):
+    faulty = SOUND.replace("theta = theta - rate", "theta =- rate")
+    assert checked(tmp_path, faulty).verdict == "fails"
+
+
 def test_a_notebooks_fix_gives_its_cell(tmp_path):
     cells = ["%matplotlib inline", *SCRIPT.replace("slope -=", "slope +=").partition("for _")[::2]]
     cells[2] = "for _" + cells[2]

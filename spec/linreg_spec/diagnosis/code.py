@@ -43,7 +43,8 @@ class Code:
     def __init__(self, text: str) -> None:
         """Raises `SyntaxError`. The text is whole lines, and may be indented."""
         self.text, self.lines = text, re.findall(r".*\n|.+", text)
-        indented = bool(re.match(r"(\s*(#.*)?\n)*[ \t]", text))
+        statements = (line for line in self.lines if line.partition("#")[0].strip())
+        indented = next(statements, "")[:1].isspace()
         tree: Any = ast.parse("if 1:\n" * indented + text)
         self.body: list[ast.stmt] = (
             ast.increment_lineno(tree.body[0], -1).body if indented else tree.body
