@@ -35,7 +35,7 @@ class Moment:
 Picked = tuple[Indices, Indices]
 Picker = Callable[[Moment], Picked]
 Source = tuple[str, int, int]
-_NOT_THERE = (KeyError, IndexError, ValueError)
+_NOT_THERE = (KeyError, IndexError, ValueError, ZeroDivisionError)
 
 
 def batches(picker: Picker, moments: Sequence[Moment], m: int) -> list[Batch] | None:

@@ -20,7 +20,7 @@ _MEASURE = re.compile(
     r".{,2}|.*(?:time|hour|day|week|month|quarter|year|period|step|age|level|floor|rank|dose).*",
     re.I,
 )
-_UNNAMED = re.compile(r"|unnamed: ?\d+(?:[._]\w+)*|\.\.\.\d+", re.IGNORECASE)
+_UNNAMED = re.compile(r"|unnamed: ?\d+(?:[._][\w.]+)?|\.\.\.\d+", re.IGNORECASE)
 
 
 def is_unnamed(name: str) -> bool:
