@@ -96,6 +96,26 @@ def test_a_step_that_overwrites_its_parameter_is_no_unrelated_loop(tmp_path):
     assert checked(tmp_path, faulty).verdict == "fails"
 
 
+def test_a_short_last_batch_that_is_taken_twice_fails(tmp_path):
+    text = """\
+import numpy as np
+
+
+def descend(X, y, rate=0.01, epochs=5, batch_size=8):
+    theta = np.zeros(X.shape[1])
+    for _ in range(epochs):
+        order = np.random.permutation(len(y))
+        batches = [order[i : i + batch_size] for i in range(0, len(y), batch_size)]
+        if len(y) % batch_size:
+            batches.append(batches[-1])
+        for rows in batches:
+            theta -= rate * X[rows].T @ (X[rows] @ theta - y[rows]) / len(rows)
+    return theta
+"""
+    assert checked(tmp_path, text).verdict == "fails"
+    assert checked(tmp_path, text.replace("batches.append(batches[-1])", "pass")).conforms
+
+
 def test_a_notebooks_fix_gives_its_cell(tmp_path):
     cells = ["%matplotlib inline", *SCRIPT.replace("slope -=", "slope +=").partition("for _")[::2]]
     cells[2] = "for _" + cells[2]

@@ -15,7 +15,7 @@ from linreg_spec.laws.runs import follows
 from linreg_spec.laws.subject.trace import Trace
 from linreg_spec.methods.method import Walk
 from linreg_spec.methods.rows import Indices, Order, Rows
-from linreg_spec.numerics.ball import Ball, at_least, exactly, require
+from linreg_spec.numerics.ball import Ball, at_least, at_most, exactly, require
 
 CHANCE = 1e-9
 _STEPS = ["rows.each-step-is-exact"]
@@ -59,7 +59,10 @@ def _used(walk: Walk, rows: Rows) -> list[int]:
 
 
 @run_law(
-    "rows.an-epoch-takes-every-row", MUST, rests_on=_STEPS, otherwise="an epoch leaves rows out"
+    "rows.an-epoch-takes-every-row",
+    MUST,
+    rests_on=_STEPS,
+    otherwise="an epoch does not take each row once",
 )
 def an_epoch_takes_every_row(run: Trace) -> Claims:
     r"""Without replacement, an epoch takes each row once, but for a short last batch.
@@ -73,6 +76,9 @@ def an_epoch_takes_every_row(run: Trace) -> Claims:
     least = walk.problem.m - walk.problem.m % rows.size
     for count in _used(walk, rows):
         yield at_least("the rows in an epoch", Ball(count), Ball(least))
+        # Of single rows only the first are seen, and the rest may go round again.
+        if rows.size > 1:
+            yield at_most("the rows in an epoch", Ball(count), Ball(walk.problem.m))
 
 
 @run_law("rows.any-row-can-be-drawn", MUST, rests_on=_STEPS, otherwise="some rows are never used")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,7 +81,9 @@ def arranged(batches: list[Batch], m: int) -> Rows:
     size, epochs = max(sizes[:2]), passes(batches, m)
     first, repeats = epochs[0], [len(set(rows)) < len(rows) for rows in epochs]
     alike = [np.array_equal(np.sort(rows[:size]), np.sort(first[:size])) for rows in epochs[1:]]
-    if any(repeats):
+    # Rows that are drawn afresh leave no remainder, so a short batch that comes again is no draw.
+    again = (len(a.rows) < size and np.array_equal(a.rows, b.rows) for a, b in pairwise(batches))
+    if any(repeats) and not any(again):
         fresh = size > 1 and all(len(set(batch.rows)) == len(batch.rows) for batch in batches)
         return Rows(size, Order.FRESH if fresh else Order.REPLACED)
     if all(alike) and np.array_equal(np.sort(first[:size]), np.arange(size)):
