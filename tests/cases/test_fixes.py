@@ -116,6 +116,17 @@ def descend(X, y, rate=0.01, epochs=5, batch_size=8):
     assert checked(tmp_path, text.replace("batches.append(batches[-1])", "pass")).conforms
 
 
+def test_a_step_inside_a_call_is_still_a_step(tmp_path):
+    shrink = "def shrink(z, by):\n    return np.sign(z) * np.maximum(abs(z) - by, 0)\n\n\n"
+    text = SOUND.replace(
+        "def descend(X, y, rate, steps", shrink + "def descend(X, y, rate, steps, lam=0.2"
+    )
+    text = text.replace("theta - rate * gradient", "shrink(theta - rate * gradient, rate * lam)")
+    report = checked(tmp_path, text)
+    assert report.conforms, report
+    assert "lasso" in report.summary
+
+
 def test_a_notebooks_fix_gives_its_cell(tmp_path):
     cells = ["%matplotlib inline", *SCRIPT.replace("slope -=", "slope +=").partition("for _")[::2]]
     cells[2] = "for _" + cells[2]

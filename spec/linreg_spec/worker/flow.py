@@ -156,8 +156,8 @@ def _paired(target: ast.AST, value: ast.AST, statement: ast.AST) -> Iterator[Cha
                 yield from _paired(one, other, statement)
         return
     top = value
-    # Through `[… for …]`, and through a conversion such as `float(…)`.
-    while isinstance(top, ast.ListComp) or (isinstance(top, ast.Call) and _converts(top)):
+    # Through `[… for …]`, a conversion such as `float(…)`, and what is done to a step afterwards.
+    while isinstance(top, ast.ListComp) or (isinstance(top, ast.Call) and _wraps(top, target)):
         top = top.elt if isinstance(top, ast.ListComp) else top.args[0]
     sides: list[ast.expr] = []
     if isinstance(top, ast.BinOp) and isinstance(top.op, (ast.Add, ast.Sub)):
@@ -171,8 +171,13 @@ def _paired(target: ast.AST, value: ast.AST, statement: ast.AST) -> Iterator[Cha
     yield Change(target, value, statement, increment, base)
 
 
-def _converts(call: ast.Call) -> bool:
-    return bool(call.args and mentioned([call.func]) & {"float", "array", "list", "round"})
+def _wraps(call: ast.Call, target: ast.AST) -> bool:
+    if not call.args:
+        return False
+    inner: Any = call.args[0]
+    falls = isinstance(getattr(inner, "op", None), ast.Sub) and _multiplies(inner.right)
+    steps = falls and ast.unparse(inner.left) == ast.unparse(target)
+    return bool(steps or mentioned([call.func]) & {"float", "array", "list", "round"})
 
 
 def _multiplies(node: ast.AST) -> bool:
