@@ -143,11 +143,11 @@ def _parentheses(code: Code, node: ast.expr) -> Iterator[Edit]:
             text = f"({code.text[start:first]}){code.text[first:end]}"
             yield Edit(code.replaced(node, text, binding(right)), reason, 1.5)
     for side, other in ((node.left, node.right), (node.right, node.left)):
-        if isinstance(side, ast.Call) and (inner := _subject(side)):
+        if isinstance(side, ast.Call) and (subject := _subject(side)):
             # f(a) ∘ b, for f(a ∘ b)
-            pair = [code.of(inner, binding(node) + 1), code.of(other, binding(node) + 1)]
+            pair = [code.of(subject, binding(node) + 1), code.of(other, binding(node) + 1)]
             inside = f" {sign} ".join(pair if side is node.left else pair[::-1])
-            whole, (first, last) = code.replaced(inner, inside, binding(node)), code.span(side)
+            whole, (first, last) = code.replaced(subject, inside, binding(node)), code.span(side)
             yield Edit(
                 code.replaced(node, whole[first : len(whole) - len(code.text) + last]), reason, 2
             )
