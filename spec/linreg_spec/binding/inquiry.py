@@ -371,7 +371,8 @@ class Inquiry:
         if not self.errors or not raising:
             return None
         first, error = raising[0], self.errors[-1][1]
-        if error.kind == Trouble.UNAVAILABLE:
+        # The reference's signature says which reading is meant, and that is the first.
+        if (self.errors[0][1] if self.exact else error).kind == Trouble.UNAVAILABLE:
             return None
         if error.kind in (*FATAL, Trouble.FAULT):
             certain = self.claims(raising[-1].function.role) or any(d.steps for d in self.family)
