@@ -154,6 +154,10 @@ x = np.linspace(-1, 2, 12)
 fit(x, 1 + x - x**3)
 """
 SCRIPT_BREAKS |= {
+    "run.stops-once-it-has-slowed": (
+        STEP,
+        f"{STEP}\n    if np.linalg.norm(X.T @ (X @ theta - y)) > 1e-9:\n        break",
+    ),
     "rows.each-step-is-exact": (LOOP, BATCHES.format(end="m", count="m")),
     "rows.an-epoch-takes-every-row": (LOOP, MORE_ROWS + BATCHES.format(end="m", count=2)),
     "rows.any-row-can-be-drawn": (LOOP, DRAWS),

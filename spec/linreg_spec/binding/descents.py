@@ -81,6 +81,7 @@ class Recogniser:
             cut=run.cut,
             error=run.error.error if run.error and run.error.is_the_authors else None,
             own=run.own,
+            threshold=self.watched.threshold,
             reaches=program.places([*holder, *program.family({*self._loop.uses, *run.called})]),
         )
 

@@ -130,6 +130,15 @@ class Site(Struct, frozen=True):
     """Each with its step."""
 
 
+class Ending(Struct, frozen=True):
+    """What a loop's tests are made of: for each, some numbers and the names of variables."""
+
+    counts: list[list[float | str]]
+    thresholds: list[list[float | str]]
+    measured: frozenset[str]
+    """The variables that go into what is compared with a threshold."""
+
+
 class Loop(Struct, frozen=True, eq=False):
     """One that may descend. All but its place is about what feeds its steps."""
 
@@ -160,6 +169,7 @@ class Loop(Struct, frozen=True, eq=False):
     """Its steps read what the last pass of an inner loop left behind."""
     branches: bool = False
     """What its steps are made of may depend on a condition."""
+    ending: Ending | None = None
 
     @property
     def place(self) -> Place:

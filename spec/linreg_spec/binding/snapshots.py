@@ -255,6 +255,22 @@ class Watched:
         state = self._second
         return {p: leaf for p, leaf in state.items() if leaf.size == 1 and self.last[p] is leaf}
 
+    @property
+    def threshold(self) -> float | None:
+        """The largest that it holds, if a test on the data that it trains on is what ended it."""
+        ending, held = self.loop.ending, {p: leaf.number for p, leaf in self.held.items()}
+        if not ending or self.run.cut or self.run.error or len(self.states) < 1:
+            return None
+
+        def values(parts: list[float | str]) -> list[float]:
+            return [held.get(one, 0) if isinstance(one, str) else one for one in parts]
+
+        counted = any(self.run.count >= max(values(one), default=0) - 2 for one in ending.counts)
+        small = [[v for v in values(one) if 0 < v < 1] for one in ending.thresholds]
+        others = ending.measured - self.loop.feeds - self.loop.changed
+        held_out = any(variable(p) in others and leaf.size > 1 for p, leaf in self.first.items())
+        return None if counted or held_out or not all(small) else max(map(max, small))
+
 
 def _are_positions(leaf: Leaf) -> bool:
     return np.array_equal(np.sort(leaf.numbers.ravel()), np.arange(leaf.size))

@@ -19,7 +19,15 @@ from linreg_spec.diagnosis import slips
 from linreg_spec.diagnosis.code import Code
 from linreg_spec.diagnosis.drafting import Manuscript
 from linreg_spec.diagnosis.fixing import MOST_EDITS, Fixer, Tries
-from linreg_spec.diagnosis.goals import CostGoal, Goal, LawGoal, MethodGoal, Rerun, StepsGoal
+from linreg_spec.diagnosis.goals import (
+    CostGoal,
+    Goal,
+    LawGoal,
+    MethodGoal,
+    Rerun,
+    StepsGoal,
+    StopGoal,
+)
 from linreg_spec.laws import formulas
 from linreg_spec.laws.law import MUST, Property
 from linreg_spec.laws.subject.function import Answered, Function
@@ -119,6 +127,10 @@ def _goals(examined: Examined) -> Iterator[Goal]:
                 rerun = Rerun(program, one.run)
                 if (again := rerun.recogniser.exact) and again.trace.descent:
                     yield CostGoal(rerun, again.trace.descent, next(sites).name)
+        elif one.run is not None and one.trace.threshold and not one.in_steps:
+            with suppress(LookupError):
+                yield StopGoal(Rerun(program, one.run), one.trace.steps)
+            yield from _of_run(program, one.run)
         elif one.run is not None:
             yield from _of_run(program, one.run)
     if not faults and not runner.own_runs.failed:

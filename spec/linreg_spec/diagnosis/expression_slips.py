@@ -98,7 +98,9 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         own = code.text[start:end]
         for rank, other in enumerate((_OPERATORS | _COMPARISONS).get(own, "").split()):
             reason = f"`{own}` stands where `{other}` belongs"
-            yield Edit(code.spliced(start, end, other), reason, 1 + rank * 0.7)
+            # To divide by a quotient is to undo a factor that should not be there.
+            nested = other == "/" and isinstance(getattr(code.parents[node], "op", None), ast.Div)
+            yield Edit(code.spliced(start, end, other), reason, 1 + rank * 0.7 + 3.5 * nested)
         if own == "*" and words.numpy:
             text = f"{words.numpy}.dot({code.of(node.left)}, {code.of(right)})"
             yield Edit(code.replaced(node, text), "`*` is no matrix product", 3)
@@ -247,6 +249,9 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     )
     if isinstance(node, ast.Constant):
         return
+    if isinstance(parent, ast.Compare):
+        reason = "without `abs`, any negative number passes for a small one"
+        yield Edit(code.replaced(node, f"abs({code.of(node)})"), reason, 0.9)
     for suffix, what, cost in (
         (".T", "the transpose is left out", 1.6),
         (".copy()", "without a copy, both names mean the same array", 2 if is_whole else 7),

@@ -277,6 +277,27 @@ class MethodGoal:
             yield SOLVED if method and method.parts else 0.5
 
 
+class StopGoal:
+    """A loop that stopped too soon takes the same steps, and goes on."""
+
+    def __init__(self, rerun: Rerun, steps: int) -> None:
+        self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
+        self.scalars, self._most = _scalars(rerun.point.leaves), steps + 2 * _STEPS
+        self._first: Array | None = None
+
+    def score(self, texts: Texts, timed: bool = True) -> float:
+        watched, guess = self._rerun.recogniser.watched, self._rerun.recogniser.reading.guess
+        paths = guess.paths if guess else ()
+        seen = self._rerun.glimpses(
+            texts, timed, loop=self.loop.id, paths=paths, most=self._most, rows=None
+        )
+        thetas = _thetas(seen.states, paths, [*map(watched.size, paths)])
+        self._first = self._first if timed else thetas
+        if thetas is None or self._first is None or len(thetas) < self._most:
+            return RUNS
+        return SOLVED if np.array_equal(thetas[:2], self._first[:2]) else RUNS
+
+
 class CostGoal:
     """What a loop whose steps are right calls its cost is that."""
 

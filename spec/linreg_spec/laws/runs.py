@@ -124,6 +124,38 @@ def does_not_diverge(run: Trace) -> Claims:
         yield at_most("the last cost", Ball(after), Ball(before))
 
 
+@run_law(
+    "run.stops-once-it-has-slowed",
+    MUST,
+    rests_on=["run.does-not-raise"],
+    otherwise="its stop rule ends the run far from least squares, while θ is still moving fast",
+)
+def stops_once_it_has_slowed(run: Trace) -> Claims:
+    r"""A threshold ends a run far from least squares only once something has fallen below it.
+
+    $$\min\big(J,\; \Delta J,\; \Delta J / J,\; \lvert g_j \rvert,\;
+    \alpha \lvert g_j \rvert,\; \alpha \lvert g_j / \theta_j \rvert\big)
+    \le 100 \cdot \text{threshold}$$
+
+    Any of these may be what the author meant to measure, or the square of one, and in other units:
+    hence the 100. If none is small, the test is upside down, or takes a negative number for a small
+    one.
+    """
+    assert run.descent and run.last is not None
+    descent, threshold = run.descent, run.threshold or 0
+    require(threshold > 0 and not (descent.has_gaps or descent.walk))
+    require(0 < descent.rate < descent.limit)
+    problem, theta = descent.problem, run.last
+    best = problem.nearest_optimum(theta)
+    require(norm(theta - best) > FAR * norm(best))
+    slope = problem.X.T @ (problem.X @ theta - problem.y) / problem.m
+    move, cost = float(descent.alpha) * slope, problem.plain_cost(theta)
+    fall = cost - problem.plain_cost(theta - move)
+    sizes = np.abs([cost, fall, fall / cost, *slope, *move, *(move / theta)])
+    least = min(np.nanmin(sizes), norm(move) ** 2, norm(slope) ** 2)
+    yield at_most("the least measure of its progress", Ball(least), Ball(100 * threshold))
+
+
 @run_law("run.ends-near-least-squares", SHOULD, rests_on=["run.does-not-raise"], for_any=True)
 def ends_near_least_squares(run: Trace) -> Claims:
     r"""Some run ends within 5% of the least-squares solution.

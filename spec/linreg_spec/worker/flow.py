@@ -260,6 +260,16 @@ class Flow:
         counted = {c.name for c in own if c.increment and not variables(c.increment)}
         return counted | variables(getattr(self.node, "target", ast.Pass()))
 
+    def exits(self) -> list[ast.expr]:
+        """The tests that may end a loop, or that set a flag which does."""
+        inner = {n for loop in self.nodes if isinstance(loop, LOOPS) for n in within(loop)}
+        branches = [node for node in self.nodes if isinstance(node, ast.If) and node not in inner]
+        tests = [self.node.test] if isinstance(self.node, ast.While) else []
+        leaving = (ast.Break, ast.Return)
+        tests += [b.test for b in branches if any(isinstance(n, leaving) for n in within(b))]
+        flags = set().union(*map(variables, tests))
+        return tests + [b.test for b in branches if flags & {c.name for c in changes(b.body)}]
+
     def conditional(self) -> set[str]:
         """The variables that only some passes may set."""
         branches = (node for node in self.nodes if isinstance(node, (ast.If, ast.IfExp)))

@@ -287,6 +287,7 @@ class Survey:
             "fed_by": [one.id for one in self.named(feeding)],
             "cycle_through": [one.id for one in self.named(cycle)],
             "uses": [one.id for one in self.named(within.nodes)],
+            "ending": _ending(loop),
         }
 
     def _options(self, nodes: list[ast.AST]) -> dict[str, list[Any]]:
@@ -305,6 +306,41 @@ class Survey:
 
 
 _LIBRARIES = ("np", "numpy", "torch", "pd", "math", "plt", "random")
+
+
+def _ending(loop: Loop) -> Message | None:
+    """None unless it ends only by a count, or by comparing something of θ with a threshold."""
+    within, stepped = loop.flow, {step.name for step in loop.steps}
+    tests = [node for test in within.exits() for node in _clauses(test)]
+    counts: list[ast.AST] = [loop.node.iter] if isinstance(loop.node, ast.For) else []
+    thresholds, measured = [], set()
+    for test in tests:
+        sides = [test.left, *test.comparators] if isinstance(test, ast.Compare) else [test]
+        fixed = [side for side in sides if not stepped & within.sources(side)[0]]
+        if len(fixed) < len(sides):
+            thresholds += fixed
+            measured |= within.sources(test)[0]
+        elif len(sides) > 1 or flow.operations(ast.walk(test)):
+            counts.append(test)
+    counting = flow.operations(node for one in counts for node in ast.walk(one))
+    strides = any(len(getattr(one, "args", ())) > 2 for one in counts)
+    if strides or not thresholds or not counting <= {"range", "xrange", "Add", "Sub"}:
+        return None
+
+    def numbers(node: ast.AST) -> list[Any]:
+        return [*flow.constants(ast.walk(node)), *sorted(flow.variables(node))]
+
+    return {
+        "counts": [*map(numbers, counts)],
+        "thresholds": [*map(numbers, thresholds)],
+        "measured": sorted(measured),
+    }
+
+
+def _clauses(test: ast.expr) -> list[ast.expr]:
+    if isinstance(test, ast.BoolOp):
+        return [clause for part in test.values for clause in _clauses(part)]
+    return _clauses(test.operand) if isinstance(test, ast.UnaryOp) else [test]
 
 
 def _defined(node: ast.AST) -> tuple[str | None, Any]:

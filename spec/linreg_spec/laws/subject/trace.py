@@ -120,3 +120,5 @@ class Trace:
     reaches: frozenset[Place] = field(default_factory=frozenset)
     """The definition that holds the loop, and those that it calls."""
     expansion: Expansion | None = None
+    threshold: float | None = None
+    """If that, and not a count, is what ended it."""
