@@ -14,7 +14,7 @@ from linreg_spec.binding.loops import Loops
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.trainers import TrainerInquiry
 from linreg_spec.laws.subject.function import CallFailed
-from linreg_spec.laws.subject.roles import DESCENDING, TRAINERS, Role
+from linreg_spec.laws.subject.roles import TRAINERS, Role
 from linreg_spec.numerics.precision import Precision
 
 _ALGEBRA = {"Mult", "MatMult", "dot", "Sub"}
@@ -65,6 +65,7 @@ class Binder:
         ]
         binding.runs = self._loops.observed
         binding.doubted_runs[:0] = self._loops.doubted
+        binding.doubted_costs = self._loops.doubted_costs
         if not self._loops.all_explained:
             binding.runs = [replace(one, one_of_many=True) for one in binding.runs]
         binding.coverage.entries += [*self._loops.doubts, *map(self._loops.entry, loops.values())]
@@ -173,10 +174,8 @@ class Binder:
             findings = inquiry.results()
         except CallFailed as failure:
             return [inquiry.finding(Status.UNEXPLAINED, Why.UNAVAILABLE, str(failure))]
-        if any(finding.entry.status == Status.UNEXPLAINED for finding in findings):
-            fair = [
-                one for one in inquiry.suspects if one.is_fair and one.function.role in DESCENDING
-            ]
-            self._binding.doubted += [one.function for one in fair[:2]]
-            self._binding.doubted_runs += inquiry.first_runs
+        unexplained = any(finding.entry.status == Status.UNEXPLAINED for finding in findings)
+        if unexplained or not all(f.resembles for one in findings for f in one.functions):
+            self._binding.doubted += inquiry.readings_to_mend()
+        self._binding.doubted_runs += inquiry.first_runs * unexplained
         return findings

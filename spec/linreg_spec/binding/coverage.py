@@ -90,4 +90,6 @@ class Binding:
     doubted_runs: list[int] = field(default_factory=list)
     """Those that may be of a descent, and were not understood."""
     doubted: list[Function] = field(default_factory=list)
-    """Likewise, the functions that may be a part of one."""
+    """Likewise, the functions that may be a part of one, or its cost."""
+    doubted_costs: list[tuple[int, str]] = field(default_factory=list)
+    """Runs whose steps are right, each with the name of what may be its cost."""

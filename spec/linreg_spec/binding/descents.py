@@ -68,7 +68,7 @@ class Reading:
 class Recogniser:
     def __init__(self, program: Program, run: Run) -> None:
         self._program, self._run, self._loop = program, run, program.loops[run.loop]
-        self.watched = Watched(run, self._loop)
+        self.watched, self._guesses = Watched(run, self._loop), cache(self._list_guesses)
         self._callees = program.family({*self._loop.fed_by})
         inside = self._loop.definition
         holder = [] if inside is None else [program.definitions[inside]]
@@ -192,8 +192,7 @@ class Recogniser:
         """Each with how far the run itself bears it out, and then how far the names do."""
         thetas = cache(lambda paths: self.watched.thetas(paths)[0])
         scored = [
-            ((self._witness(g, thetas(g.paths)), self._named(g)), g)
-            for g in self.best_guesses(len(self._guesses))
+            ((self._witness(g, thetas(g.paths)), self._named(g)), g) for g in self.best_guesses()
         ]
         return sorted(scored, key=lambda pair: pair[0], reverse=True)
 
@@ -435,13 +434,12 @@ class Recogniser:
             for times in (1, 2)
         )
 
-    def best_guesses(self, count: int, powers: bool = False) -> list[Guess]:
+    def best_guesses(self, count: int | None = None, powers: bool = False) -> list[Guess]:
         """With `powers`, also those on columns that the loop may work out as it goes."""
-        guesses = [one for one in self._guesses if powers or max(one.columns) < one.pool.given]
+        guesses = self._guesses(False) + (self._guesses(True) if powers else [])
         return sorted(guesses, key=self._named, reverse=True)[:count]
 
-    @cached_property
-    def _guesses(self) -> list[Guess]:
+    def _list_guesses(self, of_powers: bool) -> list[Guess]:
         watched, found = self.watched, list[Guess]()
         for paths in watched.theta_sets:
             if len(found) > _MOST_GUESSES:
@@ -451,6 +449,7 @@ class Recogniser:
                 Guess(paths, pool, columns, target)
                 for pool in watched.pools
                 for columns in pool.choices(sizes)
+                if (max(columns) >= pool.given) == of_powers
                 for target in range(1, pool.given)
                 if target not in columns
             )
@@ -488,6 +487,10 @@ class Recogniser:
             1 if watched.is_stepped(path) else -0.5 * watched.moves(path) for path in guess.paths
         )
         score += 0.25 * (guess.columns[0] == 0 and len(guess.paths) == 1) + 0.01 * guess.target
+        features = [j for j in guess.columns if j]
+        score += 1.05 * any(
+            features[1:] and features == [*filter(None, t)] for t in guess.pool.tables
+        )
         entries = [hint(watched.first[p].name) for p in guess.paths for _ in range(watched.size(p))]
         intercepts = {said for said, j in zip(entries, guess.columns, strict=True) if j == 0}
         score += (Hint.INTERCEPT in intercepts) - (

@@ -45,6 +45,8 @@ class FormulaInquiry(Inquiry):
             return self.uncallable() if self._is_named else self.finding(Status.UNRELATED)
         if not self.declared and operations & CURVES:
             return self.finding(Status.UNRELATED, Why.ANOTHER_MODEL if self._is_named else Why.NONE)
+        if definition.decides and not (self.declared or self.claims(Role.SHOULD_STOP)):
+            return self.finding(Status.UNRELATED, Why.COMPUTES, "a yes or a no")
         computes = operations & (_REDUCING | _SPREADS) and operations & _ARITHMETIC
         vouched = definition.id in self.context.vouched
         seen = [record for record in self.seen_calls() if not record.anew and not record.error]

@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
-from linreg_spec.binding import penalised, settling
+import numpy as np
+
+from linreg_spec.binding import identify, measures, penalised, settling
 from linreg_spec.binding.coverage import Entry, Status, Why
 from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Fault, Leaves, Record, Way
@@ -16,7 +18,7 @@ from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.slots import ONES, TARGET, Quantity, Shape, paths
 from linreg_spec.binding.views import Known, is_argument, is_plain
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
-from linreg_spec.laws.subject.roles import SCALERS, SIGNATURES, Role
+from linreg_spec.laws.subject.roles import DESCENDING, SCALERS, SIGNATURES, Role
 from linreg_spec.methods.conventions import Conventions
 from linreg_spec.mistakes.evidence import Explanation
 from linreg_spec.mistakes.gradient_terms import intercept_frozen
@@ -27,9 +29,10 @@ from linreg_spec.mistakes.steps import does_nothing
 from linreg_spec.numerics.ball import Unsuitable
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Precision
+from linreg_spec.numerics.probes import probes
 from linreg_spec.worker.wire import GLOBAL
 
-_MOST_INVENTIONS, _MOST_SUSPECTS = 400, 8
+_MOST_INVENTIONS, _MOST_SUSPECTS, _MOST_TO_MEND = 400, 8, 3
 _FOR_MATRICES = {"MatMult", "dot", "matmul", "axis", "shape[1]"}
 PURPOSE_ROLES = {
     Purpose.TRAINER: (Role.FIT, Role.DESCENT_STEP, Role.SOLVE),
@@ -378,6 +381,25 @@ class Inquiry:
             certain = self.claims(raising[-1].function.role) or any(d.steps for d in self.family)
             return self.checked(raising[-1].function) if certain else None
         return self.checked(settling.as_wrong(first.function)) if self.declared else None
+
+    def readings_to_mend(self) -> list[Function]:
+        """Wrong results do not show what width it is meant for, so one of each is kept."""
+        found: dict[object, Function] = {}
+        for one in (one for one in self.suspects if one.is_fair):
+            function = one.function
+            if function.role in DESCENDING or (function.role == Role.COST and self._costs(one)):
+                found.setdefault((function.role, one.is_narrow), function)
+        return list(found.values())[:_MOST_TO_MEND]
+
+    def _costs(self, suspect: Suspect) -> bool:
+        """A multiple of the cost may be meant as another measure, unless its name says not."""
+        with suppress(CallFailed):
+            problem = probes(suspect.function.conventions.domain)[0]
+            others = [problem.at(problem.theta * times) for times in (1, -2, 3)]
+            results = np.ravel([identify.observe(suspect.function, one) for one in others])
+            costs = [one.plain_cost(one.theta) for one in others]
+            return self.claims(Role.COST) or not measures.is_a_multiple(results, np.array(costs))
+        return True
 
     def oddity(self, call: Call, function: Function) -> str:
         """The layout in which it is right, if that is one that the file shows no sign of."""

@@ -9,7 +9,7 @@ import numpy as np
 from linreg_spec.binding.descents import Reading
 from linreg_spec.binding.facts import Site
 from linreg_spec.binding.hints import names_a_cost
-from linreg_spec.binding.measures import MEAN_ERROR, PART, other_measure
+from linreg_spec.binding.measures import MEAN_ERROR, PART, is_a_multiple, other_measure
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.snapshots import Guess
 from linreg_spec.laws import runs
@@ -33,6 +33,8 @@ class LoopCosts:
     right: list[Costs] = field(default_factory=list)
     wrong: list[tuple[Costs, Explanation]] = field(default_factory=list)
     unknown: list[Site] = field(default_factory=list)
+    meant: list[Site] = field(default_factory=list)
+    """Of those, the ones that a slip may have kept from being its cost."""
     through: set[str] = field(default_factory=set)
     """The names of the functions whose values were the right costs."""
 
@@ -70,10 +72,13 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
             found.wrong.append(wrong)
         elif squares and _is_a_multiple(reading, options):
             found.unknown.append(site)
+            found.meant += [site] * names_a_cost(site.name)
         elif squares or names_a_cost(site.name):
             doubtful.append(site)
     # Beside a right cost, something else that squares is more likely a norm or a difference.
-    found.unknown += [site for site in doubtful if names_a_cost(site.name) or not found.right]
+    doubtful = [site for site in doubtful if names_a_cost(site.name) or not found.right]
+    found.unknown += doubtful
+    found.meant += doubtful
     return found
 
 
@@ -154,8 +159,7 @@ def _is_a_multiple(reading: Reading, options: list[Costs]) -> bool:
     """Of the cost on some data, by a factor that is not listed."""
     for problem in islice(_held_out(reading), _MOST_HELD_OUT):
         for costs in (one for one in options if len(one.values) > 2):
-            ratios = costs.values / [problem.plain_cost(theta) for theta in costs.thetas]
-            if np.ptp(ratios) < 1e-6 * abs(ratios[0]):
+            if is_a_multiple(costs.values, np.array([*map(problem.plain_cost, costs.thetas)])):
                 return True
     return False
 

@@ -21,6 +21,7 @@ class Loops:
         self.observed: list[Observed] = []
         self.doubts: list[Entry] = []
         """What a loop computes that may be its cost."""
+        self.doubted_costs: list[tuple[int, str]] = []
         self.covered: set[int] = set()
         """Those that are answered for by a function or a descent that they are part of."""
 
@@ -121,6 +122,7 @@ class Loops:
             self.doubts.append(
                 Entry(name, place, Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "the cost")
             )
+        self.doubted_costs += [(reading.watched.run.id, site.name) for site in costs.meant[:1]]
         for wrong, why in costs.wrong[:1]:
             return replace(observed, trace=replace(trace, costs=[wrong]), in_costs=why)
         return replace(observed, trace=replace(trace, costs=costs.right))

@@ -19,6 +19,7 @@ def _measures(problem: Problem) -> Iterator[tuple[str, Array]]:
     X, y, m = problem.X, problem.y, problem.m
     predictions = X @ problem.theta
     r, spread = predictions - y, np.sum((y - y.mean()) ** 2)
+    yield from (("a parameter", entry) for entry in problem.theta)
     factors = np.array([1, 2, 1 / m, 2 / m])
     for sign in (1, -1):
         yield "the residuals", sign * r
@@ -56,6 +57,12 @@ def other_measure(problem: Problem, values: Array) -> str | None:
             ):
                 return name
     return None
+
+
+def is_a_multiple(values: Array, costs: Array) -> bool:
+    """Of the costs, or of their roots."""
+    ratios = (values / costs, values**2 / costs) if values.shape == costs.shape else ()
+    return any(np.ptp(one) < 1e-6 * abs(one[0]) for one in ratios)
 
 
 def other_scaling(X: Array, scaled: Array) -> str | None:

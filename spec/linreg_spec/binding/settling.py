@@ -39,7 +39,7 @@ def obeys(function: Function) -> bool:
         return True
     candidate = Candidate({function.role: replace(function, log=[])})
     tried = [attempt(formulas.is_right, candidate, p) for p in probes(function.conventions.domain)]
-    return not any(one.failed for one in tried)
+    return any(one.claims for one in tried) and not any(one.failed for one in tried)
 
 
 def for_any_first_column(function: Function) -> Function:

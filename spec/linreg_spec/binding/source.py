@@ -5,6 +5,7 @@ The worker picks the reading, since only the interpreter that runs the code know
 
 import ast
 import re
+import tempfile
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -127,7 +128,11 @@ def _without_magics(text: str) -> str:
 
 
 def _from_python_2(text: str) -> str:
-    with warnings.catch_warnings(action="ignore"):
+    # It keeps its grammar in the user's cache, and gives up if that is read-only.
+    with warnings.catch_warnings(action="ignore"), tempfile.TemporaryDirectory() as folder:
+        import fissix
+
+        fissix.CACHE_DIR = Path(folder)
         from fissix.pgen2.parse import ParseError
         from fissix.pgen2.tokenize import TokenError
         from fissix.refactor import RefactoringTool

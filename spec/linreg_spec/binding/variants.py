@@ -68,7 +68,8 @@ class Variants:
 
     def with_one_setting_on(self, base: Training) -> Iterator[Training]:
         """If it is right with them all off, each alone may show a mistake of its own."""
-        rows = max(len(np.atleast_1d(leaf.numbers)) for leaf in base.record.inputs.values())
+        sizes = [len(np.atleast_1d(leaf.numbers)) for leaf in base.record.inputs.values()]
+        rows = max(sizes, default=0)
         off = {
             path: rows if "batch" in words(leaf.name) else 0
             for path, leaf in self._settings(base)

@@ -20,7 +20,8 @@ from linreg_spec.results import (
     Standing,
 )
 
-_A_SLIP = "a slip keeps its steps from being those of gradient descent"
+_IN_THE_STEPS = runs.takes_true_steps, "a slip keeps its steps from being those of gradient descent"
+_IN_THE_COST = runs.computes_the_cost, "a slip makes its cost wrong"
 
 
 def settle(report: Report, found: Findings, mended: Mended) -> None:
@@ -31,10 +32,12 @@ def settle(report: Report, found: Findings, mended: Mended) -> None:
         _add_hidden(report, later)
     failures = [failure for _, failure in report.failures("error")]
     if not failures:
-        failures = [Failure(Role.FIT, "the loop", "", Diagnosis(_A_SLIP), {}, {})]
-        _failed(
-            report, LawResult(runs.takes_true_steps.id, MUST, Outcome.FAILED, failures=failures)
-        )
+        binding = found.binding
+        of_steps = binding.doubted_runs or any(one.role != Role.COST for one in binding.doubted)
+        of_costs = not of_steps and (binding.doubted or binding.doubted_costs)
+        law, slip = _IN_THE_COST if of_costs else _IN_THE_STEPS
+        failures = [Failure(Role.FIT, "the loop", "", Diagnosis(slip), {}, {})]
+        _failed(report, LawResult(law.id, MUST, Outcome.FAILED, failures=failures))
     holders = [(_holder(found, change), change) for change in mended.changes]
     for failure in failures:
         own = [one for one in holders if one[0] == failure.function]

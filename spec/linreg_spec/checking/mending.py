@@ -123,10 +123,7 @@ def _goals(examined: Examined) -> Iterator[Goal]:
             sites = (
                 s for s in program.run(one.run).sites if s.line == one.trace.costs[0].place.line
             )
-            with suppress(LookupError):
-                rerun = Rerun(program, one.run)
-                if (again := rerun.recogniser.exact) and again.trace.descent:
-                    yield CostGoal(rerun, again.trace.descent, next(sites).name)
+            yield from _of_cost(program, one.run, next(sites).name, sure=True)
         elif one.run is not None and one.trace.threshold and not one.in_steps:
             with suppress(LookupError):
                 yield StopGoal(Rerun(program, one.run), one.trace.steps)
@@ -136,8 +133,23 @@ def _goals(examined: Examined) -> Iterator[Goal]:
     if not faults and not runner.own_runs.failed:
         for run in list(dict.fromkeys(binding.doubted_runs))[:2]:
             yield from _of_run(program, run)
-        for function in binding.doubted:
-            yield from _of_function(program, function, formulas.is_right, None)
+        for run, name in binding.doubted_costs[:1]:
+            yield from _of_cost(program, run, name, sure=False)
+    failing = {(one.function.name, one.function.conventions.domain.columns) for one in faults}
+    for function in binding.doubted:
+        other_width = (function.name, function.conventions.domain.columns) not in failing
+        blamed = any(function.name == name for name, _ in failing)
+        if other_width and (blamed or not (faults or runner.own_runs.failed)):
+            for goal in _of_function(program, function, formulas.is_right, None):
+                goal.sure = blamed or function.role != Role.COST
+                yield goal
+
+
+def _of_cost(program: Program, number: int, name: str, sure: bool) -> Iterator[Goal]:
+    with suppress(LookupError):
+        rerun = Rerun(program, number)
+        if (again := rerun.recogniser.exact) and again.trace.descent:
+            yield CostGoal(rerun, again.trace.descent, name, sure)
 
 
 def _of_run(program: Program, number: int) -> Iterator[Goal]:

@@ -169,6 +169,7 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         others = [value - 1, value + 1, *((0, 1, 2, -1) if value % 1 == 0 else (1, 2))]
         # A factor of 0 would take out a term unseen.
         others = [one for one in others if one or not isinstance(parent, ast.BinOp)]
+        others = [one for one in others if one != 1 or binding(parent) != POWER]
         for rank, other in enumerate(dict.fromkeys(others) if value in (0.5, *range(5)) else ()):
             reason = f"{own} stands where {other} belongs"
             yield Edit(code.replaced(node, str(other), SIGN), reason, 1.5 + rank / 4)

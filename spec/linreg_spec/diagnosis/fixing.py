@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from time import monotonic
 from typing import Any
 
@@ -31,6 +32,10 @@ class Unit:
     text: str
     idle: tuple[str, ...] = ()
     """The statements around a loop, which are not run again unless they are changed."""
+
+    @cached_property
+    def other_loops(self) -> list[str]:
+        return [one for one in self.idle if re.match(r"\s*(for|while)\b", one)]
 
     @property
     def to_run(self) -> str:
@@ -111,7 +116,7 @@ class Fixer:
             self._tries.left -= 1
             if (score := goal.score((after := draft.edited(unit, edit)).texts)) == SOLVED:
                 yield after
-            elif score > before + 0.01:
+            elif score > before + 0.01 and goal.sure:
                 better.append((score, goal, after))
 
     def _units(self, goal: Goal) -> Iterator[Unit]:
@@ -170,6 +175,8 @@ class Fixer:
                     if (
                         (edit.cost < _USUAL) == usual
                         and edit.text not in seen
+                        and (goal.sure or _keeps_its_parts(unit, edit))
+                        and all(loop in edit.text for loop in unit.other_loops)
                         and all(
                             len(re.findall(word, edit.text)) >= count
                             for word, count in kept.items()
@@ -198,6 +205,13 @@ class Fixer:
                 else given + set_before[::-1]
             )
         return [name for name in dict.fromkeys(found) if name not in ("", "return")]
+
+
+def _keeps_its_parts(unit: Unit, edit: Edit) -> bool:
+    texts = unit.to_run, replace(unit, text=edit.text).to_run
+    before, after = (re.findall(r"[\w.]+\(?", text) for text in texts)
+    variables = {word for word in before if word[0].isalpha() and not word.endswith("(")}
+    return len(after) >= len(before) and all(word in " ".join(after) for word in variables)
 
 
 def _first_line(statement: Any) -> int:

@@ -42,6 +42,9 @@ Texts = Mapping[int | None, str]
 
 
 class Goal(Protocol):
+    sure: bool
+    """Otherwise the code may be meant for another measure, and no edit may take a part out."""
+
     @property
     def loop(self) -> Loop | None:
         """The one that is run again, if it is not a call that is."""
@@ -79,6 +82,7 @@ class LawGoal:
     spared: frozenset[str] = frozenset()
     """The variables that its steps are made of, where those are right."""
     loop: None = None
+    sure: bool = True
     _scores: dict[bytes, float] = field(default_factory=dict)
 
     @property
@@ -155,6 +159,8 @@ def _thetas(states: Sequence[Leaves], paths: Sequence[str], sizes: Sequence[int]
 class StepsGoal:
     """A loop's first steps are those of batch descent, under one of the likelier readings."""
 
+    sure = True
+
     def __init__(self, rerun: Rerun) -> None:
         self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
         self.scalars = _scalars(rerun.point.leaves)
@@ -229,6 +235,8 @@ class _Readings:
 class MethodGoal:
     """A loop's first steps are those of another listed method."""
 
+    sure = True
+
     def __init__(self, rerun: Rerun) -> None:
         self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
         self.scalars = _scalars(rerun.point.leaves)
@@ -280,6 +288,8 @@ class MethodGoal:
 class StopGoal:
     """A loop that stopped too soon takes the same steps, and goes on."""
 
+    sure = True
+
     def __init__(self, rerun: Rerun, steps: int) -> None:
         self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
         self.scalars, self._most = _scalars(rerun.point.leaves), steps + 2 * _STEPS
@@ -301,7 +311,8 @@ class StopGoal:
 class CostGoal:
     """What a loop whose steps are right calls its cost is that."""
 
-    def __init__(self, rerun: Rerun, descent: Descent, name: str) -> None:
+    def __init__(self, rerun: Rerun, descent: Descent, name: str, sure: bool) -> None:
+        self.sure = sure
         self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
         self.scalars = _scalars(rerun.point.leaves)
         self._name, problem = name, descent.problem
@@ -309,6 +320,7 @@ class CostGoal:
         self._right = np.array([scale.own(costs[0], problem.m) for scale in COSTS])
         self._guess, self._descent = rerun.recogniser.reading.guess, descent
         self._before: set[float] = set()
+        self._count = 0
 
     def score(self, texts: Texts, timed: bool = True) -> float:
         assert self._guess
@@ -325,6 +337,7 @@ class CostGoal:
         values = [value for name, value in seen.notes if name == self._name]
         right = [bool(np.isclose(self._right, value, 1e-5, 0).any()) for value in values]
         if not timed:
+            self._count = len(values)
             self._before = {
                 value for value, is_right in zip(values, right, strict=True) if is_right
             }
@@ -333,4 +346,7 @@ class CostGoal:
             for value, is_right in zip(values, right, strict=True)
             if value not in self._before
         ]
+        # The cost at the start alone is also that of much that ignores θ.
+        if len(values) < self._count or len({*values}) < min(len(values), 2):
+            return RUNS
         return SOLVED if (all(right) and right if self._name else any(mended)) else RUNS

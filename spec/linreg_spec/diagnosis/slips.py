@@ -106,7 +106,7 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
             yield Edit(text, f"`{own}` changes the array in place", 3.5)
     if isinstance(statement, ast.Expr):
         start = code.span(statement)[0]
-        yield Edit(code.spliced(start, start, "return "), "`return` is left out", 2)
+        yield Edit(code.spliced(start, start, "return "), "`return` is left out", 1.5)
         for name in words.names:
             yield Edit(
                 code.spliced(start, start, f"{name} = "), f"the result is not kept in `{name}`", 3

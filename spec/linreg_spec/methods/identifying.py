@@ -202,10 +202,8 @@ class Search:
             rates, slack = np.c_[rates, rate][fits], np.c_[slack, 2 * near / length][fits]
             alive, last = alive[fits], move
         found = [
-            (schedule, index, held)
-            for index, taken, allowed in zip(alive, rates, slack, strict=True)
-            for held in self._constants.rates
-            for schedule in self._schedules(taken / held, allowed / held)
+            (schedule, alive[row], self._constants.rates[held])
+            for row, held, schedule in self._scheduled(rates, slack)
         ]
         found.sort(key=lambda one: (one[0] > 0, one[1] >= len(GRADIENTS)))
         for schedule, index, held in found:
@@ -221,17 +219,21 @@ class Search:
         above = np.searchsorted(listed, np.nan_to_num(rates - slack))
         return listed[above] <= rates + slack
 
-    def _schedules(self, factors: Array, slack: Array) -> list[int]:
-        listed = self._factors[:, : len(factors)]
-        opening = np.flatnonzero(abs(listed[:, 0] - factors[0]) <= slack[0])
+    def _scheduled(self, taken: Array, slack: Array) -> list[list[int]]:
+        """Each row of `taken` rates, with each held rate and schedule that would give it."""
+        held, listed = np.array(self._constants.rates), self._factors[:, : taken.shape[1]]
+        misses = abs(np.outer(held, listed[:, 0]) - taken[:, :1, None])
+        found = np.argwhere(misses <= slack[:, :1, None])
+        row, rate, schedule = found.T
+        due, taken, slack = held[rate, None] * listed[schedule], taken[row], slack[row]
         # One that stays as it is would only be a factor off the list.
-        changes = np.any(abs(listed[opening] - factors[0]) > 4 * (slack + slack[0]), axis=1)
-        opening = (
-            opening[changes | [not self._choices.schedule[int(i)].name for i in opening]]
-            if opening.size
-            else opening
-        )
-        return [*opening[np.all(abs(listed[opening] - factors) <= slack, axis=1)]]
+        changes = np.any(abs(due - taken[:, :1]) > 4 * (slack + slack[:, :1]), axis=1)
+        fits = np.all(abs(due - taken) <= slack, axis=1) & (changes | self._is_fixed[schedule])
+        return list(found[fits].tolist())
+
+    @cached_property
+    def _is_fixed(self) -> NDArray[np.bool_]:
+        return np.array([not one.name for one in self._choices.schedule])
 
     @cached_property
     def _factors(self) -> Array:

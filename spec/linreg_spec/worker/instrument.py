@@ -137,13 +137,18 @@ class Instrumenter(ast.NodeTransformer):
         feeding = [n for part in loop.flow.sources(original)[1] for n in ast.walk(part)]
         loop.sites.append(
             {
-                "name": name or flow.variable(original) or "",
+                "name": name or flow.variable(_dividend(original)) or "",
                 "line": getattr(value, "lineno", loop.node.lineno),
                 "operations": sorted(flow.operations(feeding)),
                 "calls": sorted(flow.mentioned(n.func for n in feeding if isinstance(n, ast.Call))),
             }
         )
         return ast.copy_location(probe(f"run{loop.id}.note", len(loop.sites) - 1, value), value)
+
+
+def _dividend(node: ast.AST) -> ast.AST:
+    """`cost / m` is still called the cost."""
+    return node.left if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div) else node
 
 
 def _shown(node: ast.AST) -> Iterator[tuple[Any, Any]]:

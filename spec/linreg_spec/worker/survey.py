@@ -238,6 +238,7 @@ class Survey:
             "attributes": sorted(flow.mentioned(n for n in nodes if isinstance(n, ast.Attribute))),
             "steps": any(map(within.is_a_step, within.changes)),
             "returns": "return" in changed,
+            "decides": _decides(within),
             "shows_only": definition.node is not None and changed <= private,
             "acts": any(isinstance(change.statement, ast.Expr) for change in within.changes),
             "options": self._options(nodes),
@@ -306,6 +307,15 @@ class Survey:
 
 
 _LIBRARIES = ("np", "numpy", "torch", "pd", "math", "plt", "random")
+
+
+def _decides(within: Flow) -> bool:
+    results = [change.value for change in within.changes if change.name == "return"]
+    answers = (
+        isinstance(one, ast.Compare) or isinstance(getattr(one, "value", None), bool)
+        for one in results
+    )
+    return bool(results) and all(answers) and not any(map(within.is_a_step, within.changes))
 
 
 def _ending(loop: Loop) -> Message | None:
