@@ -15,6 +15,10 @@ from linreg_spec.numerics.probes import probes
 from linreg_spec.worker.wire import RESULT
 
 _ROLE_SCALINGS = ("z-scores", "sample z-scores", "min-max")
+_ON_SCALED_ROWS = {
+    Role.MODEL: (measures.predicts, "predictions for scaled rows"),
+    Role.COST: (measures.scores, "the cost on scaled rows"),
+}
 _NAMES_A_SCALING = {"zscore", "standardize", "standardise", "minmax"}
 
 
@@ -39,22 +43,24 @@ def by_results(inquiry: Inquiry, function: Function, outputs: Leaves) -> Finding
     one_number = results[0].size == 1
     in_its_place = inquiry.claims(Role.DERIVATIVE) or (inquiry.claims(Role.COST) and one_number)
     in_its_place &= inquiry.claims(Role.DERIVATIVE) or not inquiry.steers
+    if one_number and inquiry.totals_errors and what[0] in (measures.MEAN_ERROR, measures.PART):
+        return None
     if all(what) and (what[0] == measures.PART or not in_its_place):
         return inquiry.finding(Status.UNRELATED, Why.COMPUTES, str(what[0]))
     return None
 
 
-def as_scaled_predictions(inquiry: Inquiry, record: Record) -> Finding | None:
-    """It scales new rows by statistics that it is given or keeps, and then predicts."""
+def on_scaled_rows(inquiry: Inquiry, record: Record) -> Finding | None:
+    """It scales new rows by statistics that it is given or keeps, and then predicts, or scores."""
     results = [leaf.numbers for path, leaf in record.outputs.items() if path.startswith(RESULT)]
     for one_row in (False, True) if len(results) == 1 else ():
         for role, view in Castings(inquiry, record).roles(one_row):
-            problem = view.problem(record.inputs) if role == Role.MODEL else None
+            problem = view.problem(record.inputs) if role in _ON_SCALED_ROWS else None
             spare = [leaf for p, leaf in record.inputs.items() if p not in paths(view.slots)]
-            if problem and problem.theta.all() and measures.predicts(problem, spare, results[0]):
-                return inquiry.finding(
-                    Status.UNRELATED, Why.COMPUTES, "predictions for scaled rows"
-                )
+            if problem and problem.theta.all():
+                gives, what = _ON_SCALED_ROWS[role]
+                if gives(problem, spare, results[0]):
+                    return inquiry.finding(Status.UNRELATED, Why.COMPUTES, what)
     return None
 
 

@@ -47,7 +47,7 @@ class Castings:
         options.sort(key=lambda pair: pair[0] in SCALERS and pair[1].holds(ONES))
         for role, view in options:
             if inquiry.declared in (None, role):
-                yield role, with_sizes(view, inputs)
+                yield from ((role, one) for one in with_sizes(view, inputs))
 
     def _contradicts(self, view: View) -> bool:
         known, inputs = self.inquiry.context.known, self.record.inputs

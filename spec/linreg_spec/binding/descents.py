@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from linreg_spec.binding.facts import Run
+from linreg_spec.binding.facts import Loop, Run
 from linreg_spec.binding.hints import Hint, hint, names_a_momentum
 from linreg_spec.binding.program import CURVES, PLAIN, Program
 from linreg_spec.binding.snapshots import Guess, Watched, variable
@@ -66,8 +66,8 @@ class Reading:
 
 
 class Recogniser:
-    def __init__(self, program: Program, run: Run) -> None:
-        self._program, self._run, self._loop = program, run, program.loops[run.loop]
+    def __init__(self, program: Program, run: Run, loop: Loop | None = None) -> None:
+        self._program, self._run, self._loop = program, run, loop or program.loops[run.loop]
         self.watched, self._guesses = Watched(run, self._loop), cache(self._list_guesses)
         self._callees = program.family({*self._loop.fed_by})
         inside = self._loop.definition

@@ -156,6 +156,8 @@ class Loop(Struct, frozen=True, eq=False):
     """It steps in its own body, and not only through a call."""
     indexed: bool
     stepped: frozenset[str]
+    shifted: frozenset[str]
+    """Those too that are stepped by what does not depend on them."""
     fresh: frozenset[str]
     feeds: frozenset[str]
     changed: frozenset[str]

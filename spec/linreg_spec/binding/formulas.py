@@ -18,6 +18,7 @@ from linreg_spec.binding.own_calls import on_own_calls, with_own_calls
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.program import CURVES
 from linreg_spec.binding.slots import TARGET, Quantity
+from linreg_spec.binding.views import MOST_FEATURES
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
 from linreg_spec.laws.subject.roles import GRADIENTS_ALONE, SCALERS, Role
 from linreg_spec.methods.conventions import COSTS
@@ -28,6 +29,7 @@ _MOST_LAYOUTS, _MOST_CALLS = 3, 70
 _ARITHMETIC = {"Add", "Sub", "Mult", "Div", "MatMult", "dot", "matmul", "square", "subtract"}
 _REDUCING = {"sum", "mean", "average", "MatMult", "dot", "matmul", "norm", "For"}
 _SPREADS = {"std", "var", "min", "max", "amin", "amax", "ptp", "sqrt", "Pow"}
+_OF_ROWS = (Role.MODEL, Role.COST)
 _DESCRIBED = {Role.COST: "a cost", Role.MODEL: "a prediction", Role.SOLVE: "a solver"}
 _DESCRIBED |= dict.fromkeys(SCALERS, "a scaler") | dict.fromkeys(GRADIENTS_ALONE, "a gradient")
 
@@ -52,6 +54,8 @@ class FormulaInquiry(Inquiry):
         seen = [record for record in self.seen_calls() if not record.anew and not record.error]
         if not self.declared and any(unscaling.is_in_doubt(self, record) for record in seen[:2]):
             return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "a scaling or its inverse")
+        if seen and not self.declared and all(map(_makes_data, seen)):
+            return self.finding(Status.UNRELATED)
         may_play = (computes and not definition.shows_only) or any(map(self._predicts, seen))
         if not (self._is_expected or may_play):
             return self.finding(Status.UNRELATED)
@@ -106,7 +110,7 @@ class FormulaInquiry(Inquiry):
             return True
         if self.purpose == Purpose.TRAINER:
             repeats = "For" in own and "Sub" in self.operations
-            repeats &= bool(self.operations & {"Mult", "MatMult"})
+            repeats &= bool(self.operations & {"Mult", "MatMult"}) and not definition.shows_only
             return repeats or bool(own & SOLVING)
         if definition.shows_only and definition.acts:
             return False
@@ -127,9 +131,11 @@ class FormulaInquiry(Inquiry):
     def _may_cost(self) -> bool:
         shaped = any(one.function.role == Role.COST for one in self.suspects)
         shaped &= "square" in self.operations or not self.steers
-        return (
-            shaped and not self._aside and ("square" in self.operations or self.claims(Role.COST))
-        )
+        return shaped and not self._aside and (self._may_total or self.claims(Role.COST))
+
+    @property
+    def _may_total(self) -> bool:
+        return "square" in self.operations or self.totals_errors
 
     def _observed(self, records: list[Record]) -> Finding | None:
         layouts: dict[object, list[Record]] = {}
@@ -161,7 +167,7 @@ class FormulaInquiry(Inquiry):
         return sorted(own, key=lambda one: one.is_narrow) or self.suspects
 
     def _searched(self) -> Finding | None:
-        most = 400 if self._is_expected or "square" in self.operations else 12
+        most = 400 if self._is_expected or self._may_total else 12
         for call in islice(self.invented_calls(most, on_trained=True), _MOST_CALLS):
             assert call.scheme
             functions = self._fitting(call, call.scheme.is_narrow)
@@ -201,10 +207,10 @@ class FormulaInquiry(Inquiry):
         if self._aside and not self.declared:
             return self._aside
         unusual = self._unusual
-        predicting = [one.call.record for one in self.suspects if one.function.role == Role.MODEL]
+        predicting = [one.call.record for one in self.suspects if one.function.role in _OF_ROWS]
         by_row = list(filter(self._predicts, seen))
-        for record in dict.fromkeys([*predicting[:3], *by_row[:1]]) if not self.declared else ():
-            if scaled := asides.as_scaled_predictions(self, record):
+        for record in [*dict.fromkeys(predicting)][:6] + by_row[:1] if not self.declared else ():
+            if scaled := asides.on_scaled_rows(self, record):
                 return scaled
         found = self._by_error() or self.by_mistake(self._widest_first, not unusual)
         if found := found or (None if unusual and not self.declared else self.by_name()):
@@ -342,7 +348,7 @@ class FormulaInquiry(Inquiry):
         own, body, wide = self.operations, self.definition.operations, plan.view.features > 1
         reduces, targets = bool(own & _REDUCING), plan.view.holds(TARGET)
         return {
-            Role.COST: "square" in own and reduces and targets,
+            Role.COST: self._may_total and reduces and targets,
             Role.MODEL: bool(body & {"MatMult", "dot"}) and wide and "Sub" not in body,
             Role.SOLVE: bool(own & SOLVING) or ("MatMult" in own and wide),
             Role.ZSCORE: bool(own & {"std", "var", "sqrt"}) and "Div" in own,
@@ -350,6 +356,15 @@ class FormulaInquiry(Inquiry):
             Role.DESCENT_STEP: any(one.steps for one in self.family),
             Role.DERIVATIVE: "Sub" in own and reduces and wide and targets and "square" not in own,
         }.get(role, False)
+
+
+def _makes_data(record: Record) -> bool:
+    """It is given no array, and gives some."""
+    given, made = (
+        max((leaf.size for leaf in one.values()), default=0)
+        for one in (record.inputs, record.outputs)
+    )
+    return given <= 1 and made > MOST_FEATURES and not record.runs
 
 
 def _live(function: Function) -> Function:

@@ -11,7 +11,7 @@ from linreg_spec.binding import identify, measures, penalised, settling
 from linreg_spec.binding.coverage import Entry, Status, Why
 from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Fault, Leaves, Record, Way
-from linreg_spec.binding.hints import Hint, Purpose, hint, is_unqualified, purpose
+from linreg_spec.binding.hints import Hint, Purpose, hint, is_unqualified, purpose, says_which
 from linreg_spec.binding.inventing import TURNING, Scheme, inventions
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.program import PLAIN, Program
@@ -164,6 +164,13 @@ class Inquiry:
         """Some loop's steps are made of its results."""
         by_hand = (loop for loop in self.program.loops if "backward" not in loop.operations)
         return any(self.definition.id in loop.fed_by for loop in by_hand)
+
+    @cached_property
+    def totals_errors(self) -> bool:
+        """By its name and its use. Errors that cancel would then be no measure of a fit."""
+        name = self.definition.short_name
+        named = hint(name) == Hint.RESIDUALS and not (self.purpose or says_which(name))
+        return named and not self.steers and bool(self.operations & {"sum", "mean", "For"})
 
     def claims(self, role: Role) -> bool:
         """Its name says that it plays the role."""

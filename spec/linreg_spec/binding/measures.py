@@ -1,11 +1,13 @@
 """Things that a regression computes, rightly, and that have no role of their own."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
 from linreg_spec.binding.facts import Leaf
 from linreg_spec.binding.hints import Hint, hint, words
+from linreg_spec.methods.conventions import COSTS
 from linreg_spec.numerics.domain import INNER_SCALERS
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.probes import mismatch
@@ -80,16 +82,31 @@ def other_scaling(X: Array, scaled: Array) -> str | None:
 
 
 def predicts(problem: Problem, held: Sequence[Leaf], values: Array) -> bool:
+    options = _scaled_predictions(problem, held) if values.size == problem.m else ()
+    return any(mismatch(values.ravel(), expected) < _SAME for expected, _ in options)
+
+
+def scores(problem: Problem, held: Sequence[Leaf], values: Array) -> bool:
+    """In the targets' own units, or in those that they were scaled to."""
+    options = _scaled_predictions(problem, held) if values.size == 1 else ()
+    costs = (
+        scale.own([np.mean(((expected - problem.y) / unit) ** 2) / 2], problem.m)
+        for expected, stretch in options
+        for unit, scale in product((np.ones(1), stretch), COSTS)
+    )
+    return any(mismatch(values.ravel(), cost) < _SAME for cost in costs)
+
+
+def _scaled_predictions(problem: Problem, held: Sequence[Leaf]) -> Iterator[tuple[Array, Array]]:
     """From features scaled by two of the `held` values, and maybe scaled back by two more."""
     ones = np.all(problem.X == 1, axis=0) & (np.arange(problem.n) == 0)
     for offset, spread in statistics(held, problem.n - int(ones.sum())):
         X = problem.X.copy()
         X[:, ~ones] = (X[:, ~ones] - offset) / spread
-        for shift, stretch in statistics(held, 1) if values.size == problem.m else ():
-            expected = X @ problem.theta * stretch + shift
-            if mismatch(values.ravel(), expected) < _SAME:
-                return not np.array_equal(expected, problem.X @ problem.theta)
-    return False
+        for shift, stretch in statistics(held, 1):
+            predictions = X @ problem.theta * stretch + shift
+            if not np.array_equal(predictions, problem.X @ problem.theta):
+                yield predictions, stretch
 
 
 def statistics(held: Sequence[Leaf], size: int) -> Iterator[tuple[Array, Array]]:

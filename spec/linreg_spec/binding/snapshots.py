@@ -1,6 +1,7 @@
 """Sort a run's variables by how they move: the data, what may be θ, and the numbers it holds."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -284,8 +285,8 @@ def _pool(tables: list[tuple[Leaf, Array]], with_powers: bool) -> Pool:
     columns = [np.ones(len(tables[0][1]))]
     index, hints, narrow = {columns[0].tobytes(): 0}, list[Hint | None]([None]), set()
 
-    def place(column: Array, leaf: Leaf) -> int:
-        key, said = column.tobytes(), hint(leaf.name)
+    def place(column: Array, leaf: Leaf, repeats: int = 0) -> int:
+        key, said = column.tobytes() + bytes(repeats), hint(leaf.name)
         if key in index and {said, hints[index[key]]} == {Hint.FEATURES, Hint.TARGETS}:
             # Points on a line, once scaled, have the same x and y.
             key += b"again"
@@ -297,7 +298,14 @@ def _pool(tables: list[tuple[Leaf, Array]], with_powers: bool) -> Pool:
             narrow.add(index[key])
         return index[key]
 
-    placed = [[place(column, leaf) for column in table.T] for leaf, table in tables]
+    def places(leaf: Leaf, table: Array) -> Iterator[int]:
+        """A column that one table holds twice has two weights."""
+        seen: Counter[bytes] = Counter()
+        for column in table.T:
+            yield place(column, leaf, seen[column.tobytes()] * bool(np.ptp(column)))
+            seen[column.tobytes()] += 1
+
+    placed = [[*places(*one)] for one in tables]
     given = len(columns)
     for leaf, table in tables[:2] if with_powers else ():
         if table.shape[1] == 1:

@@ -41,10 +41,11 @@ class TrainerPlans:
             steering = tuple(controls.slots(paths(view.slots)))
             steered = {slot.quantity for slot in steering}
             descends = self._descends(steered)
-            ready = with_sizes(replace(view, slots=view.slots + steering * descends), record.inputs)
+            steerable = replace(view, slots=view.slots + steering * descends)
             cuts = descends and loop is not None and Quantity.COUNT not in steered
             role = Role.FIT if descends else Role.SOLVE
-            yield role, Plan(inquiry.program, record, ready, loop=loop, cuts=cuts)
+            for ready in with_sizes(steerable, record.inputs):
+                yield role, Plan(inquiry.program, record, ready, loop=loop, cuts=cuts)
 
     def _views(self) -> list[View]:
         one, known = self.training, self.inquiry.context.known

@@ -143,6 +143,7 @@ def views(leaves: Leaves, known: Known, one_row: bool = False) -> list[View]:
     return [with_twins(view, twins) for view in found]
 
 
+_COUNTS = (Hint.ROWS, Hint.COLUMNS, Hint.SLOPE)
 _NEEDED = (Hint.THETA, Hint.SLOPE, Hint.INTERCEPT, Hint.FEATURES, Hint.TARGETS)
 
 
@@ -281,8 +282,11 @@ def thetas(leaves: Leaves, features: int, given: Sequence[int]) -> Iterator[tupl
             yield tuple(map(slot, numbers[first:], order))
 
 
-def with_sizes(view: View, leaves: Leaves) -> View:
-    """A whole number that is the count of rows, or of columns, follows the data."""
+def with_sizes(view: View, leaves: Leaves) -> list[View]:
+    """A whole number that is the count of rows, or of columns, follows the data.
+
+    But an argument, such as a penalty of 100, may equal that by chance.
+    """
     used, data = paths(view.slots), view.of(DATA)
     rows = len(data[0].upright(leaves[data[0].path].numbers, view.features)) if data else 0
     sizes = {view.features: Quantity.FEATURE_COUNT, view.features + view.ones: Quantity.WIDTH}
@@ -292,4 +296,9 @@ def with_sizes(view: View, leaves: Leaves) -> View:
         for path, leaf in leaves.items()
         if leaf.kind == Container.NUMBER and path not in used and leaf.number in sizes
     ]
-    return replace(view, slots=(*view.slots, *found))
+    sure = [
+        slot
+        for slot in found
+        if not is_argument(slot.path) or hint(leaves[slot.path].name) in _COUNTS
+    ]
+    return [replace(view, slots=(*view.slots, *one)) for one in [found, *[sure] * (sure != found)]]

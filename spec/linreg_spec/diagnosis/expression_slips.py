@@ -217,7 +217,12 @@ def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
     if isinstance(node, ast.BinOp):
         # To take out a variable may only give another convention, and hide the slip in it.
         pairs = ((node.left, node.right), (node.right, node.left))
-        kept = [(one, 1.2 if isinstance(other, ast.Constant) else 4.2) for one, other in pairs]
+        kept = [
+            (one, 1.2 if isinstance(other, ast.Constant) else 4.2)
+            for one, other in pairs
+            # Without a whole term it would be another model.
+            if not (binding(node) == SUM and binding(other) == PRODUCT)
+        ]
     elif isinstance(node, ast.UnaryOp):
         kept = [(node.operand, 1.2)]
     elif isinstance(node, (ast.Attribute, ast.Subscript)) and not is_variable(node):

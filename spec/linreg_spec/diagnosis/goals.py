@@ -134,7 +134,10 @@ class Rerun:
         self.loop, self.recogniser = program.loops[run.loop], Recogniser(program, run)
         # The slip may be just that it does not read its targets, or its rate.
         first = [changed(s, leaves=self.point.leaves | s.leaves) for s in run.snapshots[:1]]
-        self.wider = Recogniser(program, changed(run, snapshots=first + run.snapshots[1:]))
+        seen = changed(run, snapshots=first + run.snapshots[1:])
+        # Or that it does not read one of its parameters.
+        loop = changed(self.loop, stepped=self.loop.stepped | self.loop.shifted)
+        self.wider = Recogniser(program, seen, loop)
 
     def glimpses(self, texts: Texts, timed: bool, **request: object) -> Glimpses:
         patches = _patches(texts) if timed else None
@@ -169,7 +172,7 @@ class StepsGoal:
             _MOST_GUESSES, powers=True
         )
         # The weights alone may be right, beside an intercept that is wrong.
-        needed = {*watched.parameters}
+        needed = {*rerun.recogniser.watched.parameters}
         guesses = [one for one in guesses if needed <= {*one.paths}] or guesses
         self._steps = min(_STEPS, max(watched.run.count, 1)) if watched.run.count > 1 else _STEPS
         m = len(guesses[0].pool.columns) if guesses else 0

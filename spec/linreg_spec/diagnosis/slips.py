@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from linreg_spec.diagnosis import expression_slips
-from linreg_spec.diagnosis.code import ATOM, Code, Edit, binding
+from linreg_spec.diagnosis.code import ATOM, SUM, Code, Edit, binding
 from linreg_spec.diagnosis.expression_slips import Vocabulary, is_variable, swapped
 from linreg_spec.worker import flow
 
@@ -100,6 +100,10 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
                 code.spliced(start, end, other), f"`{own}` stands where `{other}` belongs", 1.3
             )
         yield from swapped(code, getattr(target, "elts", []))
+        for name in words.names if isinstance(statement, ast.Assign) else ():
+            text = code.replaced(statement.value, f"{name} - {code.of(statement.value, 2)}", SUM)
+            reason = f"the step must be taken from `{name}`"
+            yield Edit(text, reason, 3.4 if name in words.idle else 5.2)
         if isinstance(statement, ast.AugAssign):
             whole = f"= {code.of(target)} {own[:-1]} {code.of(statement.value, 2)}"
             text = code.spliced(start, code.span(statement)[1], whole)
@@ -296,6 +300,8 @@ def misspellings(code: Code, lines: Collection[int]) -> Iterator[Edit]:
             meant = [one for one in known if one.lower() == name.lower()] + get_close_matches(
                 name, sorted(known), 2, 0.6
             )
+            if getattr(code.parents[node], "func", None) is node:
+                meant = [one for one in meant if one not in flow.mentioned(stored)]
             meant += [f"self.{name}"] * any(getattr(one, "attr", "") == name for one in stored)
             for rank, other in enumerate(dict.fromkeys(meant)):
                 yield Edit(

@@ -10,11 +10,12 @@ import numpy as np
 from linreg_spec.laws.law import MUST, SHOULD, Claims, run_law
 from linreg_spec.laws.subject.trace import Costs, Descent, Trace
 from linreg_spec.methods import batch
+from linreg_spec.methods.adaptive import Adaptive
 from linreg_spec.numerics import bounds
 from linreg_spec.numerics.ball import Ball, at_most, equal, exactly, require
 from linreg_spec.numerics.precision import FLOAT64, Precision, half_unit, norm
 
-FAR, _RUNAWAY = 0.05, 1e6
+FAR, _RUNAWAY = 0.05, 1e3
 _STEPS = ["run.takes-true-steps"]
 # Beyond these, the exact path of a whole run takes longer to work out than the run did.
 _MOST_COLUMNS, _MOST_ENTRIES = 16, 20_000
@@ -109,7 +110,8 @@ def does_not_diverge(run: Trace) -> Claims:
     parameter NaN at the first step. People show divergence on purpose, so one good run is enough.
 
     Momentum has a limit of its own. With sampled rows or an adaptive rule the cost may rise at any
-    rate, so such a run counts as diverged only once its cost has grown a millionfold.
+    rate, so such a run counts as diverged only once its cost has grown a thousandfold. An adaptive
+    rule moves as far however small the targets are, and is allowed a millionfold.
     """
     assert run.descent and run.last is not None
     descent = run.descent
@@ -119,7 +121,8 @@ def does_not_diverge(run: Trace) -> Claims:
     start = descent.problem.theta
     before, after, at_zero = map(descent.problem.plain_cost, (start, run.last, 0 * start))
     if not descent.has_a_limit:
-        yield at_most("the last cost", Ball(after), Ball(_RUNAWAY * max(before, at_zero)))
+        growth = _RUNAWAY ** (1 + isinstance(descent.method.rule, Adaptive))
+        yield at_most("the last cost", Ball(after), Ball(growth * max(before, at_zero)))
     elif not 0 < descent.rate < descent.limit:
         yield at_most("the last cost", Ball(after), Ball(before))
 

@@ -197,6 +197,8 @@ class Callee:
     """It adds a product to something, as a step does."""
     moves: bool = False
     """It does so to something that outlasts the call."""
+    errs: bool = False
+    """It multiplies a difference, as a gradient does."""
 
 
 Callees = Callable[[ast.AST], Callee]
@@ -318,6 +320,8 @@ class Flow:
 
     def _overwrites(self, change: Change) -> bool:
         """It sets a variable to a multiple of what depends on it: a step that lost its base."""
+        if isinstance(change.value, ast.Call) and self._callees(change.value).errs:
+            return change.name in variables(change.value) - self.fresh()
         if not isinstance(getattr(change.value, "op", None), ast.Mult) or not change.name:
             return False
         is_step = self.is_a_step(

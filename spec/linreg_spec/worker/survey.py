@@ -166,6 +166,7 @@ class Survey:
                 set().union(*(one.reads for one in found)),
                 passed or any(one.shifts for one in found),
                 any(one.moves for one in found),
+                any(one.errs for one in found),
             )
 
         return Flow(node, callees)
@@ -210,7 +211,9 @@ class Survey:
             )
         calls = [node.func for node in definition.nodes if isinstance(node, ast.Call)]
         callee.moves |= bool(flow.mentioned(calls) & flow.LIBRARY_STEPS)
+        callee.errs = {"Sub", "Mult"} <= flow.operations(definition.nodes)
         for other in map(self._callee, self.named(calls)):
+            callee.errs |= other.errs
             callee.reads |= other.reads
             callee.shifts |= other.shifts
             callee.moves |= other.moves
@@ -273,6 +276,7 @@ class Survey:
             "shifts": bool(own),
             "counted": isinstance(loop.node, ast.For),
             "stepped": sorted({step.name for step in own or loop.steps} - {""}),
+            "shifted": sorted({step.name for step in loop.steps} - within.fresh() - {""}),
             "fresh": sorted(within.fresh() | within.counters()),
             "feeds": sorted(feeds),
             "changed": sorted({change.name for change in within.changes}),
