@@ -68,6 +68,26 @@ def test_other_scripts_keep_their_names(save, encoding, header, town):
     assert read_dataset(save(text, encoding=encoding), target).features == [feature]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("cp1252", "Zimmer;Größe;Preis"),
+        ("cp1252", "Pièces;Année;Prix"),
+        ("cp1252", "Área;Tamaño;Precio"),
+        ("cp1252", "Månad;Rum;Pris"),
+        ("cp1252", "age;café;price"),
+        ("cp1250", "Piętro;Pokoje;Wartość"),
+        ("cp1254", "Yaş;Oda;Satış"),
+        ("gbk", "房间;面积;价格"),
+        ("utf-16-le", "房间;面积;价格"),
+    ],
+)
+def test_a_few_letters_above_many_numbers_tell_the_encoding(save, encoding, header):
+    rows = "".join(f"{i % 7};{i * 37 % 101}.5;{i * i}\r\n" for i in range(100))
+    *features, target = header.split(";")
+    assert read_dataset(save(f"{header}\r\n{rows}", encoding=encoding), target).features == features
+
+
 def test_pounds_are_read_whatever_encoding_is_told(save):
     text = "x,y\n1,£137\n2,£250\n3,£391\n"
     assert read_dataset(save(text, encoding="cp1252"), "y").y.tolist() == [137, 250, 391]

@@ -22,6 +22,8 @@ MAX_CELLS = 100_000_000
 HEAD_LENGTH = 200_000
 HEADER_WITHIN_ROWS = 50
 SEPARATORS = ",;\t"
+# Digits and separators are the same in every code page, and would drown a table's few letters.
+_BLANK_FIGURES = bytes.maketrans(bytes([*b"\r\n", *range(ord(" "), ord("@"))]), b"\t" * 34)
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ def find_layout(path: Path, wanted: Sequence[str], decimal: str | None) -> Layou
         raise UsageError(f"{path} is larger than the limit of {MAX_BYTES // 2**30} GiB")
     data = path.read_bytes()
     if not data.startswith(workbook.SIGNATURES):
-        return _text_layout(path, data, encoding_of(data, str(path)), wanted)
+        encoding = encoding_of(data.translate(_BLANK_FIGURES), str(path))
+        return _text_layout(path, data, encoding, wanted)
     sheets = {
         title: replace(_text_layout(path, sheet, "utf-8", wanted), sheet=sheet)
         for title, sheet in workbook.read_sheets(data, str(path), decimal or ".").items()
