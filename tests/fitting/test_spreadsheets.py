@@ -140,6 +140,48 @@ def test_repeated_measures_of_a_subject_are_data():
     assert not find_summaries(subjects.repeat(4, axis=0), {}).found.any()
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "end"),
+    [
+        ("who,x,y", "Ann,{},{}", ",3,3"),
+        ("id,x,y", "7,{},{}", ",3,3"),
+        ("x,y", "{},{}", "\n3,3"),
+        ("x,y", "{},{}", "3.2,3"),
+    ],
+    ids=["no name", "no id", "after an empty row", "a fraction"],
+)
+def test_a_rough_average_is_told_by_its_form(save, header, row, end):
+    pairs = [(1, 2), (5, 4), (3, 3), (3, 1), (4, 5), (3, 3)]
+    lines = [header, *(row.format(*pair) for pair in pairs), end]
+    assert read_dataset(save("\n".join(lines)), "y").y.tolist() == [y for _, y in pairs]
+
+
+def test_a_rough_average_that_nothing_marks_is_pointed_out(save):
+    data = read_dataset(save("x,y\n1,2\n9,8\n4,7\n7,3\n2,1\n5,4\n"), "y")
+    assert data.notes[-1].startswith("Kept row 7, which is the average of the others")
+
+
+def test_a_lucky_match_does_not_hide_the_total():
+    values = np.random.default_rng(0).uniform(1, 99, (30, 3)).round(1)
+    values[9] = values[7:9].mean(axis=0)
+    found = find_summaries(np.vstack([values, values.sum(axis=0), values.mean(axis=0)]), {}).found
+    assert np.flatnonzero(found).tolist() == [30, 31]
+
+
+@pytest.mark.parametrize("under", ["1,2,3,4", "A,1,2,3", "(1),(2),(3),(4)", ",,m2,EUR\n1,2,3,4"])
+def test_a_row_that_numbers_the_columns(save, under):
+    data = read_dataset(save(text_of([FLATS]).replace("\n", f"\n{under}\n", 1)), "price")
+    assert data.y.tolist() == FLATS["price"].tolist()
+    assert "numbers the columns" in data.notes[0]
+
+
+@pytest.mark.parametrize("names", ["x,y", "a,b,y", "a,b,c,y"])
+def test_data_may_begin_by_counting(save, names):
+    rows = np.outer(range(1, 51), range(1, names.count(",") + 2))
+    text = pd.DataFrame(rows, columns=names.split(",")).to_csv(index=False)
+    assert read_dataset(save(text), "y").y.tolist() == rows[:, -1].tolist()
+
+
 def test_a_row_below_the_total_is_not_taken_on_trust(save):
     with pytest.raises(UsageError, match="row 13: beyond a total"):
         read_dataset(
@@ -162,6 +204,15 @@ COUNTING, SCATTERED = list(range(1, 11)), [7, 3, 31, 4, 15, 9, 26, 5, 35, 8]
         ("Invoice number", [20_000 + value for value in SCATTERED], False),
         ("序号", COUNTING, False),
         ("Nr.", [1, 2, 3, 4, 5, 6, 1, 2, 3, 4], False),
+        ("Kundennummer", [3_000 * value for value in SCATTERED], False),
+        ("empid", COUNTING[::-1], False),
+        ("Proband", [100 + value for value in COUNTING], False),
+        ("Proband", [3, 9, 1, 6, 10, 2, 7, 5, 8, 4], False),
+        ("Proband", [f"{value:04}" for value in SCATTERED], False),
+        ("Jahr", [2010 + value for value in COUNTING], True),
+        ("Week number", COUNTING, True),
+        ("lipid", SCATTERED, True),
+        ("population", [3_000 * value for value in SCATTERED], True),
         ("Total", FLATS["size"] + FLATS["price"], False),
         ("Total area", FLATS["size"] + SCATTERED, True),
         ("month", COUNTING, True),
@@ -192,6 +243,7 @@ def test_a_counter_of_unknown_name_is_a_feature_if_the_target_follows_it(save, e
         ("x;y\n1,5;980\n2,5;450,000\n3,5;12,500\n", "may mark thousands"),
         ("x,y,\n1,1,210\n2,2,890\n3,4,705\n", "row 2, column y: 1,210"),
         ("x,y,z\n850,70\n1,200,95\n900,75\n", "row 3, column x: 1,200"),
+        ("x,y,z\n1,850,5\n2,900\n3,1,210\n4,700\n5,990,8\n6,640\n", "row 4, column y: 1,210"),
         ("x,y,z\n1,$1,210\n2,$2,050\n", r"\$1,210"),
         ('x,y,town\n1,2,Oslo\n2,3,"\n3,5,"\n4,6,Rome\n', "row 3: a ditto mark"),
         ('a,b,x,y,z\nu,v,1,2,3\n",",2,3,4\nu,w,3,5,6\n', "row 3: a ditto mark"),
@@ -220,6 +272,7 @@ def test_one_such_cell_far_down(save, monkeypatch, last, cause):
         ("x,y\n1,2\n2,1.234\n3,3.456\n", [2, 1.234, 3.456]),
         ("x,y\n1,980\n2,1.215\n3,0.5\n", [980, 1.215, 0.5]),
         ("x,y\n1,210\n2,890\n3,705\n", [210, 890, 705]),
+        ("y,x,id\n2,818,7\n5,340,\n90,512,\n400,207,\n60,130,\n", [2, 5, 90, 400, 60]),
         ("y,x,notes\n1,210,\n2,890,new\n3,705,\n", [1, 2, 3]),
         ('x,y,at\n1,2,"12 High St,\nFlat 3, Leeds"\n2,3,"5"" pipe"\n', [2, 3]),
     ],

@@ -17,6 +17,8 @@ MOST_COLUMNS = 6
 REACH = 100
 # A match that luck would give more often than this is none, unless a label bears it out.
 PLAUSIBLE = 0.1
+# How much less often luck would give a match at an end, in a row that also differs in form.
+APART = 5e-4
 # Sums and means are tried for every row, and these where a label names them.
 STATISTICS: dict[str, Callable[[Array], Array]] = {
     "median": lambda rows: np.nanmedian(rows, axis=0),
@@ -47,13 +49,14 @@ class Aggregates:
     """A *tally* of rows has, for each column: its numbers, those not zero, their sum and squares.
 
     `values` has the target last, and NaN for no number. `kinds` is what each label calls its row.
+    The rows `apart` differ from the rest in form.
     """
 
-    def __init__(self, values: Array, kinds: dict[int, str]) -> None:
+    def __init__(self, values: Array, kinds: dict[int, str], apart: Mask) -> None:
         sample = values[:: len(values) // 1000 + 1]
         variety = [len(np.unique(column)) for column in sample.T[:-1]]
         self._columns = [*np.argsort(variety)[1 - MOST_COLUMNS :], -1]
-        self._values, self._kinds = values, kinds
+        self._values, self._kinds, self._apart = values, kinds, apart
         self.found: Mask = np.zeros(len(values), dtype=bool)
         sample = sample[:, self._columns]
         sample = sample[~np.isnan(sample).any(axis=1)]
@@ -97,7 +100,8 @@ class Aggregates:
                 done, before, own = at, passed - matched, self._tally(rest[:1])
                 group = after_summary if at > after_summary else group
             if tried and not summary[at]:
-                others = [self._whole - own, unnamed - own * (kind is None)]
+                # An earlier match may have been luck, so that its row counts after all.
+                others = [passed, self._whole - own, unnamed - own * (kind is None)]
                 # Totals nest. With that much choice, a category would often match an average.
                 nested = starts[-2 if labelled and kind != "total" else -REACH :]
                 groups = np.array([*(before - [starts[0], *nested]), *others])
@@ -110,7 +114,7 @@ class Aggregates:
                 misses[kind] = 0 if match else misses[kind] + 1
             if match:
                 beyond = range(row + 1, len(order)) if step > 0 else range(row)
-                covers = match.size == before[0].max()
+                covers = match.size in (before[0].max(), passed[0].max())
                 yield replace(match, beyond=beyond) if covers else match
                 matched, summary[at] = matched + own, True
                 horizon = horizon and at + REACH + 5 * match.size
@@ -151,10 +155,12 @@ class Aggregates:
         is_group = np.arange(len(size)) < len(groups)
         chance = luck.prod(axis=2) * 2.0 ** (numbers - agree) * size ** np.where(is_group, 1, 2)
         chance[2] *= 2.0**numbers
+        at_an_end = min(row, len(self.found) - 1 - row) < 3
+        if self._apart[row] and at_an_end and numbers > 1:
+            chance[:2][(agree[:2] == numbers) & is_group & (size > 3)] *= APART
         exact = (error <= 1e-9 * np.abs(cells)).sum(axis=2) == len(cells)
         # Many rows add up to far more than most do, so that such a sum is never luck.
         stands_out = telling[0, :, -1] & np.all(np.abs(cells) > 3 * np.abs(self._centre))
-        at_an_end = min(row, len(self.found) - 1 - row) < 3
         is_sum = (size == self.size - 1) | (stands_out & (is_group | at_an_end))
         is_sum &= exact[0] & (not_zero.min(axis=1) >= 4)
         chance[0, is_sum], is_group[is_sum] = 0, True
@@ -193,6 +199,11 @@ class Aggregates:
     def _tally(self, rows: Rows) -> Array:
         parts = np.array_split(rows, len(rows) // 5000 + 1)
         return np.asarray(sum(self._terms(part).sum(axis=0) for part in parts))
+
+
+def unusual(traits: Mask) -> Mask:
+    """The rows with a trait that at most one in five has. Each column is a trait."""
+    return np.asarray(traits[:, traits.mean(axis=0) <= 0.2].any(axis=1))
 
 
 def _last_digit(cells: Array) -> Array:

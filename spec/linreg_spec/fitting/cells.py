@@ -1,5 +1,6 @@
 """The rows under a table's header, read by pandas a block at a time."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from linreg_reference.descent import Array
 from linreg_spec.errors import UsageError
+from linreg_spec.fitting.aggregates import Mask, unusual
 from linreg_spec.fitting.layout import Layout, shortened
 from linreg_spec.fitting.numbers import (
     UnclearNumber,
@@ -28,6 +30,7 @@ BLOCK_CELLS = 500_000
 SAMPLE_CELLS = 10_000
 EXAMPLES = 3
 MOST_GROUPINGS = 3
+_PADDED = re.compile(r"0\d{2,}")
 # Before 3.1 the default parser counted leading zeros among its 17 digits, and lost small numbers.
 _EXACT: dict[str, Any] = (
     {"float_precision": "round_trip"}
@@ -42,6 +45,8 @@ class Column:
 
     name: str
     sign: str
+    is_padded: bool
+    """Whether its numbers have leading zeros, as 00417 has."""
     blocks: list[Array] = field(default_factory=list)
     text_rows: list[NDArray[np.int64]] = field(default_factory=list)
     examples: dict[int, str] = field(default_factory=dict)
@@ -86,6 +91,8 @@ class Body:
     labels: dict[int, str]
     """By position in `rows`: a cell, of any column, that may mark its row as a summary."""
     groupings: list[NDArray[np.int64]]
+    apart: Mask
+    """The few rows that follow an empty one, or leave empty a cell that the others fill."""
 
 
 def read_body(layout: Layout, positions: Sequence[int], given_decimal: str | None) -> Body:
@@ -94,14 +101,16 @@ def read_body(layout: Layout, positions: Sequence[int], given_decimal: str | Non
     samples = [[row[i] for row in first_rows if i < len(row)] for i in positions]
     decimal = given_decimal or find_decimal_mark(chain(*samples), layout.separator)
     columns = [
-        Column(layout.names[i], find_sign(s)) for i, s in zip(positions, samples, strict=True)
+        Column(layout.names[i], find_sign(sample), any(map(_PADDED.fullmatch, sample)))
+        for i, sample in zip(positions, samples, strict=True)
     ]
-    rows, labels = [], dict[int, str]()
+    rows, lacking, labels = [], [], dict[int, str]()
     for block in read_blocks(layout, decimal):
         if len(block):
             for column, position in zip(columns, positions, strict=True):
                 column.add(block[position], decimal)
             rows.append(block.index.to_numpy())
+            lacking.append(unusual(block.isna().to_numpy()))
             labels |= _cells_where(block, label_kind)
     if not rows:
         raise UsageError(f"{layout.path} has a header and no rows")
@@ -122,7 +131,8 @@ def read_body(layout: Layout, positions: Sequence[int], given_decimal: str | Non
         list(islice(_groupings(block), MOST_GROUPINGS)) if len(block) == len(numbers) else []
     )
     places = np.searchsorted(numbers, list(labels)).tolist()
-    return Body(columns, numbers, dict(zip(places, labels.values(), strict=True)), groupings)
+    apart = np.concatenate(lacking) | unusual(np.diff(numbers, prepend=numbers[0])[:, None] > 1)
+    return Body(columns, numbers, dict(zip(places, labels.values(), strict=True)), groupings, apart)
 
 
 def _groupings(block: pd.DataFrame) -> Iterator[NDArray[np.int64]]:
@@ -175,7 +185,7 @@ def read_blocks(
                 for block in blocks:
                     block.index += layout.header_row + 1
                     _check_separators(layout, block)
-                    yield block.iloc[:, :width].dropna(how="all")
+                    yield block.iloc[~block.index.isin(layout.numbering), :width].dropna(how="all")
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             raise UsageError(
                 f"{layout.path} has an unclosed quote, such as a ditto mark, or a row with more "

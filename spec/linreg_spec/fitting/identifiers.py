@@ -1,4 +1,8 @@
-"""Columns that number the rows or name them, and measure nothing."""
+"""Columns that number the rows or name them, and measure nothing.
+
+Three things can tell one: its name, values that are serial numbers, and having no effect on the
+target. A name such as "id" is enough. Otherwise it takes two of the three.
+"""
 
 import re
 
@@ -6,21 +10,24 @@ import numpy as np
 
 from linreg_reference.descent import Array
 
-# Matched against a name's words, in lower case, with single spaces.
+# These are matched against a name's words, in lower case, with single spaces.
 _ID = re.compile(
-    r"(?:.* )?(?:u*id|ids|pk)|id .*|(?:row|user|customer|student|order)id|.*(?:序号|编号)"
+    r"(?:.* )?(?:u*id|ids|pk)|id .*|(?:row|user|customer|student|order)id|level 0|.*[序编]号"
 )
-_NUMBER = re.compile(
-    r"(?:.* )?(?:no|nr|nº|n°|num|number|nummer|n[uú]m[eé]ro|#|№|code|key|ref|index|idx|serial)"
-    r"|(?:lfd|s|sl|sr)no|lp|stt|№ п п|номер|.*(?:番号|번호|学号)|level 0|"
-    r"row\w*|line|obs\w*|case|sample|record|entry|item|subject|participant|respondent|patient"
-    r"|person|student|employee|customer|flat|house|apartment|property|listing|car|store"
+_MAY_BE_ID = re.compile(
+    r"(?:.* )?(?:nº|n°|num|number|n[uú]m[eé]ro|#|№|key|ref|idx|serial|sku|zip|phone|identif\w+)"
+    r"|(?:.* )?(?:\w{,5}no|\w+id|\w*(?:nr|nummer|code)|c[oó]digo)|(?:(?:df|row|orig\w*) )?index"
+    r"|s ?n|lp|stt|№ п п|номер|.*(?:番号|번호|学号)"
+    r"|row\w*|line|obs\w*|case|sample|record|entry|item|subject|participant|respondent|patient"
+    r"|person|student|employee|customer|member|flat|house|apartment|property|listing|car|store"
+    r"|order|invoice|account|ticket|roll"
 )
 _MEASURE = re.compile(
-    r".{,2}|.*(?:time|hour|day|week|month|quarter|year|period|step|age|level|floor|rank|dose).*",
-    re.I,
+    r"(?![in]$)\w ?\d*|.*\b(?:time|hour|day|week|month|quarter|year|period|step|age|level|floor"
+    r"|rank|dose)s?\b.*"
 )
 _UNNAMED = re.compile(r"|unnamed: ?\d+(?:[._][\w.]+)?|\.\.\.\d+", re.IGNORECASE)
+YEARS = 1800, 2100
 
 
 def is_unnamed(name: str) -> bool:
@@ -28,34 +35,50 @@ def is_unnamed(name: str) -> bool:
     return bool(_UNNAMED.fullmatch(name))
 
 
-def is_identifier(name: str, values: Array, alone: bool) -> bool:
-    """An id says so. A "number" may count something, unless its values look like serials."""
-    words = " ".join(
-        re.findall(r"[^\W_]+°?|[#№]", re.sub("([a-z])([A-Z])", r"\1 \2", name))
-    ).lower()
-    says_id, says_number = _ID.fullmatch(words), _NUMBER.fullmatch(words) and not alone
-    if not (says_id or says_number) or len(values) < 2 or np.any(values % 1):
+def is_identifier(name: str, is_padded: bool, values: Array, rows: Array, at: int) -> bool:
+    """`rows` are some of the table's, with this column `at` its place and the target last."""
+    if len(values) < 2 or np.any(values % 1):
         return False
-    if says_id:
+    spaced = re.sub("([a-z])([A-Z])", r"\1 \2", name)
+    words = " ".join(re.findall(r"[^\W_]+°?|[#№]", spaced)).lower()
+    if _ID.fullmatch(words):
         return True
-    if np.mean(np.diff(values) == 1) > 0.6:  # It may start afresh in each group.
+    is_only_feature = rows.shape[1] == 2
+    if is_only_feature or _MEASURE.fullmatch(words):
+        return False
+    if not _MAY_BE_ID.fullmatch(words):
+        is_code = is_padded and _are_distinct(values)
+        return (is_code or is_serial(values)) and _has_no_effect(rows, at)
+    # The count may start afresh in each group.
+    if is_serial(values) or np.mean(np.diff(values) == 1) > 0.6:
         return True
-    least, most = values.min(), values.max()
-    is_serial = most - least < 2 * len(values) or (least >= 1000 and most < 1.5 * least)
-    return bool(is_serial and len(np.unique(values)) == len(values))
+    is_code = is_padded or values.min() >= 1000 or np.ptp(values) < 2 * len(values)
+    return bool(is_code and _are_distinct(values) and _has_no_effect(rows, at))
 
 
-def is_idle_counter(name: str, rows: Array) -> bool:
-    """Whether the target, the last column, owes nothing to a row count in the first."""
-    if _MEASURE.fullmatch(name) or not 2 < rows.shape[1] < len(rows) - 2:
+def is_serial(values: Array) -> bool:
+    """Whole numbers that count up, or lie so close that measured ones would have repeated.
+
+    Years do both, and are none.
+    """
+    if len(values) < 5 or (YEARS[0] < values.min() and values.max() < YEARS[1]):
         return False
-    R = np.linalg.qr(
-        np.column_stack([np.ones(len(rows)), rows[:, 1:-1], rows[:, [0, -1]]]), mode="r"
-    )
+    if np.any(values % 1) or not _are_distinct(values):
+        return False
+    chance_of_no_repeat = np.prod(1 - np.arange(len(values)) / (np.ptp(values) + 1))
+    return bool(chance_of_no_repeat < 0.002 or np.mean(np.diff(values) == 1) > 0.7)
+
+
+def _are_distinct(values: Array) -> bool:
+    return len(np.unique(values)) == len(values)
+
+
+def _has_no_effect(rows: Array, at: int) -> bool:
+    """Whether its t statistic is below 3, among rows enough to show an effect."""
+    if (freedom := len(rows) - rows.shape[1]) < 3:
+        return False
+    others = np.delete(rows, [at, -1], axis=1)
+    R = np.linalg.qr(np.column_stack([np.ones(len(rows)), others, rows[:, [at, -1]]]), mode="r")
     effect, noise = np.asarray(R)[-2:, -1]
-    # Its t statistic is below 3.
-    return bool(effect**2 * (len(rows) - rows.shape[1]) < 9 * noise**2)
-
-
-def counts_rows(values: Array) -> bool:
-    return len(values) > 4 and values[0] in (0, 1) and bool(np.all(np.diff(values) == 1))
+    # In an exact fit, both are rounding error.
+    return bool(abs(effect) * freedom**0.5 < max(3 * abs(noise), 1e-9 * np.ptp(rows[:, -1])))

@@ -4,6 +4,7 @@ import csv
 import difflib
 import io
 import re
+import statistics
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from typing import TextIO
 from linreg_spec.decoding import encoding_of
 from linreg_spec.errors import UsageError
 from linreg_spec.fitting import workbook
-from linreg_spec.fitting.numbers import is_number
+from linreg_spec.fitting.numbers import is_number, magnitude
 
 MAX_BYTES = 2**30
 MAX_COLUMNS = 1_000
@@ -37,6 +38,8 @@ class Layout:
     first_rows: list[list[str]]
     is_all_seen: bool
     """Whether `first_rows` are all that there are."""
+    numbering: list[int]
+    """The rows that only number the columns."""
     notes: list[str]
     sheet: bytes | None = None
     """From a workbook, as CSV."""
@@ -139,9 +142,38 @@ def _text_layout(path: Path, data: bytes, encoding: str, wanted: Sequence[str]) 
         first_rows = first_rows[:-1]  # It may have been cut in the middle of a number.
     names = [" ".join(name.split()) for name in header]
     notes = [f"Skipped {counted(index, 'row')} above the header."] if index else []
+    numbering = [index + 2 + i for i in _numbering(first_rows)]
+    for row in numbering:
+        first_rows[row - index - 2] = []
+    if numbering:
+        notes.append(f"Skipped row {', '.join(map(str, numbering))}, which numbers the columns.")
     if not (encoding.lower().startswith("utf") or data.isascii()):
         notes.append(f"Read it as {encoding}; if its text looks garbled, save it as UTF-8.")
-    return Layout(path, encoding, separator, index + 1, names, first_rows, is_all_seen, notes)
+    return Layout(
+        path, encoding, separator, index + 1, names, first_rows, is_all_seen, numbering, notes
+    )
+
+
+def _numbering(rows: list[list[str]]) -> list[int]:
+    """Forms put 1, 2, 3, 4 under the header. Data may begin so too, but then it fits its columns."""
+    first = next((row for row in rows[:3] if sum(map(is_number, row)) > 1), [])
+    cells = {j: cell.strip() for j, cell in enumerate(first) if is_number(cell)}
+    if not cells or [c.strip("()") for c in cells.values()] != [
+        str(i + 1) for i in range(len(cells))
+    ]:
+        return []
+    copies = [i for i, row in enumerate(rows) if row == first]
+    below = [row for row in rows[copies[0] : HEADER_WITHIN_ROWS] if row != first]
+
+    def is_foreign(j: int) -> bool:
+        filled = [row[j] for row in below if j < len(row) and row[j].strip()]
+        sizes = [size for cell in filled if (size := magnitude(cell)) is not None]
+        if not sizes or "(" in cells[j]:
+            return bool(filled)
+        # The longer the count, the less likely it is data.
+        return (min(sizes) if len(cells) < 4 else statistics.median(sizes[:5])) > 10 * len(cells)
+
+    return copies if len(below) > 2 and any(map(is_foreign, cells)) else []
 
 
 def _key(name: str) -> str:

@@ -67,6 +67,11 @@ def is_number(cell: str) -> bool:
     return bool(readings(split_sign(cell)[1]))
 
 
+def magnitude(cell: str) -> float | None:
+    """Roughly, while the decimal mark is not yet known. None if it is no number."""
+    return next(map(abs, readings(split_sign(cell)[1]).values()), None)
+
+
 def find_sign(cells: Iterable[str]) -> str:
     """A column's currency. Any other sign counts only if every number has it."""
     signs = Counter(sign for sign, rest in map(split_sign, cells) if readings(rest))

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linreg_reference.descent import Array
-from linreg_spec.fitting.aggregates import PLAUSIBLE, Aggregates, Mask, Match, Rows
+from linreg_spec.fitting.aggregates import PLAUSIBLE, Aggregates, Mask, Match, Rows, unusual
 
 _KINDS = {
     "total": r"(?:(?:grand|sub|sous|zwischen|gesamt|del|eind)\W?)?"
@@ -43,6 +43,8 @@ class Summaries:
     """Rows that a label calls a total or an average, and the numbers do not."""
     strays: list[int]
     """A few rows beyond a total of all the rest. They may be data, or more of its footer."""
+    central: list[int]
+    """The last row, if it is the rounded mean of the others and nothing else marks it."""
 
 
 def label_kind(cell: str) -> str | None:
@@ -65,24 +67,29 @@ def sums_up_columns(name: str, values: Array, beside: Array) -> bool:
 
 
 def find_summaries(
-    values: Array, labels: dict[int, str], groupings: Sequence[Rows] = ()
+    values: Array,
+    labels: dict[int, str],
+    groupings: Sequence[Rows] = (),
+    apart: Mask | bool = False,
 ) -> Summaries:
     """`values` has the target last, and NaN for no number. `labels` go by position in it.
 
     Each of the `groupings` is an order of the rows in which those of one name come together.
+    The rows `apart` differ from the rest in form, as does a fraction among whole numbers.
     """
     uses = Counter(labels.values())
     kind_of = {text: label_kind(text) or "" for text in uses}
     kinds = {row: kind_of[text] for row, text in labels.items()}
     complete = np.asarray(~np.isnan(values).any(axis=1))
+    apart = apart | unusual(values != np.floor(values))
     matches: list[Match] = []
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        table = Aggregates(values, kinds)
+        table = Aggregates(values, kinds, apart)
         # The surest come first: once those rows are out, the rest are easier to tell.
         while True:
             new = _labelled(table, labels) or _unlabelled(table)
             for order in groupings:
-                new = new or _regrouped(values, order[~table.found[order]], labels, kinds)
+                new = new or _regrouped(values, order[~table.found[order]], labels, kinds, apart)
             rows = [match.row for match in new]
             if not (rows := rows or _by_label_alone(values, complete, table.found, labels, kinds)):
                 break
@@ -95,7 +102,8 @@ def find_summaries(
         if kept[row]
         if kinds[row] == "total" or (uses[labels[row]] == 1 and _is_bare(labels[row], "mean"))
     ]
-    return Summaries(table.found, doubtful, _strays(matches, np.flatnonzero(kept)))
+    rest = np.flatnonzero(kept)
+    return Summaries(table.found, doubtful, _strays(matches, rest), _central(values, kept))
 
 
 def _labelled(table: Aggregates, labels: dict[int, str]) -> list[Match]:
@@ -145,11 +153,13 @@ def _unlabelled(table: Aggregates) -> list[Match]:
 
 
 def _regrouped(
-    values: Array, order: Rows, labels: dict[int, str], kinds: dict[int, str]
+    values: Array, order: Rows, labels: dict[int, str], kinds: dict[int, str], apart: Mask
 ) -> list[Match]:
     """The totals of groups may stand together, away from their rows."""
     moved = {place: row for place, row in enumerate(order.tolist()) if row in labels}
-    table = Aggregates(values[order], {place: kinds[row] for place, row in moved.items()})
+    table = Aggregates(
+        values[order], {place: kinds[row] for place, row in moved.items()}, apart[order]
+    )
     matches = _labelled(table, {place: labels[row] for place, row in moved.items()})
     return [
         replace(match, row=int(order[match.row]), beyond=range(0))
@@ -198,6 +208,14 @@ def _is_bare(label: str, kind: str) -> bool:
     """It says nothing else, but for what is in brackets."""
     words = re.sub(r"\(.*\)", "", label).strip(" :：.*-")
     return bool(re.fullmatch(_KINDS[kind], words, re.IGNORECASE))
+
+
+def _central(values: Array, kept: Mask) -> list[int]:
+    if kept.sum() < 5 or np.any(values[last := np.flatnonzero(kept)[-1]] % 1):
+        return []
+    rows = values[kept]
+    is_mean = np.abs(rows[:-1].mean(axis=0) - rows[-1]) <= 0.5
+    return [last] if np.all(is_mean & (rows.std(axis=0) > 1)) else []
 
 
 def _strays(matches: list[Match], kept: Rows) -> list[int]:

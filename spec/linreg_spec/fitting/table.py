@@ -11,7 +11,7 @@ from linreg_reference.descent import Array
 from linreg_spec.errors import UsageError
 from linreg_spec.fitting.aggregates import Mask, Rows
 from linreg_spec.fitting.cells import EXAMPLES, Body, Column, read_blocks, read_body
-from linreg_spec.fitting.identifiers import counts_rows, is_identifier, is_idle_counter, is_unnamed
+from linreg_spec.fitting.identifiers import is_identifier, is_serial, is_unnamed
 from linreg_spec.fitting.layout import Layout, counted, find_layout, shortened
 from linreg_spec.fitting.summaries import find_summaries, sums_up_columns
 
@@ -86,7 +86,7 @@ def read_new_rows(path: Path, data: Dataset, decimal: str | None = None) -> NewR
             raise UsageError(f"{path} has no column {feature!r}, and {name!r} is another one")
     body = read_body(layout, positions, decimal)
     X = _stack(layout, body.columns)
-    summaries = find_summaries(X, body.labels, body.groupings).found
+    summaries = find_summaries(X, body.labels, body.groupings, body.apart).found
     X[summaries] = np.nan
     reasons = [_summing_up(body, summaries)] if summaries.any() else []
     reasons += _strike_rows(body.columns, X, body.rows, ~summaries)
@@ -142,14 +142,13 @@ def _choose_features(
     for j, column in enumerate(columns[:-1]):
         numbers, at = values[:, j][keep & ~np.isnan(values[:, j])], in_file.index(j)
         sides = (sample[:, side] for side in (in_file[:at][::-1], in_file[at + 1 :]))
-        is_idle = at == 0 and counts_rows(numbers) and is_idle_counter(column.name, sample)
-        if is_idle or is_identifier(column.name, numbers, alone=len(columns) == 2):
+        if is_identifier(column.name, column.is_padded, numbers, sample, j):
             left.append(f"{column.name} (a row number or id)")
         elif any(sums_up_columns(column.name, sample[:, j], side) for side in sides):
             left.append(f"{column.name} (it sums up the columns beside it)")
         else:
             taken.append(j)
-            counters += [column.name] * counts_rows(numbers)
+            counters += [column.name] * is_serial(numbers)
     left_note = [f"Left out {', '.join(left)}."] if left else []
     if not taken:
         problem = f"{layout.path} has no column of numbers to use as a feature."
@@ -159,7 +158,7 @@ def _choose_features(
     notes += [f"Took as features {', '.join(names)}.", *left_note]
     if counters and len(names) > 1:
         notes.append(
-            f"{counters[0]} counts the rows. If it is only a row number, "
+            f"{counters[0]} numbers the rows. If it is only a row number, "
             "name the others with --features."
         )
     return taken
@@ -193,7 +192,7 @@ def _stack(layout: Layout, columns: list[Column]) -> Array:
 
 
 def _without_summaries(layout: Layout, body: Body, values: Array) -> tuple[Mask, list[str]]:
-    summaries = find_summaries(values, body.labels, body.groupings)
+    summaries = find_summaries(values, body.labels, body.groupings, body.apart)
     if summaries.strays:
         raise UsageError(
             f"{layout.path}, {_where(body.rows[summaries.strays])}: beyond a total that counts "
@@ -204,6 +203,11 @@ def _without_summaries(layout: Layout, body: Body, values: Array) -> tuple[Mask,
         notes.append(
             f"Kept {_where(body.rows[rows])}: despite the label {body.labels[rows[0]]!r}, "
             "the numbers do not sum up other rows."
+        )
+    if rows := summaries.central:
+        notes.append(
+            f"Kept {_where(body.rows[rows])}, which is the average of the others, rounded. "
+            "That may be luck; if it is not, delete the row."
         )
     return ~summaries.found, notes
 
