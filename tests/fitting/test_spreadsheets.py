@@ -209,6 +209,8 @@ COUNTING, SCATTERED = list(range(1, 11)), [7, 3, 31, 4, 15, 9, 26, 5, 35, 8]
         ("Proband", [100 + value for value in COUNTING], False),
         ("Proband", [3, 9, 1, 6, 10, 2, 7, 5, 8, 4], False),
         ("Proband", [f"{value:04}" for value in SCATTERED], False),
+        ("Sale date", [45_300 + value for value in SCATTERED], False),
+        ("Sales to date", [45_300 + value for value in SCATTERED], True),
         ("Jahr", [2010 + value for value in COUNTING], True),
         ("Week number", COUNTING, True),
         ("lipid", SCATTERED, True),

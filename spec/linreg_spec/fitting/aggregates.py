@@ -41,6 +41,8 @@ class Match:
     """How often luck would give so close a match, in that many rows."""
     is_group: bool = True
     """Those rows begin where the table does, or at another summary."""
+    counts_matches: bool = False
+    """It takes the matches among those rows for data, so that they were luck."""
     beyond: range = range(0)
     """The rows after it, if it sums up all that come before."""
 
@@ -100,8 +102,7 @@ class Aggregates:
                 done, before, own = at, passed - matched, self._tally(rest[:1])
                 group = after_summary if at > after_summary else group
             if tried and not summary[at]:
-                # An earlier match may have been luck, so that its row counts after all.
-                others = [passed, self._whole - own, unnamed - own * (kind is None)]
+                others = [self._whole - own, unnamed - own * (kind is None), passed]
                 # Totals nest. With that much choice, a category would often match an average.
                 nested = starts[-2 if labelled and kind != "total" else -REACH :]
                 groups = np.array([*(before - [starts[0], *nested]), *others])
@@ -133,7 +134,10 @@ class Aggregates:
         return marked
 
     def _sum_or_mean(self, row: int, groups: Array, recent: Array, labelled: bool) -> Match | None:
-        """`groups` start where the table or an earlier summary does, and `recent` anywhere."""
+        """`groups` start where the table or an earlier summary does, and `recent` anywhere.
+
+        The last of the `groups` is all the rows passed, with those that matched.
+        """
         count, not_zero, total, squares = np.concatenate([groups, recent]).transpose(1, 0, 2)
         cells = self._cells([row])[0]
         step = _last_digit(cells)
@@ -173,7 +177,8 @@ class Aggregates:
         if not good.any():
             return None
         best = np.where(good, chance, np.inf).min(axis=0).argmin()
-        return Match(row, int(size[best]), float(chance[good].min()), bool(is_group[best]))
+        counts_matches = bool(best >= len(groups) - 1)
+        return Match(row, int(size[best]), chance[good].min(), is_group[best], counts_matches)
 
     def _statistic(
         self, row: int, statistic: Callable[[Array], Array], blocks: list[Rows]

@@ -26,6 +26,7 @@ _MEASURE = re.compile(
     r"(?![in]$)\w ?\d*|.*\b(?:time|hour|day|week|month|quarter|year|period|step|age|level|floor"
     r"|rank|dose)s?\b.*"
 )
+_DATE = re.compile(r"(?:\w+ )?(?:date|timestamp|\w*datum|fecha|дата|\w*日[期付])")
 _UNNAMED = re.compile(r"|unnamed: ?\d+(?:[._][\w.]+)?|\.\.\.\d+", re.IGNORECASE)
 YEARS = 1800, 2100
 
@@ -35,12 +36,16 @@ def is_unnamed(name: str) -> bool:
     return bool(_UNNAMED.fullmatch(name))
 
 
+def is_date(name: str, values: Array) -> bool:
+    """A date that has lost its format is a number such as 45306 or 20240115."""
+    return bool(_DATE.fullmatch(_words(name)) and len(values) and values.min() > 10_000)
+
+
 def is_identifier(name: str, is_padded: bool, values: Array, rows: Array, at: int) -> bool:
     """`rows` are some of the table's, with this column `at` its place and the target last."""
     if len(values) < 2 or np.any(values % 1):
         return False
-    spaced = re.sub("([a-z])([A-Z])", r"\1 \2", name)
-    words = " ".join(re.findall(r"[^\W_]+°?|[#№]", spaced)).lower()
+    words = _words(name)
     if _ID.fullmatch(words):
         return True
     is_only_feature = rows.shape[1] == 2
@@ -67,6 +72,11 @@ def is_serial(values: Array) -> bool:
         return False
     chance_of_no_repeat = np.prod(1 - np.arange(len(values)) / (np.ptp(values) + 1))
     return bool(chance_of_no_repeat < 0.002 or np.mean(np.diff(values) == 1) > 0.7)
+
+
+def _words(name: str) -> str:
+    spaced = re.sub("([a-z])([A-Z])", r"\1 \2", name)
+    return " ".join(re.findall(r"[^\W_]+°?|[#№]", spaced)).lower()
 
 
 def _are_distinct(values: Array) -> bool:

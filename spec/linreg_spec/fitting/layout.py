@@ -155,7 +155,7 @@ def _text_layout(path: Path, data: bytes, encoding: str, wanted: Sequence[str]) 
 
 
 def _numbering(rows: list[list[str]]) -> list[int]:
-    """Forms put 1, 2, 3, 4 under the header. Data may begin so too, but then it fits its columns."""
+    """Forms put 1, 2, 3, 4 under the header. Data that begins so fits its columns."""
     first = next((row for row in rows[:3] if sum(map(is_number, row)) > 1), [])
     cells = {j: cell.strip() for j, cell in enumerate(first) if is_number(cell)}
     if not cells or [c.strip("()") for c in cells.values()] != [

@@ -138,8 +138,7 @@ def _unlabelled(table: Aggregates) -> list[Match]:
         matches = list(table.sweep(step, labelled=False))
         groups: list[Match] = []
         for match in matches:
-            # A row that a later one counts as data matched by luck.
-            while groups and not match.is_group and abs(match.row - groups[-1].row) <= match.size:
+            while groups and match.counts_matches and abs(match.row - groups[-1].row) <= match.size:
                 groups.pop()
             groups += [match] * (match.size < table.size - 1)
         is_series = (

@@ -11,7 +11,7 @@ from linreg_reference.descent import Array
 from linreg_spec.errors import UsageError
 from linreg_spec.fitting.aggregates import Mask, Rows
 from linreg_spec.fitting.cells import EXAMPLES, Body, Column, read_blocks, read_body
-from linreg_spec.fitting.identifiers import is_identifier, is_serial, is_unnamed
+from linreg_spec.fitting.identifiers import is_date, is_identifier, is_serial, is_unnamed
 from linreg_spec.fitting.layout import Layout, counted, find_layout, shortened
 from linreg_spec.fitting.summaries import find_summaries, sums_up_columns
 
@@ -144,6 +144,8 @@ def _choose_features(
         sides = (sample[:, side] for side in (in_file[:at][::-1], in_file[at + 1 :]))
         if is_identifier(column.name, column.is_padded, numbers, sample, j):
             left.append(f"{column.name} (a row number or id)")
+        elif len(columns) > 2 and is_date(column.name, numbers):
+            left.append(f"{column.name} (dates)")
         elif any(sums_up_columns(column.name, sample[:, j], side) for side in sides):
             left.append(f"{column.name} (it sums up the columns beside it)")
         else:
