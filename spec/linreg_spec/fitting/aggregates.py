@@ -17,8 +17,8 @@ MOST_COLUMNS = 6
 REACH = 100
 # A match that luck would give more often than this is none, unless a label bears it out.
 PLAUSIBLE = 0.1
-# How much less often luck would give a match at an end, in a row that also differs in form.
-APART = 5e-4
+# How much less often luck gives a match in a row that differs in form; and again, at an end.
+APART = 0.02
 # Sums and means are tried for every row, and these where a label names them.
 STATISTICS: dict[str, Callable[[Array], Array]] = {
     "median": lambda rows: np.nanmedian(rows, axis=0),
@@ -160,8 +160,8 @@ class Aggregates:
         chance = luck.prod(axis=2) * 2.0 ** (numbers - agree) * size ** np.where(is_group, 1, 2)
         chance[2] *= 2.0**numbers
         at_an_end = min(row, len(self.found) - 1 - row) < 3
-        if self._apart[row] and at_an_end and numbers > 1:
-            chance[:2][(agree[:2] == numbers) & is_group & (size > 3)] *= APART
+        if self._apart[row] and numbers > 1:
+            chance[(agree == numbers) & is_group & (size > 1)] *= APART ** (1 + at_an_end)
         exact = (error <= 1e-9 * np.abs(cells)).sum(axis=2) == len(cells)
         # Many rows add up to far more than most do, so that such a sum is never luck.
         stands_out = telling[0, :, -1] & np.all(np.abs(cells) > 3 * np.abs(self._centre))
@@ -207,8 +207,8 @@ class Aggregates:
 
 
 def unusual(traits: Mask) -> Mask:
-    """The rows with a trait that at most one in five has. Each column is a trait."""
-    return np.asarray(traits[:, traits.mean(axis=0) <= 0.2].any(axis=1))
+    """The rows with a trait that few have. Each column is a trait."""
+    return np.asarray(traits[:, traits.mean(axis=0) <= 0.3].any(axis=1))
 
 
 def _last_digit(cells: Array) -> Array:
