@@ -82,10 +82,8 @@ class Aggregates:
         """Down the table or up it, try the rows with a label, or else those without."""
         order = np.arange(len(self.found))[::step]
         summary = self.found[order]
-        named = np.array(list(self._kinds), dtype=int)
-        marked = np.isin(order, named) if labelled else self._stand_out(order)
+        marked = np.isin(order, list(self._kinds)) if labelled else self._stand_out(order)
         stops = [*np.flatnonzero(marked | summary).tolist(), len(order)]
-        unnamed = self._whole - self._tally(named)
         passed = matched = 0 * self._whole
         starts, misses = [passed], Counter[str | None]()
         at = done = group = after_summary = 0
@@ -102,7 +100,7 @@ class Aggregates:
                 done, before, own = at, passed - matched, self._tally(rest[:1])
                 group = after_summary if at > after_summary else group
             if tried and not summary[at]:
-                others = [self._whole - own, unnamed - own * (kind is None), passed]
+                others = [self._whole - own, passed]
                 # Totals nest. With that much choice, a category would often match an average.
                 nested = starts[-2 if labelled and kind != "total" else -REACH :]
                 groups = np.array([*(before - [starts[0], *nested]), *others])

@@ -141,12 +141,15 @@ def _unlabelled(table: Aggregates) -> list[Match]:
             while groups and match.counts_matches and abs(match.row - groups[-1].row) <= match.size:
                 groups.pop()
             groups += [match] * (match.size < table.size - 1)
+        certain = [match for match in matches if _is_certain(match, table)]
+        # A group of one row matches wherever a row is repeated, so it proves nothing.
+        larger = sum(match.size > 1 for match in groups)
         is_series = (
-            sum(match.size > 1 for match in groups) > max(1, len(groups) / 2 - 1)
+            larger > max(0 if certain else 1, len(groups) / 2 - 1)
             and sum(match.size + 1 for match in groups) > 0.7 * table.size
             and math.prod(match.chance for match in groups) < CERTAIN
         )
-        sure = groups if is_series else [m for m in matches if _is_certain(m, table)]
+        sure = groups if is_series else certain
         best = max(best, sure, key=len)
     return best
 
