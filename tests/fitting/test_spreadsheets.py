@@ -135,6 +135,13 @@ def test_rows_that_add_up_by_luck_are_data():
             assert not find_summaries(values, {}).found.any()
 
 
+def test_a_pivot_table_with_a_group_of_one_row(save):
+    groups = FLATS[:9], FLATS[9:]
+    parts = [part for rows in groups for part in (summary("Area", "sum", rows), rows)]
+    data = read_dataset(save(text_of([*parts, summary("Grand Total", "sum")])), "price")
+    assert data.y.tolist() == FLATS["price"].tolist()
+
+
 def test_repeated_measures_of_a_subject_are_data():
     subjects = np.random.default_rng(0).normal(size=(12, 3))
     assert not find_summaries(subjects.repeat(4, axis=0), {}).found.any()

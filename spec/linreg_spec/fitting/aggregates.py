@@ -100,10 +100,9 @@ class Aggregates:
                 done, before, own = at, passed - matched, self._tally(rest[:1])
                 group = after_summary if at > after_summary else group
             if tried and not summary[at]:
-                others = [self._whole - own, passed]
                 # Totals nest. With that much choice, a category would often match an average.
                 nested = starts[-2 if labelled and kind != "total" else -REACH :]
-                groups = np.array([*(before - [starts[0], *nested]), *others])
+                groups = np.array([*(before - [starts[0], *nested]), self._whole - own, passed])
                 recent = self._terms(order[max(at - REACH, 0) : at][::-1]).cumsum(axis=0)
                 match = self._sum_or_mean(row, groups, recent, labelled)
                 if labelled and not match and kind in STATISTICS:

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from linreg_reference.descent import Array
 from linreg_spec.errors import UsageError
-from linreg_spec.fitting.aggregates import Mask, unusual
+from linreg_spec.fitting.aggregates import Mask, Rows, unusual
 from linreg_spec.fitting.layout import Layout, shortened
 from linreg_spec.fitting.numbers import (
+    ASK_FOR_MARK,
     UnclearNumber,
     find_decimal_mark,
     find_sign,
@@ -23,7 +23,7 @@ from linreg_spec.fitting.numbers import (
     may_be_thousands,
     read_number,
 )
-from linreg_spec.fitting.separators import check_for_split_numbers, hides_separators
+from linreg_spec.fitting.split_numbers import check_for_split_numbers
 from linreg_spec.fitting.summaries import group_name, label_kind
 
 BLOCK_CELLS = 500_000
@@ -48,7 +48,7 @@ class Column:
     is_padded: bool
     """Whether its numbers have leading zeros, as 00417 has."""
     blocks: list[Array] = field(default_factory=list)
-    text_rows: list[NDArray[np.int64]] = field(default_factory=list)
+    text_rows: list[Rows] = field(default_factory=list)
     examples: dict[int, str] = field(default_factory=dict)
     unclear: str | None = None
     """Why a number cannot be trusted. It is an error only if the column is used."""
@@ -68,6 +68,14 @@ class Column:
         for row in text.drop_duplicates().index[: EXAMPLES - len(self.examples)]:
             self.examples[row] = shortened(str(text[row]))
 
+    def doubt_thousands(self, first_cells: list[str], decimal: str) -> None:
+        if not self.unclear and may_be_thousands(first_cells, values := self.values(), decimal):
+            small = f"{values[np.nanargmax(values % 1 > 0)]:.3f}".replace(".", decimal)
+            self.unclear = (
+                f"column {self.name}: {np.nanmax(values[values % 1 == 0]):g} stands beside "
+                f"{small}, whose {decimal!r} may mark thousands or decimals; {ASK_FOR_MARK}"
+            )
+
     def _parse(self, cells: "pd.Series[Any]", decimal: str | None) -> Array:
         codes, distinct = pd.factorize(cells)
         # An empty cell has the code −1, and so takes the spare NaN at the end.
@@ -86,11 +94,11 @@ class Column:
 @dataclass(frozen=True)
 class Body:
     columns: list[Column]
-    rows: NDArray[np.int64]
+    rows: Rows
     """Numbered as in a spreadsheet."""
     labels: dict[int, str]
     """By position in `rows`: a cell, of any column, that may mark its row as a summary."""
-    groupings: list[NDArray[np.int64]]
+    groupings: list[Rows]
     apart: Mask
     """The few rows that follow an empty one, or leave empty a cell that the others fill."""
 
@@ -114,18 +122,9 @@ def read_body(layout: Layout, positions: Sequence[int], given_decimal: str | Non
             labels |= _cells_where(block, label_kind)
     if not rows:
         raise UsageError(f"{layout.path} has a header and no rows")
-    for column, sample in zip(columns, samples, strict=True):
-        if (
-            decimal
-            and not given_decimal
-            and may_be_thousands(sample, values := column.values(), decimal)
-        ):
-            small = f"{values[np.nanargmax(values % 1 > 0)]:.3f}".replace(".", decimal)
-            column.unclear = column.unclear or (
-                f"column {column.name}: {np.nanmax(values[values % 1 == 0]):g} stands beside "
-                f"{small}, whose {decimal!r} may mark thousands or decimals; "
-                "give the decimal mark with --decimal . or --decimal ,"
-            )
+    if decimal and not given_decimal:
+        for column, sample in zip(columns, samples, strict=True):
+            column.doubt_thousands(sample, decimal)
     numbers = np.concatenate(rows)
     groupings = (
         list(islice(_groupings(block), MOST_GROUPINGS)) if len(block) == len(numbers) else []
@@ -135,7 +134,7 @@ def read_body(layout: Layout, positions: Sequence[int], given_decimal: str | Non
     return Body(columns, numbers, dict(zip(places, labels.values(), strict=True)), groupings, apart)
 
 
-def _groupings(block: pd.DataFrame) -> Iterator[NDArray[np.int64]]:
+def _groupings(block: pd.DataFrame) -> Iterator[Rows]:
     """For each column that names groups whose rows lie apart, the order that joins them."""
     for _, cells in block.select_dtypes(exclude=["number", "bool"]).items():
         codes, distinct = pd.factorize(cells.fillna("").astype(str))
@@ -185,7 +184,7 @@ def read_blocks(
                 for block in blocks:
                     block.index += layout.header_row + 1
                     _check_separators(layout, block)
-                    yield block.iloc[~block.index.isin(layout.numbering), :width].dropna(how="all")
+                    yield block.iloc[~block.index.isin(layout.skipped), :width].dropna(how="all")
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             raise UsageError(
                 f"{layout.path} has an unclosed quote, such as a ditto mark, or a row with more "
@@ -195,7 +194,7 @@ def read_blocks(
 
 
 def _check_separators(layout: Layout, block: pd.DataFrame) -> None:
-    if joined := _cells_where(block, lambda cell: hides_separators(cell, layout)):
+    if joined := _cells_where(block, lambda cell: _hides_separators(cell, layout)):
         raise UsageError(
             f'{layout.path}, row {min(joined)}: a ditto mark or a stray quote (") joins what '
             "follows it into one cell; write out the value that it stands for"
@@ -207,3 +206,13 @@ def _check_separators(layout: Layout, block: pd.DataFrame) -> None:
             f"{layout.path}, row {surplus.index[0]}: more cells than the {width} of the header; "
             f"a value that holds {layout.separator!r} needs quotes, even as a thousands mark"
         )
+
+
+def _hides_separators(cell: str, layout: Layout) -> bool:
+    """Two ditto marks, or other stray quotes, make one cell of all that is between them."""
+    mark = layout.separator
+    if layout.sheet or "\n" not in cell:
+        return not layout.sheet and cell == mark
+    numbers = sum(map(is_number, re.split(f"[\n{mark}]", cell)))
+    is_rows = numbers > 1 and cell.count(mark) >= (len(layout.names) - 1) * cell.count("\n")
+    return is_rows or (numbers > 0 and (cell[0] == mark or (cell[0], cell[-1]) == ("\n", mark)))

@@ -57,8 +57,8 @@ def is_identifier(name: str, is_padded: bool, values: Array, rows: Array, at: in
     # The count may start afresh in each group.
     if is_serial(values) or np.mean(np.diff(values) == 1) > 0.6:
         return True
-    is_code = is_padded or values.min() >= 1000 or np.ptp(values) < 2 * len(values)
-    return bool(is_code and _are_distinct(values) and _has_no_effect(rows, at))
+    may_be_code = is_padded or values.min() >= 1000 or np.ptp(values) < 2 * len(values)
+    return bool(may_be_code and _are_distinct(values) and _has_no_effect(rows, at))
 
 
 def is_serial(values: Array) -> bool:

@@ -1,4 +1,4 @@
-"""How a table was saved: its encoding, its separator and where its header is."""
+"""How a table was saved: its sheet or encoding, its separator and where its header is."""
 
 import csv
 import difflib
@@ -12,17 +12,21 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
+import pandas as pd
+
 from linreg_spec.decoding import encoding_of
 from linreg_spec.errors import UsageError
-from linreg_spec.fitting import workbook
 from linreg_spec.fitting.numbers import is_number, magnitude
 
 MAX_BYTES = 2**30
+MAX_WORKBOOK_BYTES = 50 * 2**20
 MAX_COLUMNS = 1_000
 MAX_CELLS = 100_000_000
 HEAD_LENGTH = 200_000
 HEADER_WITHIN_ROWS = 50
 SEPARATORS = ",;\t"
+# A zip archive (.xlsx, .ods), and the container of the older .xls.
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Digits and separators are the same in every code page, and would drown a table's few letters.
 _BLANK_FIGURES = bytes.maketrans(bytes([*b"\r\n", *range(ord(" "), ord("@"))]), b"\t" * 34)
 
@@ -38,7 +42,7 @@ class Layout:
     first_rows: list[list[str]]
     is_all_seen: bool
     """Whether `first_rows` are all that there are."""
-    numbering: list[int]
+    skipped: list[int]
     """The rows that only number the columns."""
     notes: list[str]
     sheet: bytes | None = None
@@ -85,12 +89,12 @@ def find_layout(path: Path, wanted: Sequence[str], decimal: str | None) -> Layou
     if path.stat().st_size > MAX_BYTES:
         raise UsageError(f"{path} is larger than the limit of {MAX_BYTES // 2**30} GiB")
     data = path.read_bytes()
-    if not data.startswith(workbook.SIGNATURES):
+    if not data.startswith(_WORKBOOK_SIGNATURES):
         encoding = encoding_of(data.translate(_BLANK_FIGURES), str(path))
         return _text_layout(path, data, encoding, wanted)
     sheets = {
         title: replace(_text_layout(path, sheet, "utf-8", wanted), sheet=sheet)
-        for title, sheet in workbook.read_sheets(data, str(path), decimal or ".").items()
+        for title, sheet in _sheets_as_csv(data, str(path), decimal or ".").items()
         if sheet.strip()
     }
     if not sheets:
@@ -101,9 +105,59 @@ def find_layout(path: Path, wanted: Sequence[str], decimal: str | None) -> Layou
     return sheets[title]
 
 
+def _sheets_as_csv(data: bytes, name: str, decimal: str) -> dict[str, bytes]:
+    """So that one reader serves both kinds of file.
+
+    Numbers are written with `decimal`, the mark that those stored as text are read with.
+    """
+    from python_calamine import CalamineError
+
+    if len(data) > MAX_WORKBOOK_BYTES:
+        raise UsageError(
+            f"{name} is larger than a workbook's limit of {MAX_WORKBOOK_BYTES >> 20} MiB"
+        )
+    try:
+        sheets = pd.read_excel(
+            io.BytesIO(data), None, header=None, dtype=object, na_filter=False, engine="calamine"
+        )
+    except (CalamineError, ValueError, OverflowError) as error:
+        raise UsageError(f"{name} is not a workbook that can be read: {error}") from None
+
+    def text(cell: object) -> str:
+        if not isinstance(cell, float):
+            return str(cell)
+        # With a fourth decimal, it cannot be taken for thousands.
+        return re.sub(r"(\.\d{3})$", r"\g<1>0", repr(cell)).replace(".", decimal)
+
+    return {
+        title: sheet.map(text).to_csv(header=False, index=False).encode()
+        for title, sheet in sheets.items()
+    }
+
+
 def _text_layout(path: Path, data: bytes, encoding: str, wanted: Sequence[str]) -> Layout:
-    """Take the separator and the row that give the best header, one with the `wanted` names."""
     head = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read(HEAD_LENGTH)
+    separator, header_row, (header, *rows) = _find_header(path, head, wanted)
+    if len(header) > MAX_COLUMNS:
+        raise UsageError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns")
+    if (data.count(b"\n") or data.count(b"\r")) * len(header) > MAX_CELLS:
+        raise UsageError(f"{path} has more than the limit of {MAX_CELLS:,} cells")
+    if not (is_all_seen := len(head) < HEAD_LENGTH):
+        rows = rows[:-1]  # It may have been cut in the middle of a number.
+    names = [" ".join(name.split()) for name in header]
+    notes = [f"Skipped {counted(header_row - 1, 'row')} above the header."] * (header_row > 1)
+    counting = _counting_row(rows)
+    skipped = [number for number, row in enumerate(rows, header_row + 1) if row == counting]
+    rows = [[] if row == counting else row for row in rows]
+    if skipped:
+        notes.append(f"Skipped row {listed(list(map(str, skipped)))}, which numbers the columns.")
+    if not (encoding.lower().startswith("utf") or data.isascii()):
+        notes.append(f"Read it as {encoding}; if its text looks garbled, save it as UTF-8.")
+    return Layout(path, encoding, separator, header_row, names, rows, is_all_seen, skipped, notes)
+
+
+def _find_header(path: Path, head: str, wanted: Sequence[str]) -> tuple[str, int, list[list[str]]]:
+    """The separator and the row that best give the `wanted` names, and the rows from there on."""
     try:
         splits = {
             separator: list(
@@ -133,37 +187,16 @@ def _text_layout(path: Path, data: bytes, encoding: str, wanted: Sequence[str]) 
     if not choices:
         raise UsageError(f"{path} is empty, or its first {HEADER_WITHIN_ROWS} rows are")
     separator, index = max(choices, key=merit)
-    header, *first_rows = splits[separator][index:]
-    if len(header) > MAX_COLUMNS:
-        raise UsageError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns")
-    if (data.count(b"\n") or data.count(b"\r")) * len(header) > MAX_CELLS:
-        raise UsageError(f"{path} has more than the limit of {MAX_CELLS:,} cells")
-    if not (is_all_seen := len(head) < HEAD_LENGTH):
-        first_rows = first_rows[:-1]  # It may have been cut in the middle of a number.
-    names = [" ".join(name.split()) for name in header]
-    notes = [f"Skipped {counted(index, 'row')} above the header."] if index else []
-    numbering = [index + 2 + i for i in _numbering(first_rows)]
-    for row in numbering:
-        first_rows[row - index - 2] = []
-    if numbering:
-        notes.append(f"Skipped row {', '.join(map(str, numbering))}, which numbers the columns.")
-    if not (encoding.lower().startswith("utf") or data.isascii()):
-        notes.append(f"Read it as {encoding}; if its text looks garbled, save it as UTF-8.")
-    return Layout(
-        path, encoding, separator, index + 1, names, first_rows, is_all_seen, numbering, notes
-    )
+    return separator, index + 1, splits[separator][index:]
 
 
-def _numbering(rows: list[list[str]]) -> list[int]:
+def _counting_row(rows: list[list[str]]) -> list[str] | None:
     """Forms put 1, 2, 3, 4 under the header. Data that begins so fits its columns."""
     first = next((row for row in rows[:3] if sum(map(is_number, row)) > 1), [])
     cells = {j: cell.strip() for j, cell in enumerate(first) if is_number(cell)}
-    if not cells or [c.strip("()") for c in cells.values()] != [
-        str(i + 1) for i in range(len(cells))
-    ]:
-        return []
-    copies = [i for i, row in enumerate(rows) if row == first]
-    below = [row for row in rows[copies[0] : HEADER_WITHIN_ROWS] if row != first]
+    if not cells or any(cell.strip("()") != str(i) for i, cell in enumerate(cells.values(), 1)):
+        return None
+    below = [row for row in rows[rows.index(first) : HEADER_WITHIN_ROWS] if row != first]
 
     def is_foreign(j: int) -> bool:
         filled = [row[j] for row in below if j < len(row) and row[j].strip()]
@@ -173,7 +206,7 @@ def _numbering(rows: list[list[str]]) -> list[int]:
         # The longer the count, the less likely it is data.
         return (min(sizes) if len(cells) < 4 else statistics.median(sizes[:5])) > 10 * len(cells)
 
-    return copies if len(below) > 2 and any(map(is_foreign, cells)) else []
+    return first if len(below) > 2 and any(map(is_foreign, cells)) else None
 
 
 def _key(name: str) -> str:

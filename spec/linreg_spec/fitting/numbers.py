@@ -10,6 +10,7 @@ import numpy as np
 
 from linreg_reference.descent import Array
 
+ASK_FOR_MARK = "give the decimal mark with --decimal . or --decimal ,"
 _OTHER_MARK = {".": ",", ",": "."}
 _MARK_NAME = {".": "point", ",": "comma"}
 _PATTERN = {
@@ -147,7 +148,6 @@ def read_number(cell: str, decimal: str | None, sign: str = "") -> float:
     value, *others = set(values.values())
     if others:
         raise UnclearNumber(
-            f"{cell!r} may be {values['.']:.15g} or {values[',']:.15g}; "
-            "give the decimal mark with --decimal . or --decimal ,"
+            f"{cell!r} may be {values['.']:.15g} or {values[',']:.15g}; {ASK_FOR_MARK}"
         )
     return value

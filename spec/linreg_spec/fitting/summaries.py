@@ -10,6 +10,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -47,9 +48,10 @@ class Summaries:
     """The last row, if it is the rounded mean of the others and nothing else marks it."""
 
 
-def label_kind(cell: str) -> str | None:
+@lru_cache(maxsize=1000)
+def label_kind(cell: str) -> str:
     found = _LABEL.search(cell.replace("_", " ")) if len(cell) <= LONGEST_LABEL else None
-    return found.lastgroup if found else None
+    return (found and found.lastgroup) or ""
 
 
 def group_name(cell: str) -> str:
@@ -78,20 +80,18 @@ def find_summaries(
     The rows `apart` differ from the rest in form, as does a fraction among whole numbers.
     """
     uses = Counter(labels.values())
-    kind_of = {text: label_kind(text) or "" for text in uses}
-    kinds = {row: kind_of[text] for row, text in labels.items()}
     complete = np.asarray(~np.isnan(values).any(axis=1))
-    apart = apart | unusual(values != np.floor(values))
+    apart = apart | unusual(np.column_stack([column != np.floor(column) for column in values.T]))
     matches: list[Match] = []
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        table = Aggregates(values, kinds, apart)
+        table = _aggregates(values, labels, apart)
         # The surest come first: once those rows are out, the rest are easier to tell.
         while True:
             new = _labelled(table, labels) or _unlabelled(table)
             for order in groupings:
-                new = new or _regrouped(values, order[~table.found[order]], labels, kinds, apart)
+                new = new or _regrouped(values, order[~table.found[order]], labels, apart)
             rows = [match.row for match in new]
-            if not (rows := rows or _by_label_alone(values, complete, table.found, labels, kinds)):
+            if not (rows := rows or _by_label_alone(values, complete, table.found, labels)):
                 break
             table.remove(rows)
             matches += new
@@ -100,10 +100,15 @@ def find_summaries(
         row
         for row in sorted(labels)
         if kept[row]
-        if kinds[row] == "total" or (uses[labels[row]] == 1 and _is_bare(labels[row], "mean"))
+        if label_kind(labels[row]) == "total"
+        or (uses[labels[row]] == 1 and _is_bare(labels[row], "mean"))
     ]
     rest = np.flatnonzero(kept)
-    return Summaries(table.found, doubtful, _strays(matches, rest), _central(values, kept))
+    return Summaries(table.found, doubtful, _strays(matches, rest), _central(values, rest))
+
+
+def _aggregates(values: Array, labels: dict[int, str], apart: Mask) -> Aggregates:
+    return Aggregates(values, {row: label_kind(text) for row, text in labels.items()}, apart)
 
 
 def _labelled(table: Aggregates, labels: dict[int, str]) -> list[Match]:
@@ -122,7 +127,7 @@ def _labelled(table: Aggregates, labels: dict[int, str]) -> list[Match]:
 
 def _is_no_category(label: str, uses: int, hits: list[Match], table: Aggregates) -> bool:
     """The rows of a category such as "Average" match too, now and then."""
-    kind = label_kind(label) or ""
+    kind = label_kind(label)
     if kind == "total" or (uses == 1 and not _is_bare(label, kind)):
         return 2 * len(hits) > uses
     chance = math.prod(hit.chance for hit in hits if hit.size > 1)
@@ -154,18 +159,13 @@ def _unlabelled(table: Aggregates) -> list[Match]:
     return best
 
 
-def _regrouped(
-    values: Array, order: Rows, labels: dict[int, str], kinds: dict[int, str], apart: Mask
-) -> list[Match]:
+def _regrouped(values: Array, order: Rows, labels: dict[int, str], apart: Mask) -> list[Match]:
     """The totals of groups may stand together, away from their rows."""
-    moved = {place: row for place, row in enumerate(order.tolist()) if row in labels}
-    table = Aggregates(
-        values[order], {place: kinds[row] for place, row in moved.items()}, apart[order]
-    )
-    matches = _labelled(table, {place: labels[row] for place, row in moved.items()})
+    moved = {place: labels[row] for place, row in enumerate(order.tolist()) if row in labels}
+    table = _aggregates(values[order], moved, apart[order])
     return [
         replace(match, row=int(order[match.row]), beyond=range(0))
-        for match in matches or _unlabelled(table)
+        for match in _labelled(table, moved) or _unlabelled(table)
     ]
 
 
@@ -179,12 +179,12 @@ def _is_at_an_end(match: Match, table: Aggregates, within: int) -> bool:
 
 
 def _by_label_alone(
-    values: Array, complete: Mask, found: Mask, labels: dict[int, str], kinds: dict[int, str]
+    values: Array, complete: Mask, found: Mask, labels: dict[int, str]
 ) -> list[int]:
     """A summary may be out of date, or of rows that are not shown. Its place or size tells."""
     kept = np.flatnonzero(complete & ~found)
     named = [row for row in labels if complete[row] and not found[row]]
-    totals = [row for row in named if kinds[row] == "total"]
+    totals = [row for row in named if label_kind(labels[row]) == "total"]
     plain = np.setdiff1d(kept, totals, assume_unique=True) if named else kept[:0]
     if not len(plain):
         return []
@@ -200,7 +200,7 @@ def _by_label_alone(
             continue
         off = np.abs(values[end] - values[plain].mean(axis=0)) / values[plain].std(axis=0)
         is_central = _is_bare(labels[end], "mean") and not np.any(off > 0.5)
-        follows_one = len(kept) > 1 and found[end + inward] and kinds[end] == "mean"
+        follows_one = len(kept) > 1 and found[end + inward] and label_kind(labels[end]) == "mean"
         if end in bare or is_central or follows_one:
             rows.append(end)
     return sorted(set(rows))
@@ -212,12 +212,14 @@ def _is_bare(label: str, kind: str) -> bool:
     return bool(re.fullmatch(_KINDS[kind], words, re.IGNORECASE))
 
 
-def _central(values: Array, kept: Mask) -> list[int]:
-    if kept.sum() < 5 or np.any(values[last := np.flatnonzero(kept)[-1]] % 1):
+def _central(values: Array, kept: Rows) -> list[int]:
+    if len(kept) < 5 or np.any(values[kept[-1]] % 1):
         return []
-    rows = values[kept]
-    is_mean = np.abs(rows[:-1].mean(axis=0) - rows[-1]) <= 0.5
-    return [last] if np.all(is_mean & (rows.std(axis=0) > 1)) else []
+    is_mean = (
+        abs(column[:-1].mean() - column[-1]) <= 0.5 and column.std() > 1
+        for column in (values[kept, j] for j in range(values.shape[1]))
+    )
+    return [kept[-1]] * all(is_mean)
 
 
 def _strays(matches: list[Match], kept: Rows) -> list[int]:

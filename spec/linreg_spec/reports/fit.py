@@ -11,10 +11,10 @@ from rich.console import Console
 from rich.table import Table
 
 from linreg_spec.fitting.advice import explain_columns, explain_run
+from linreg_spec.fitting.descent import MOST_STEPS
 from linreg_spec.fitting.layout import counted
 from linreg_spec.fitting.model import Fitted, Line
 from linreg_spec.fitting.numbers import readings
-from linreg_spec.fitting.spectrum import MOST_STEPS
 from linreg_spec.fitting.table import Dataset, NewRows
 from linreg_spec.reports.text import printable, spreadsheet_cell
 

@@ -1,4 +1,4 @@
-"""Separators that were not meant as such, and those that a stray quote has hidden."""
+"""Find an unquoted 1,210 whose comma was taken for a separator."""
 
 import csv
 import re
@@ -13,16 +13,6 @@ _SPLIT_NUMBER = re.compile(r"\D{0,4}([1-9]\d{0,2}),(\d{3})(?:\.\d+)?\D{0,4}")
 _TAIL = re.compile(r"\d{3}(?:\.\d+)?\D{0,4}")
 _REMARKS = re.compile(r"|.*(?:notes?|comments?|remarks?|description|details|info|memo)\W*", re.I)
 _CODES = re.compile(r".*(?:id|code|no|nr|number|zip)\W*", re.I)
-
-
-def hides_separators(cell: str, layout: Layout) -> bool:
-    """Two ditto marks, or other stray quotes, make one cell of all that is between them."""
-    mark = layout.separator
-    if layout.sheet or "\n" not in cell:
-        return not layout.sheet and cell == mark
-    numbers = sum(map(is_number, re.split(f"[\n{mark}]", cell)))
-    is_rows = numbers > 1 and cell.count(mark) >= (len(layout.names) - 1) * cell.count("\n")
-    return is_rows or (numbers > 0 and (cell[0] == mark or (cell[0], cell[-1]) == ("\n", mark)))
 
 
 def check_for_split_numbers(layout: Layout) -> None:
