@@ -17,6 +17,8 @@ MOST_COLUMNS = 6
 REACH = 100
 # A match that luck would give more often than this is none, unless a label bears it out.
 PLAUSIBLE = 0.1
+# How much less often luck gives a match in a row that differs in form; and again, at an end.
+APART = 0.02
 # Sums and means are tried for every row, and these where a label names them.
 STATISTICS: dict[str, Callable[[Array], Array]] = {
     "median": lambda rows: np.nanmedian(rows, axis=0),
@@ -39,6 +41,8 @@ class Match:
     """How often luck would give so close a match, in that many rows."""
     is_group: bool = True
     """Those rows begin where the table does, or at another summary."""
+    counts_matches: bool = False
+    """It takes the matches among those rows for data, so that they were luck."""
     beyond: range = range(0)
     """The rows after it, if it sums up all that come before."""
 
@@ -47,13 +51,14 @@ class Aggregates:
     """A *tally* of rows has, for each column: its numbers, those not zero, their sum and squares.
 
     `values` has the target last, and NaN for no number. `kinds` is what each label calls its row.
+    The rows `apart` differ from the rest in form.
     """
 
-    def __init__(self, values: Array, kinds: dict[int, str]) -> None:
+    def __init__(self, values: Array, kinds: dict[int, str], apart: Mask) -> None:
         sample = values[:: len(values) // 1000 + 1]
         variety = [len(np.unique(column)) for column in sample.T[:-1]]
         self._columns = [*np.argsort(variety)[1 - MOST_COLUMNS :], -1]
-        self._values, self._kinds = values, kinds
+        self._values, self._kinds, self._apart = values, kinds, apart
         self.found: Mask = np.zeros(len(values), dtype=bool)
         sample = sample[:, self._columns]
         sample = sample[~np.isnan(sample).any(axis=1)]
@@ -77,10 +82,8 @@ class Aggregates:
         """Down the table or up it, try the rows with a label, or else those without."""
         order = np.arange(len(self.found))[::step]
         summary = self.found[order]
-        named = np.array(list(self._kinds), dtype=int)
-        marked = np.isin(order, named) if labelled else self._stand_out(order)
+        marked = np.isin(order, list(self._kinds)) if labelled else self._stand_out(order)
         stops = [*np.flatnonzero(marked | summary).tolist(), len(order)]
-        unnamed = self._whole - self._tally(named)
         passed = matched = 0 * self._whole
         starts, misses = [passed], Counter[str | None]()
         at = done = group = after_summary = 0
@@ -97,10 +100,9 @@ class Aggregates:
                 done, before, own = at, passed - matched, self._tally(rest[:1])
                 group = after_summary if at > after_summary else group
             if tried and not summary[at]:
-                others = [self._whole - own, unnamed - own * (kind is None)]
                 # Totals nest. With that much choice, a category would often match an average.
                 nested = starts[-2 if labelled and kind != "total" else -REACH :]
-                groups = np.array([*(before - [starts[0], *nested]), *others])
+                groups = np.array([*(before - [starts[0], *nested]), self._whole - own, passed])
                 recent = self._terms(order[max(at - REACH, 0) : at][::-1]).cumsum(axis=0)
                 match = self._sum_or_mean(row, groups, recent, labelled)
                 if labelled and not match and kind in STATISTICS:
@@ -110,7 +112,7 @@ class Aggregates:
                 misses[kind] = 0 if match else misses[kind] + 1
             if match:
                 beyond = range(row + 1, len(order)) if step > 0 else range(row)
-                covers = match.size == before[0].max()
+                covers = match.size in (before[0].max(), passed[0].max())
                 yield replace(match, beyond=beyond) if covers else match
                 matched, summary[at] = matched + own, True
                 horizon = horizon and at + REACH + 5 * match.size
@@ -129,7 +131,10 @@ class Aggregates:
         return marked
 
     def _sum_or_mean(self, row: int, groups: Array, recent: Array, labelled: bool) -> Match | None:
-        """`groups` start where the table or an earlier summary does, and `recent` anywhere."""
+        """`groups` start where the table or an earlier summary does, and `recent` anywhere.
+
+        The last of the `groups` is all the rows passed, with those that matched.
+        """
         count, not_zero, total, squares = np.concatenate([groups, recent]).transpose(1, 0, 2)
         cells = self._cells([row])[0]
         step = _last_digit(cells)
@@ -151,10 +156,12 @@ class Aggregates:
         is_group = np.arange(len(size)) < len(groups)
         chance = luck.prod(axis=2) * 2.0 ** (numbers - agree) * size ** np.where(is_group, 1, 2)
         chance[2] *= 2.0**numbers
+        at_an_end = min(row, len(self.found) - 1 - row) < 3
+        if self._apart[row] and numbers > 1:
+            chance[(agree == numbers) & is_group & (size > 1)] *= APART ** (1 + at_an_end)
         exact = (error <= 1e-9 * np.abs(cells)).sum(axis=2) == len(cells)
         # Many rows add up to far more than most do, so that such a sum is never luck.
         stands_out = telling[0, :, -1] & np.all(np.abs(cells) > 3 * np.abs(self._centre))
-        at_an_end = min(row, len(self.found) - 1 - row) < 3
         is_sum = (size == self.size - 1) | (stands_out & (is_group | at_an_end))
         is_sum &= exact[0] & (not_zero.min(axis=1) >= 4)
         chance[0, is_sum], is_group[is_sum] = 0, True
@@ -167,7 +174,8 @@ class Aggregates:
         if not good.any():
             return None
         best = np.where(good, chance, np.inf).min(axis=0).argmin()
-        return Match(row, int(size[best]), float(chance[good].min()), bool(is_group[best]))
+        counts_matches = bool(best >= len(groups) - 1)
+        return Match(row, int(size[best]), chance[good].min(), is_group[best], counts_matches)
 
     def _statistic(
         self, row: int, statistic: Callable[[Array], Array], blocks: list[Rows]
@@ -193,6 +201,11 @@ class Aggregates:
     def _tally(self, rows: Rows) -> Array:
         parts = np.array_split(rows, len(rows) // 5000 + 1)
         return np.asarray(sum(self._terms(part).sum(axis=0) for part in parts))
+
+
+def unusual(traits: Mask) -> Mask:
+    """The rows with a trait that few have. Each column is a trait."""
+    return np.asarray(traits[:, traits.mean(axis=0) <= 0.3].any(axis=1))
 
 
 def _last_digit(cells: Array) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 
 from linreg_reference.descent import Array
 
+ASK_FOR_MARK = "give the decimal mark with --decimal . or --decimal ,"
 _OTHER_MARK = {".": ",", ",": "."}
 _MARK_NAME = {".": "point", ",": "comma"}
 _PATTERN = {
@@ -65,6 +66,11 @@ def is_currency(sign: str) -> bool:
 
 def is_number(cell: str) -> bool:
     return bool(readings(split_sign(cell)[1]))
+
+
+def magnitude(cell: str) -> float | None:
+    """Roughly, while the decimal mark is not yet known. None if it is no number."""
+    return next(map(abs, readings(split_sign(cell)[1]).values()), None)
 
 
 def find_sign(cells: Iterable[str]) -> str:
@@ -142,7 +148,6 @@ def read_number(cell: str, decimal: str | None, sign: str = "") -> float:
     value, *others = set(values.values())
     if others:
         raise UnclearNumber(
-            f"{cell!r} may be {values['.']:.15g} or {values[',']:.15g}; "
-            "give the decimal mark with --decimal . or --decimal ,"
+            f"{cell!r} may be {values['.']:.15g} or {values[',']:.15g}; {ASK_FOR_MARK}"
         )
     return value
