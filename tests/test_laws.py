@@ -88,6 +88,13 @@ def test_the_references_run_obeys(law, data):
         # Only a run that is given the time: 300 steps at 1/L, where L/μ ≤ 8.
         problem = data.draw(well_conditioned())
         trace = trace_of(problem, 1 / problem.L, 300)
+    elif law is runs.stops_once_it_has_slowed:
+        # The reference's stop rule ends the run under any threshold above the last fall in cost.
+        problem = data.draw(well_conditioned())
+        trace = trace_of(problem, 0.1 / problem.L, data.draw(st.integers(1, 8)))
+        before, after = trace.costs[0].values[-2:]
+        assume(reference.should_stop(before, after, threshold := 2 * (before - after)))
+        trace = replace(trace, threshold=threshold)
     else:
         problem = data.draw(problems())
         trace = trace_of(problem, problem.alpha, data.draw(st.integers(1, 60)))

@@ -97,7 +97,8 @@ class Evidence:
         if min(len(one.exchange.args.get("X", ())) for one in self.wrong) ** 2 > _MOST_WORK:
             # A broadcast takes the square of the rows to work out.
             relevant = [mistake for mistake in relevant if not mistake.of_layout]
-        if self._keys == ("theta",) and not self.function.takes("threshold"):
+        trains = self.function.role == Role.FIT
+        if trains and self._keys == ("theta",) and not self.function.takes("threshold"):
             relevant = [one for one in relevant if one.part not in ("cost", "should_stop")]
         relevant.sort(key=lambda mistake: not (own and mistake.warned_by))
         if law and law.id == "training.cap-holds":
