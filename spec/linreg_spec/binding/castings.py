@@ -42,7 +42,10 @@ class Castings:
         if one_row:
             # One row fits any reading that has the right factors, so what was seen must decide.
             found = [view for view in found if not self._contradicts(view)]
-        options = [pair for view in found[:_MOST_VIEWS] for pair in self._roles_with(view)]
+        # Names such as `b0` and `b1` may put the parameters in the wrong order.
+        reordered = [view for view in found[_MOST_VIEWS:] if _differs_in_order(view, found[0])]
+        kept = found[:_MOST_VIEWS] + reordered[:1]
+        options = [pair for view in kept for pair in self._roles_with(view)]
         # To most scalers, a column of ones is a column like any other.
         options.sort(key=lambda pair: pair[0] in SCALERS and pair[1].holds(ONES))
         for role, view in options:
@@ -112,3 +115,8 @@ class Castings:
         """A scaler in scikit-learn's manner learns in one method and scales in another."""
         learns = self.inquiry.program.is_a_transformers_fit(self.inquiry.definition)
         return FollowUp("transform", view.of(Quantity.DATA)[0]) if learns else None
+
+
+def _differs_in_order(view: View, other: View) -> bool:
+    theta = (paths(one.of(Quantity.THETA)) for one in (view, other))
+    return view.of(Quantity.DATA) == other.of(Quantity.DATA) and next(theta) == next(theta)

@@ -130,6 +130,8 @@ class Site(Struct, frozen=True):
     calls: list[str]
     notes: list[tuple[int, float]]
     """Each with its step."""
+    compares: frozenset[str] = frozenset()
+    """The variables that it keeps or takes a difference of, to compare a step with the next."""
 
 
 class Ending(Struct, frozen=True):

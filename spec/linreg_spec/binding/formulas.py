@@ -106,7 +106,9 @@ class FormulaInquiry(Inquiry):
         """Whether it may play a role, by its name or by what its own body computes."""
         definition, own = self.definition, self.definition.operations
         unseen = not definition.readable or (self._is_named and not self.program.facts.watched)
-        if self.declared or definition.steps or unseen:
+        # What is only drawn, such as a tangent, may have the form of a step.
+        draws = definition.shows_only and definition.acts and not self._is_named
+        if self.declared or (definition.steps and not draws) or unseen:
             return True
         if self.purpose == Purpose.TRAINER:
             repeats = "For" in own and "Sub" in self.operations

@@ -100,7 +100,10 @@ class Suspect:
         by_row = problem and problem.m > problem.n and any(leaf.size == problem.m for leaf in left)
         # A single weight is not all of θ, if something that is left is named as a part of it.
         named = any(hint(leaf.name) == Hint.THETA for p, leaf in inputs.items() if p not in used)
-        return self.call.is_fair and not by_row and not (named and problem and problem.n == 1)
+        partial = named and problem and problem.n == 1
+        features = (s for s in plan.view.of(Quantity.DATA) if TARGET not in s.columns)
+        misread = any(hint(inputs[slot.path].name) == Hint.TARGETS for slot in features)
+        return self.call.is_fair and not (by_row or partial or misread)
 
     @property
     def is_narrow(self) -> bool:

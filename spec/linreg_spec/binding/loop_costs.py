@@ -47,7 +47,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     squaring = {
         one.short_name for one in family if "square" in program.operations(program.reach(one))
     }
-    doubtful = []
+    doubtful, accounted = [], set[str]()
     for site in watched.run.sites:
         options = list(_as_costs(reading, site))
         squares = "square" in site.operations or bool(squaring & {*site.calls})
@@ -56,9 +56,9 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
         likely = squares or names_a_cost(site.name)
         if right := _right(reading, options, likely):
             found.right.append(right)
+        if right or (likely and descent.walk and _is_over_batches(descent.walk, reading, site)):
             found.through |= {*site.calls}
-        elif likely and descent.walk and _is_over_batches(descent.walk, reading, site):
-            found.through |= {*site.calls}
+            accounted |= {site.name} - watched.loop.feeds
         elif site.name in watched.loop.feeds:
             continue
         elif measure := next(filter(None, map(_other_measure, options)), None):
@@ -77,6 +77,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
             doubtful.append(site)
     # Beside a right cost, something else that squares is more likely a norm or a difference.
     doubtful = [site for site in doubtful if names_a_cost(site.name) or not found.right]
+    doubtful = [site for site in doubtful if not site.compares & accounted]
     found.unknown += doubtful
     found.meant += doubtful
     return found

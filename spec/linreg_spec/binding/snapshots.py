@@ -133,9 +133,7 @@ class Watched:
                     by_rows.setdefault(len(table), []).append((found[path], table))
         with_powers = bool(self.loop.operations & {"Pow", "power", "pow"})
         pools = (_pool(tables, with_powers) for tables in by_rows.values())
-        return sorted(
-            (pool for pool in pools if pool.columns.shape[1] > 1), key=lambda p: -len(p.columns)
-        )
+        return sorted(filter(_holds_data, pools), key=lambda pool: -len(pool.columns))
 
     @property
     def is_summarised(self) -> bool:
@@ -170,7 +168,8 @@ class Watched:
             still = self.is_stepped(path) or (in_model and not leaf.numbers.any())
             grows = self.last[path].size > leaf.size and not self.is_stepped(path)
             if 0 < leaf.size <= _MOST_ENTRIES and not self._is_fresh(path) and not grows:
-                if self.moves(path) and not self.is_stepped(path):
+                # An optimiser holds the same tensors as its model.
+                if self.moves(path) and (leaf.trainable or not self.is_stepped(path)):
                     seen = b"".join(state[path].numbers.tobytes() for state in self.states.values())
                     found.setdefault(seen + self.last[path].numbers.tobytes(), path)
                 elif still and (leaf.size == 1 or self.is_stepped(path)):
@@ -271,6 +270,11 @@ class Watched:
         others = ending.measured - self.loop.feeds - self.loop.changed
         held_out = any(variable(p) in others and leaf.size > 1 for p, leaf in self.first.items())
         return None if counted or held_out or not all(small) else max(map(max, small))
+
+
+def _holds_data(pool: Pool) -> bool:
+    """Zeros are only room for a history."""
+    return bool(pool.columns[:, 1:].any())
 
 
 def _are_positions(leaf: Leaf) -> bool:

@@ -172,9 +172,12 @@ def with_ending(inquiry: Inquiry, trainer: Function) -> Function:
     arrays = {p for p, leaf in plan.record.inputs.items() if leaf.size > 1 and is_argument(p)}
     understood = arrays <= paths(plan.view.slots) and inquiry.operations <= PLAIN_WITH_A_COST
     understood &= not plan.cuts and not trainer.conventions.domain.scaler
+    is_switched_off = any(leaf.option is False for leaf in plan.record.inputs.values())
     histories = []
     for path in _series(outputs, paths(plan.reads.theta))[:_MOST_SERIES]:
         named = outputs[path].size > 1 and names_a_cost(outputs[path].name)
+        # It may keep its costs only when it is asked to.
+        named &= bool(outputs[path].numbers.any()) or not is_switched_off
         reading = replace(trainer, caller=replace(plan, reads=replace(plan.reads, costs=path)))
         histories.append((reading, trainer.exact or (understood and named)))
     return settling.with_ending(replace(trainer, caller=plan), histories)

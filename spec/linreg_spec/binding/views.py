@@ -99,7 +99,9 @@ def doubt(slots: Sequence[Slot], leaves: Leaves, features: int, known: Known) ->
     for slot in slots:
         leaf, expected = leaves[slot.path], expected_hints(slot)
         said = hint(leaf.name)
-        total += -2 if said in expected else 3 * bool(said and expected)
+        # An `m` that is kept as a whole number is the count of rows, and no slope.
+        counts = leaf.whole and leaf.size == 1 and leaf.number > 1 and not is_argument(slot.path)
+        total += -2 if said in expected and not counts else 3 * bool(said and expected)
         total -= 4 * known.agreement(slot, leaf, features)
         total += 2 * (slot.shape == Shape.TRANSPOSED and slot.quantity == DATA)
         total += 0.5 * (not is_argument(slot.path)) + (slot.shape == Shape.LAST)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, islice, tee
+from itertools import accumulate, chain, islice, tee
 from operator import itemgetter
 
 import numpy as np
@@ -21,7 +21,7 @@ from linreg_spec.numerics.ball import Ball
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.problem import Problem
 
-_OPENING, _MOST_PARALLEL, _MOST_OTHERS, _MOST_RATES = 3, 8, 3, 8
+_OPENING, _MOST_PARALLEL, _MOST_OTHERS, _MOST_RATES, _MOST_WAYS = 3, 8, 3, 8, 5
 Way = tuple[Picker, list[Batch]]
 _ROOTS = {"sqrt", "Pow", "pow", "power", "square", "step"}
 
@@ -62,6 +62,10 @@ class Walks:
             for run in stepping
             if run.loop == stepping[0].loop
         ]
+
+    @property
+    def go_by_rows(self) -> bool:
+        return self._watched.loop.indexed or any(one.loop.indexed for one in self._inner)
 
     @cached_property
     def constants(self) -> Constants:
@@ -106,15 +110,25 @@ class Walks:
         return mine
 
     def retraced(self) -> Iterator[Retraced]:
-        """Each way to pick rows under the likeliest guess: a slip may have picked wrong ones."""
-        for guess in [guess for guess, _ in islice(self.likeliest(), 1)]:
-            for _, _, index, picker in sorted(self._opened(guess), key=itemgetter(2, 0)):
-                steps, walk = self._steps(guess)[index], self._walk(guess, index, picker)
-                if walk and len({one.rows.tobytes() for one in walk.batches}) > (
-                    len(walk.batches[0].rows) < walk.problem.m
-                ):
-                    sizes = [steps.runs[0].size(path) for path in steps.paths]
-                    yield Retraced(walk, steps.runs[0].loop.id, steps.paths, sizes, guess.order)
+        """Each way to pick rows: a slip may have picked wrong ones.
+
+        It may also have made a wrong guess fit best, so the one that the names bear out is first.
+        """
+        fitting = [guess for guess, _ in islice(self.likeliest(), 1)]
+        for guess in {id(one): one for one in [*self._guesses[:1], *fitting]}.values():
+            yield from islice(self._retraced(guess), _MOST_WAYS)
+
+    def _retraced(self, guess: Guess) -> Iterator[Retraced]:
+        """In turn, the ways that the variables show and those that fit the first moves best."""
+        opened = [*self._opened(guess)]
+        ranked = zip(opened, sorted(opened, key=itemgetter(2, 0)), strict=True)
+        for _, _, index, picker in dict.fromkeys(chain(*ranked)):
+            steps, walk = self._steps(guess)[index], self._walk(guess, index, picker)
+            if walk and len({one.rows.tobytes() for one in walk.batches}) > (
+                len(walk.batches[0].rows) < walk.problem.m
+            ):
+                sizes = [steps.runs[0].size(path) for path in steps.paths]
+                yield Retraced(walk, steps.runs[0].loop.id, steps.paths, sizes, guess.order)
 
     def _ranked(self) -> Iterator[tuple[Guess, Walk]]:
         others, left = [], _MOST_PARALLEL
@@ -241,7 +255,8 @@ class Walks:
     def _training_rows(self, used: Indices, size: int, m: int) -> Indices | None:
         """It may be given all the rows, with the indices or the count of those to train on."""
         watched = self._watched
-        for leaf in (leaf for p, leaf in watched.first.items() if leaf.whole and watched.feeds(p)):
+        given = (leaf for p, leaf in watched.first.items() if leaf.whole and watched.feeds(p))
+        for leaf in (leaf for leaf in given if hint(leaf.name) != Hint.COUNT):
             rows = np.unique(leaf.numbers).astype(int)
             rows = np.arange(rows[0]) if leaf.size == 1 and rows[0] == len(used) else rows
             if size < len(rows) < 0.95 * m and np.isin(used, rows).all() and rows.max() < m:

@@ -36,7 +36,7 @@ from linreg_spec.numerics.problem import Example
 from linreg_spec.results import Change, Outcome, Report, Verdict
 from linreg_spec.worker.wire import GLOBAL
 
-_MOST_TRIES, _MOST_PROOFS, _MOST_GOALS, _MOST_SPELLINGS = 3000, 5, 3, 3
+_MOST_TRIES, _MOST_PROOFS, _MOST_GOALS, _MOST_SPELLINGS = 6000, 6, 3, 3
 
 
 class Examiner(Protocol):
@@ -99,7 +99,7 @@ class Mender:
             yield manuscript.edited(slice(None), edit)
         for edit in slips.of_sizes(code, _sizes(examined))[:_MOST_SPELLINGS]:
             yield manuscript.edited(slice(None), edit)
-        goals = list(islice(_goals(examined), _MOST_GOALS))
+        goals = list(islice(_distinct(_goals(examined)), _MOST_GOALS))
         for draft in Fixer(manuscript.file, code, self._tries, intent.settings(self._first)).drafts(
             goals, most
         ):
@@ -145,6 +145,15 @@ def _goals(examined: Examined) -> Iterator[Goal]:
                 yield goal
 
 
+def _distinct(goals: Iterator[Goal]) -> Iterator[Goal]:
+    """Two laws that fail on one loop set the same goal."""
+    seen = set()
+    for goal in goals:
+        if not goal.loop or (type(goal), goal.loop) not in seen:
+            seen.add((type(goal), goal.loop))
+            yield goal
+
+
 def _of_cost(program: Program, number: int, name: str, sure: bool) -> Iterator[Goal]:
     with suppress(LookupError):
         rerun = Rerun(program, number)
@@ -162,6 +171,7 @@ def _of_run(program: Program, number: int) -> Iterator[Goal]:
             if guess and reading.watched.reads_more_than(guess):
                 return
             is_other = bool(reading.trace.descent and reading.trace.descent.walk)
+            is_other |= rerun.recogniser.walks.go_by_rows
             goals: list[Goal] = (
                 [MethodGoal(rerun)] if is_other or rerun.recogniser.has_other_means else []
             )

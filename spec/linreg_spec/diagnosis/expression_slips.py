@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import combinations, product
 
+from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.diagnosis.code import ATOM, POWER, PRODUCT, SIGN, SUM, Code, Edit, binding
 from linreg_spec.worker import flow
 
@@ -63,6 +64,7 @@ def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         return
     yield from _operators(code, node, words)
     yield from _parentheses(code, node)
+    yield from _nesting(code, node)
     yield from _counts(code, node, words)
     yield from _orders(code, node)
     yield from _too_much(code, node)
@@ -112,6 +114,13 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         if len(node.args) == 2 and own in ("dot", "matmul"):
             text = " * ".join(code.of(one, SIGN) for one in node.args)
             yield Edit(code.replaced(node, text, PRODUCT), "this is no matrix product", 3)
+        if own == "sum" and (errors := _subject(node)):
+            for name in (one for one in words.names if hint(one) == Hint.FEATURES):
+                text = f"{name}.T @ {code.of(errors, SIGN)}"
+                reason = f"the errors are not weighted by `{name}`"
+                yield Edit(code.replaced(node, text, PRODUCT), reason, 3.7)
+    if isinstance(code.parents[node], ast.Expr) and not isinstance(node, ast.Call):
+        yield Edit(code.replaced(node, f"{code.of(node)}()"), "without `()`, it is not called", 0.5)
 
 
 def _parentheses(code: Code, node: ast.expr) -> Iterator[Edit]:
@@ -153,6 +162,35 @@ def _parentheses(code: Code, node: ast.expr) -> Iterator[Edit]:
             yield Edit(
                 code.replaced(node, whole[first : len(whole) - len(code.text) + last]), reason, 2
             )
+
+
+def _nesting(code: Code, node: ast.expr) -> Iterator[Edit]:
+    """What is done to something, such as a sum or a square, is done at the wrong level."""
+
+    def around(outer: ast.expr, inner: ast.expr, text: str) -> str:
+        (start, end), (first, last) = code.span(outer), code.with_parentheses(inner)
+        is_argument = inner in getattr(outer, "args", ())
+        return code.text[start:first] + (text if is_argument else f"({text})") + code.text[last:end]
+
+    if (middle := _operand(node)) and (core := _operand(middle)):
+        # f(g(a)) for g(f(a))
+        text = around(middle, core, around(node, middle, code.of(core)))
+        reason = "these are done in the wrong order"
+        yield Edit(code.replaced(node, text, binding(middle)), reason, 2)
+    if not isinstance(node, ast.BinOp):
+        return
+    a, b, sign = _operand(node.left), _operand(node.right), _sign(code, node)
+    if a and b and around(node.left, a, "") == around(node.right, b, ""):
+        # f(a) ∘ f(b) for f(a ∘ b)
+        inside = f"{code.of(a, binding(node))} {sign} {code.of(b, binding(node) + 1)}"
+        text = code.replaced(node, around(node.left, a, inside), binding(node.left))
+        yield Edit(text, f"`{sign}` must be done first", 2)
+
+
+def _operand(node: ast.expr) -> ast.expr | None:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
+        return node.left
+    return _subject(node) if isinstance(node, ast.Call) else None
 
 
 def _subject(call: ast.Call) -> ast.expr | None:
@@ -217,11 +255,12 @@ def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
     if isinstance(node, ast.BinOp):
         # To take out a variable may only give another convention, and hide the slip in it.
         pairs = ((node.left, node.right), (node.right, node.left))
+        is_passed = len(getattr(code.parents[node], "args", ())) > 2
         kept = [
-            (one, 1.2 if isinstance(other, ast.Constant) else 4.2)
+            (one, 1.2 if isinstance(other, ast.Constant) else 3.9)
             for one, other in pairs
             # Without a whole term it would be another model.
-            if not (binding(node) == SUM and binding(other) == PRODUCT)
+            if is_passed or not (binding(node) == SUM and binding(other) == PRODUCT)
         ]
     elif isinstance(node, ast.UnaryOp):
         kept = [(node.operand, 1.2)]

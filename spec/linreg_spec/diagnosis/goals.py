@@ -1,10 +1,11 @@
 """What a change to the code must achieve, as a quick score. Only the whole check proves a fix."""
 
 import pickle
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any, Protocol
 
 import numpy as np
@@ -36,7 +37,7 @@ from linreg_spec.worker.wire import Message
 
 RAISES, RUNS, SOLVED = 0.0, 0.1, 1.0
 _FORMULAS = formulas.DEFINING.keys() - {Role.FIT}
-_STEPS, _FEW_ROWS, _MOST_GUESSES, _MOST_WALKS = 3, 11, 48, 4
+_STEPS, _FEW_ROWS, _MOST_GUESSES, _MOST_ALIKE = 3, 11, 48, 2
 # The changed text of each definition by its number, and of the loop under None.
 Texts = Mapping[int | None, str]
 
@@ -186,6 +187,7 @@ class StepsGoal:
             for paths, alike in groupby(sorted(guesses, key=lambda g: g.paths), lambda g: g.paths)
         ]
         self._u = watched.precision(guesses[0]).u if guesses else 0.0
+        self._offered: Counter[bytes] = Counter()
 
     def score(self, texts: Texts, timed: bool = True) -> float:
         paths = sorted({path for one in self._readings for path in one.paths})
@@ -194,7 +196,16 @@ class StepsGoal:
         )
         if seen.failed or len(seen.states) <= self._steps:
             return RUNS / 2 * (not seen.failed)
-        return max((one.score(seen.states, self._u) for one in self._readings), default=RUNS)
+        score = max((one.score(seen.states, self._u) for one in self._readings), default=RUNS)
+        if score == SOLVED:
+            # The search goes on only if the check turned down a change that took these steps.
+            self._offered[key := _fingerprint(seen.states)] += 1
+            return SOLVED if self._offered[key] <= _MOST_ALIKE else RUNS
+        return score
+
+
+def _fingerprint(states: Sequence[Leaves]) -> bytes:
+    return b"".join(leaf.numbers.tobytes() for state in states for leaf in state.values())
 
 
 class _Readings:
@@ -253,7 +264,7 @@ class MethodGoal:
             idle=[*constants.idle, *idle],
             takes_roots=True,
         ).meant
-        self._ways = list(islice(walks.retraced(), _MOST_WALKS))
+        self._ways = list(walks.retraced())
         self._scores: dict[bytes, float] = {}
         self._choices = [Choices.of(way.walk, self._constants) for way in self._ways]
         self._searches = [
@@ -270,8 +281,7 @@ class MethodGoal:
         )
         if seen.failed:
             return RAISES
-        key = b"".join(leaf.numbers.tobytes() for state in seen.states for leaf in state.values())
-        if key not in self._scores:
+        if (key := _fingerprint(seen.states)) not in self._scores:
             self._scores[key] = max([RUNS, *self._followed(seen.states, loop)])
         return self._scores[key]
 

@@ -2,13 +2,15 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 
+from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.diagnosis import expression_slips
 from linreg_spec.diagnosis.code import ATOM, SUM, Code, Edit, binding
 from linreg_spec.diagnosis.expression_slips import Vocabulary, is_variable, swapped
@@ -77,15 +79,28 @@ def _vocabulary(code: Code, chosen: Collection[ast.stmt], scope: Vocabulary) -> 
         for one in (*near, *values)
         if not is_variable(one) and len(code.of(one)) <= _LONGEST_PHRASE and flow.variables(one)
         if isinstance(one, (ast.Subscript, ast.Attribute))
-        or isinstance(getattr(one, "op", None), ast.Pow)
+        or isinstance(getattr(one, "op", None), (ast.Pow, ast.Sub))
         or code.of(one).startswith("len(")
     }
     vectors = [name for name in names if name.lower().rpartition(".")[2].startswith("y")]
     phrases |= {f"len({name})": ATOM for name in vectors[:1]}
+    # An entry of the features may be just what is missing.
+    counters = [
+        code.of(n.target) for n in nodes if isinstance(n, ast.For) and is_variable(n.target)
+    ]
+    counters += [name for name in given if re.search(rf"\[{name}\]", code.text) or name not in read]
+    tables = [name for name in names if hint(name) == Hint.FEATURES][:1]
+    indices = [f"[{i}]" for i in counters[-1:]] + [
+        f"[{i}][{j}]" for i, j in permutations(counters[-2:], 2)
+    ]
+    entries = [(table + index, ATOM) for table in tables for index in indices]
     idle = frozenset(names) - read
     names.sort(key=lambda name: name not in named and name not in given)
     return replace(
-        scope, names=names[:_MOST_NAMES], idle=idle, phrases=list(phrases.items())[:_MOST_PHRASES]
+        scope,
+        names=names[:_MOST_NAMES],
+        idle=idle,
+        phrases=[*phrases.items()][:_MOST_PHRASES] + entries,
     )
 
 

@@ -43,5 +43,9 @@ def _predicts(mistake: Mistake, function: Function, problem: Problem) -> bool:
     theta = np.linalg.lstsq(basis, first, rcond=None)[0]
     X = problem.X * stretch
     second = function.call(**{**function.log[-1].args, "X": X, "X_new": other})["predictions"]
+    unmoved = function.call(**{**function.log[-1].args, "y": problem.y[::-1]})["predictions"]
+    if mismatch(second, unmoved) < 100 * _AGREES:
+        # Predictions that come from its start alone are the same in any units.
+        return False
     wrong = code.predictions(theta / stretch, X, other)
     return mismatch(second, wrong) < _AGREES < mismatch(second, other @ (theta / stretch)) / 100

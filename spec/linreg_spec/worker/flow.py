@@ -45,6 +45,16 @@ def variables(node: ast.AST) -> set[str]:
     return set().union(*map(variables, ast.iter_child_nodes(node)))
 
 
+def values(node: ast.AST) -> set[str]:
+    """The variables whose values an expression reads, and not just their size."""
+    measures = getattr(getattr(node, "func", None), "id", "") == "len"
+    if measures or getattr(node, "attr", "") == "shape":
+        return set()
+    if isinstance(node, ast.Name) or getattr(getattr(node, "value", None), "id", "") == "self":
+        return variables(node)
+    return set().union(*map(values, ast.iter_child_nodes(node)))
+
+
 def mentioned(nodes: Iterable[ast.AST]) -> set[str]:
     """Every name and attribute."""
     return {str(getattr(n, "id", None) or getattr(n, "attr", "")) for n in nodes} - {""}
@@ -223,13 +233,15 @@ class Flow:
         for change in self.changes:
             self._by_name.setdefault(change.name, []).append(change)
 
-    def sources(self, node: ast.AST) -> tuple[set[str], list[ast.AST]]:
+    def sources(
+        self, node: ast.AST, read: Callable[[ast.AST], set[str]] = variables
+    ) -> tuple[set[str], list[ast.AST]]:
         """The variables that an expression depends on, and the expressions on the way."""
         names: set[str] = set()
         expressions, waiting = [], [node]
         while waiting:
             expressions.append(expression := waiting.pop())
-            new = (variables(expression) | self._callees(expression).reads) - names
+            new = (read(expression) | self._callees(expression).reads) - names
             names |= new
             waiting += [
                 change.value for name in sorted(new) for change in self._by_name.get(name, [])
@@ -239,12 +251,19 @@ class Flow:
     def feeds_back(self, change: Change) -> bool:
         """Whether what is added to a variable depends on that variable."""
         if change.increment is None or change.base is None:
-            return change.name in self.sources(change.value)[0]
-        depends = self.sources(change.increment)[0]
+            return change.name in self.sources(change.value, values)[0]
+        depends = self.sources(change.increment, values)[0]
         bases = self.sources(change.base)[0] if variable(change.base) else set()
         if isinstance(self.node, LOOPS):
             return change.name in bases and change.name in depends
         return bool(bases & depends & {variable(change.base)})
+
+    def compared(self, node: ast.AST) -> set[str]:
+        """The variable that it copies, or those that both sides of a difference depend on."""
+        if isinstance(node, ast.Name):
+            return {node.id}
+        pairs = (n for n in ast.walk(node) if isinstance(n, ast.BinOp) and type(n.op) is ast.Sub)
+        return {v for n in pairs for v in self.sources(n.left)[0] & self.sources(n.right)[0]}
 
     def is_a_step(self, change: Change) -> bool:
         """It adds to a variable some multiple of what depends on that variable."""

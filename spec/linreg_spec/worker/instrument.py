@@ -140,6 +140,7 @@ class Instrumenter(ast.NodeTransformer):
                 "name": name or flow.variable(_dividend(original)) or "",
                 "line": getattr(value, "lineno", loop.node.lineno),
                 "operations": sorted(flow.operations(feeding)),
+                "compares": sorted(loop.flow.compared(original)),
                 "calls": sorted(flow.mentioned(n.func for n in feeding if isinstance(n, ast.Call))),
             }
         )

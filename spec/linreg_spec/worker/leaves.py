@@ -204,7 +204,7 @@ def rebuilt(value: Any, path: str, new: dict[str, Any], memo: dict[int, Any]) ->
     if path in new:
         return new[path]
     below = {key: part for key, part in new.items() if key.startswith((f"{path}.", f"{path}["))}
-    if not below:
+    if not below or isinstance(value, (np.ndarray, *_NUMBERS)):
         return copied(value, memo)
     if _are_records(value):
         rows = zip(*below.values())

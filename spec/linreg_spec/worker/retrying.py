@@ -49,7 +49,7 @@ class Checkpoint:
         """With only the first rows of the data."""
 
         def shortened(value: Any, depth: int) -> Any:
-            shape = getattr(value, "shape", None) if type(value).__module__ != "builtins" else None
+            shape = value.shape if hasattr(type(value), "shape") else None
             if isinstance(value, (int, float, np.integer)):
                 return type(value)(kept) if value == rows else value
             if isinstance(shape, tuple) and rows in shape[:2]:
@@ -117,7 +117,8 @@ class Patcher(Instrumenter):
         if original not in self._inner:
             loops = [node for node in ast.walk(original) if isinstance(node, flow.LOOPS)]
             self._inner[original] = [*map(self._loops.get, sorted(loops, key=lambda n: n.lineno))]
-        text = "if 1:\n" + text if re.match(r"(\s*(#.*)?\n)*[ \t]", text) else text
+        first = next((line for line in text.split("\n") if line.partition("#")[0].strip()), "")
+        text = "if 1:\n" * first[:1].isspace() + text
         self._lines, self._waiting = text.split("\n"), iter(self._inner[original])
         tree: Any = ast.parse(text)
         return self._block(tree.body[0].body if text.startswith("if 1:\n") else tree.body)

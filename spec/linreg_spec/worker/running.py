@@ -70,6 +70,8 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             return importlib.import_module(name)
         self.recorder.install()
         builtins.input, time.sleep = standins.no_input, standins.skip_pause
+        # What the memory happens to hold would change from one check to the next.
+        vars(np).update(empty=np.zeros)
         sys.argv, package = standins.Arguments([path]), name.rpartition(".")[0]
         if package:
             importlib.import_module(package)

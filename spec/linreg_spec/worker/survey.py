@@ -262,6 +262,7 @@ class Survey:
         ]
         feeds = set().union(*(names for names, _ in traced))
         own = [s for s in loop.steps if s.increment and within.feeds_back(s)]
+        carried = [s for s in loop.steps if not s.name or within.feeds_back(s)]
         return {
             "id": loop.id,
             "file": loop.file,
@@ -272,10 +273,10 @@ class Survey:
                 for step in own or loop.steps
             ),
             "definition": loop.definition.id if loop.definition else None,
-            "feedback": any(within.feeds_back(s) or not s.name for s in loop.steps),
+            "feedback": bool(carried),
             "shifts": bool(own),
             "counted": isinstance(loop.node, ast.For),
-            "stepped": sorted({step.name for step in own or loop.steps} - {""}),
+            "stepped": sorted({step.name for step in own or carried or loop.steps} - {""}),
             "shifted": sorted({step.name for step in loop.steps} - within.fresh() - {""}),
             "fresh": sorted(within.fresh() | within.counters()),
             "feeds": sorted(feeds),
