@@ -16,6 +16,8 @@ local({
       values <- paste(sprintf("%.17g", as.double(value)), collapse = " ")
       return(sprintf('{"$shape":[%s],"values":"%s"}', joined(shape), values))
     }
+    if (inherits(value, "linreg.large")) return('{"$large":true}')
+    if (is.character(value) && length(value) <= 50) value <- as.list(unname(value))
     if (!is.list(value)) return('{"$opaque":true}')
     parts <- vapply(value, json, "")
     if (is.null(names(value)) || !all(nzchar(names(value)))) sprintf('{"$items":[%s]}', joined(parts))
@@ -31,7 +33,8 @@ local({
       local <- exists(name, frame, inherits = FALSE)
       if (given && local && eval(call("missing", as.name(name)), frame)) next
       value <- get(name, frame)
-      if (length(value) <= 5000 && (local || !is.function(value))) found[name] <- list(value)
+      if (max(length(value), prod(dim(value))) > 5000) value <- structure(list(), class = "linreg.large")
+      if (local || !is.function(value)) found[name] <- list(value)
     })
     found
   }
@@ -71,19 +74,22 @@ local({
     found
   }
 
+  run <- function(piece) {
+    eval(parse(text = piece$text, srcfile = srcfilecopy(piece$file, piece$text), keep.source = TRUE),
+         globalenv())
+  }
+
   answer <- list(load = function(request) {
     state$names <- lapply(request$names, unlist)
-    for (piece in request$pieces) try({
-      eval(parse(text = piece$text, srcfile = srcfilecopy(piece$file, piece$text), keep.source = TRUE),
-           globalenv())
-    })
+    rm(list = ls(globalenv(), all.names = TRUE), envir = globalenv())
+    set.seed(0)
+    for (piece in request$pieces) try(run(piece))
     list()
   }, call = function(request) {
     list2env(request[c("recording", "cuts", "reads", "due", "runs")], state)
     state$seen <- state$steps <- numeric(length(request$cuts))
     list2env(as.list(request$globals), globalenv())
     on.exit(suppressWarnings(rm(list = as.character(request$shared), envir = globalenv())))
-    set.seed(0)
     reply <- list(printed = "")
     failed <- function(problem) {
       places <- Filter(Negate(is.null), lapply(sys.calls(), attr, "srcref"))
@@ -98,7 +104,12 @@ local({
       invokeRestart("muffleWarning")
     }
     try(silent = TRUE, withCallingHandlers(error = failed, warning = warned, {
-      reply$value <- do.call(gsub("`", "", request$name), request$args, envir = globalenv())
+      if (is.null(request$statement)) {
+        set.seed(0)
+        reply$value <- do.call(gsub("`", "", request$name), request$args, envir = globalenv())
+      } else {
+        run(request$statement)
+      }
       reply$globals <- variables(unlist(request$shared), globalenv())
     }))
     reply

@@ -4,14 +4,43 @@ const { createInterface } = require("node:readline");
 const { runInThisContext } = require("node:vm");
 
 const send = process.stdout.write.bind(process.stdout);
+// What a page's <script> makes global is taken from the same library's package.
+const OF_PAGES = { math: "mathjs", numeric: "numeric", tf: "@tensorflow/tfjs", _: "lodash" };
 const missing = new Set();
+const packages = new Set();
 let names, watch, events, steps, seen, printed, seed;
+
+const isOfALibrary = (value) => Boolean(value?.arraySync ?? value?.to2DArray ?? value?.toArray);
+const size = (value, depth = 0) => (Array.isArray(value) && depth < 5
+  ? value.length * Math.max(size(value[0], depth + 1), size(value.at(-1), depth + 1))
+  : (ArrayBuffer.isView(value) && value.length) || 1);
+
+// An object travels as plain numbers. Its arrays are made again as its class last left them.
+const remembered = new Map();
+function revived(kind, state) {
+  const pairs = Object.entries(state).map(([key, part]) => {
+    const like = remembered.get(kind)?.[key];
+    if (typeof like === "function") return [key, like];
+    if (part === null || !isOfALibrary(like)) return [key, part];
+    if (like.arraySync) return [key, [...packages].find((one) => one.Tensor && like instanceof one.Tensor).tensor(part)];
+    return [key, like.create?.(part) ?? new like.constructor(part)];
+  });
+  return Object.assign(Object.create(kind.prototype), Object.fromEntries(pairs));
+}
 
 function plain(value, most = 2e6, depth = 0) {
   if (typeof value === "number") return Number.isFinite(value) ? value : { $shape: [], values: `${value}` };
   if (value === undefined || value === null) return null;
-  if (typeof value === "string" || typeof value === "boolean") return value;
-  if (typeof value !== "object" || depth > 5 || value.length > most || value === globalThis) return { $opaque: true };
+  // `toFixed` gives a number as a text.
+  if (typeof value === "string" && /^-?\d+\.\d+$/.test(value)) return Number(value);
+  if (typeof value === "string" || typeof value === "boolean") return value.slice?.(0, 500) ?? value;
+  if (typeof value !== "object" || depth > 5 || value === globalThis || packages.has(value)) return { $opaque: true };
+  if (size(value) > most) return { $large: true };
+  if (value.arraySync) {
+    const values = [value.transpose().arraySync()].flat(Infinity).join(" ");
+    return { $shape: value.shape, values, dtype: "float32" };
+  }
+  if (isOfALibrary(value)) return plain((value.to2DArray ?? value.toArray).call(value), most, depth);
   const inner = (part) => plain(part, most, depth + 1);
   if (Array.isArray(value) || ArrayBuffer.isView(value)) return Array.from(value, inner);
   return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, inner(part)]));
@@ -68,10 +97,16 @@ const answer = {
   load(request) {
     const theirs = createRequire(request.path);
     const require = (name) => {
-      try { return theirs(name); } catch (error) { return absent(name, error); }
+      try { return packages.add(theirs(name)) && theirs(name); } catch (error) { return absent(name, error); }
     };
     const exports = {};
+    for (const name of Object.keys(globalThis)) if (!ours.has(name)) delete globalThis[name];
+    seed = 1;
     Object.assign(globalThis, { require, exports, module: { exports }, window: globalThis });
+    for (const [name, from] of Object.entries(OF_PAGES)) {
+      const set = (value) => Object.defineProperty(globalThis, name, { value, writable: true, enumerable: true })[name];
+      Object.defineProperty(globalThis, name, { get: () => set(require(from)), set, configurable: true });
+    }
     names = request.names;
     for (const { text, file } of request.pieces) {
       try { runInThisContext(text, file); } catch (error) { process.stderr.write(`${error}\n`); }
@@ -80,15 +115,28 @@ const answer = {
   },
 
   async call(request) {
-    [watch, steps, seen, printed, seed] = [request, [], [], "", 1];
-    Object.assign(globalThis, request.globals);
+    [watch, steps, seen, printed] = [request, [], [], ""];
+    for (const [name, value] of Object.entries(request.globals)) {
+      // An object keeps the functions that were loaded into it.
+      const held = Object.entries(globalThis[name] ?? {}).filter(([, part]) => typeof part === "function");
+      globalThis[name] = value?.constructor === Object ? { ...value, ...Object.fromEntries(held) } : value;
+    }
     const reply = {};
     try {
+      if (request.statement) {
+        const { text, file } = request.statement;
+        // Alone, `{a, b} = c` would begin a block.
+        await runInThisContext(text.replace(/^(\s*)(\{[^]*)/, "$1($2)"), file);
+        return { printed };
+      }
+      seed = 1;
       const named = runInThisContext(request.name);
       let self, value;
       if (request.method) {
-        self = request.self ? Object.assign(Object.create(named.prototype), request.self) : new named(...request.built);
+        self = request.self ? revived(named, request.self) : new named(...request.built);
+        Object.assign(self, request.attributes);
         if (request.method !== "__init__") value = await self[request.method](...request.args);
+        remembered.set(named, { ...remembered.get(named), ...self });
       } else {
         value = await runInThisContext(`(...$) => ${request.name}(...$)`)(...request.args);
       }
@@ -115,12 +163,19 @@ for (const key of Object.keys(console)) {
   console[key] = (...parts) => { printed = typeof parts[0] === "string" ? parts[0].slice(0, 500) : printed; };
 }
 process.on("uncaughtException", () => {});  // from a timer, long after its call
+const ours = new Set(Object.keys(globalThis));
 
 (async () => {
   for await (const line of createInterface({ input: process.stdin })) {
-    const request = runInThisContext(`(${line})`);
     events = [];
-    const result = { ...(await answer[request.call](request)), missing: [...missing] };
-    send(`${JSON.stringify({ id: request.id, result, events })}\n`);
+    let result;
+    try {
+      const request = runInThisContext(`(${line})`);
+      result = await answer[request.call](request);
+    } catch (error) {
+      // The arguments could not be made.
+      result = { error: { message: `${error}`, lacks: true } };
+    }
+    send(`${JSON.stringify({ id: parseInt(line.slice("{id:".length)), result: { ...result, missing: [...missing] }, events })}\n`);
   }
 })();

@@ -44,7 +44,8 @@ function cut = linreg_probe(kind, id)
   if kind(1) != "o" && (linreg.recording || id == linreg.reads)
     for name = intersect(linreg.names{id}, evalin("caller", "who"))(:)'
       value = evalin("caller", name{1});
-      if numel(value) <= 5000, variables.(name{1}) = value; end
+      variables.(name{1}) = value;
+      if numel(value) > 5000, variables.(name{1}) = struct("$large", true); end
     end
   end
   linreg.events{end + 1} = sprintf('["%s",%d,%d,%s]', kind, id, step, linreg_json(variables));
@@ -77,6 +78,8 @@ function reply = linreg_load(request)
   end
   cellfun(@(piece) linreg_write(piece.name, piece.text), request.pieces);
   rehash();
+  evalin("base", "clear -variables -exclusive linreg*");
+  rand("state", 0); randn("state", 0);
   reply = struct();
 end
 
@@ -98,9 +101,14 @@ function reply = linreg_call(request)
   linreg.seen = linreg.steps = zeros(size(request.cuts));
   linreg_watching = request.recording || any(isfinite(request.cuts));
   for [value, name] = request.globals, linreg_set(name, value); end
-  rand("state", 0); randn("state", 0); lastwarn("");
+  lastwarn("");
   reply = struct("globals", struct());
   try
+    if isfield(request, "statement")
+      evalc('evalin("base", request.statement.text)');
+      return;
+    end
+    rand("state", 0); randn("state", 0);
     results = cell(1, request.results);
     printed = evalc("[results{:}] = feval(request.name, request.args{:});");
     reply.printed = __u8_validate__([printed(max(1, end - 500):end) " "]);
@@ -114,16 +122,22 @@ function reply = linreg_call(request)
   end
 end
 
-global linreg
-warning("off", "Octave:shadowed-function");
-warning("off", "Octave:function-name-clash");
-silent_functions(true);
-crash_dumps_octave_core(false);
-while true
-  try, line = builtin("input", "", "s"); catch, break; end  % fgetl would wait for the line after
+function linreg_answer()
+  global linreg
+  try, line = builtin("input", "", "s"); catch, exit(); end  % fgetl would wait for the line after
   request = eval(line);
   linreg.events = {};
   reply = linreg_json(feval(["linreg_" request.call], request));
   printf('{"id":%d,"result":%s,"events":[%s]}\n', request.id, reply, strjoin(linreg.events, ","));
   fflush(stdout);
+end
+
+% A script's statements are run here, so every variable has a name of ours.
+global linreg linreg_watching
+warning("off", "Octave:shadowed-function");
+warning("off", "Octave:function-name-clash");
+silent_functions(true);
+crash_dumps_octave_core(false);
+while true
+  linreg_answer();
 end

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from linreg_spec.drivers.languages import OPAQUE
+from linreg_spec.drivers.languages import LARGE, OPAQUE
 from linreg_spec.drivers.outline import Outline, Site
 from linreg_spec.worker.leaves import leaves, same
 from linreg_spec.worker.survey import Definition
@@ -22,7 +22,15 @@ def decoded(item: Message) -> Any:
         return values.reshape(shape, order="F") if shape else values.item()
     if "$items" in item:
         return tuple(item["$items"])
-    return OPAQUE if "$opaque" in item else item
+    return OPAQUE if "$opaque" in item else LARGE if "$large" in item else item
+
+
+def holds(value: Any, part: object) -> bool:
+    if isinstance(value, (dict, SimpleNamespace)):
+        value = list((value if isinstance(value, dict) else vars(value)).values())
+    return value is part or (
+        isinstance(value, (list, tuple)) and any(holds(v, part) for v in value)
+    )
 
 
 def as_variables(values: Any) -> dict[str, Any]:
@@ -52,12 +60,14 @@ class Events:
     """The variables of each loop as it ended."""
 
 
-def read_events(outline: Outline, told: list[Any], cuts: list[float], first_id: int) -> Events:
+def read_events(
+    outline: Outline, told: list[Any], cuts: list[float], first_id: int, own: bool
+) -> Events:
     found, running = Events(), list[tuple[Message, dict[str, Message]]]()
     for kind, number, step, value in told:
         probed, step = outline.probed[int(number) - 1], int(step)
         if isinstance(probed, Definition):
-            found.calls.append((probed, as_variables(value)))
+            found.calls.append((probed, as_variables(outline.named(value))))
             for run, _ in running:
                 run["called"].append(probed.id)
         elif isinstance(probed, Site):
@@ -66,7 +76,7 @@ def read_events(outline: Outline, told: list[Any], cuts: list[float], first_id: 
                 site["notes"].append((step - 1, float(value)))
                 run["sites"] = list(run["noted"].values())
         elif kind == "open":
-            run = {"id": first_id + len(found.runs), "loop": probed.id, "own": False}
+            run = {"id": first_id + len(found.runs), "loop": probed.id, "own": own}
             run |= {"parent": running[-1][0]["id"] if running else None, "large": False}
             run |= {"snapshots": [], "sites": [], "noted": {}, "called": [], "children": []}
             for parent, _ in running[-1:]:
@@ -75,7 +85,10 @@ def read_events(outline: Outline, told: list[Any], cuts: list[float], first_id: 
             running.append((run, {}))
         elif running and running[-1][0]["loop"] == probed.id:
             run, latest = running.pop() if kind == "close" else running[-1]
-            found.last[probed.id] = now = _numbers(as_variables(value))
+            variables = as_variables(outline.named(value))
+            found.last[probed.id] = now = _numbers(variables)
+            large = {name for name, one in variables.items() if holds(one, LARGE)}
+            run["large"] |= bool(large - {change.name for change in probed.flow.changes})
             changed = {path: one for path, one in now.items() if not same(one, latest.get(path))}
             latest.update(changed)
             run["snapshots"].append({"step": step, "last": kind == "close", "leaves": changed})

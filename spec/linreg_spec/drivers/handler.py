@@ -3,26 +3,38 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any
 
 import numpy as np
 
-from linreg_spec.drivers.events import Events, as_variables, read_events
-from linreg_spec.drivers.inputs import EACH, UNKNOWN, Inputs
-from linreg_spec.drivers.languages import OMITTED, OPAQUE, Code
+from linreg_spec.drivers.events import Events, as_variables, holds, read_events
+from linreg_spec.drivers.inputs import EACH, UNKNOWN, Inputs, taken_as_rows
+from linreg_spec.drivers.languages import FORMULA, FRAME, LARGE, OMITTED, OPAQUE, Code
 from linreg_spec.drivers.outline import Outline
+from linreg_spec.drivers.script import Step, steps
+from linreg_spec.drivers.syntax import Piece
 from linreg_spec.worker import flow
 from linreg_spec.worker.leaves import leaves, made, rebuilt, same
 from linreg_spec.worker.recording import leaves_of, result_leaves
 from linreg_spec.worker.survey import Definition, Loop
 from linreg_spec.worker.watching import FIRST_STEPS, MOST_STEPS
-from linreg_spec.worker.wire import CONSTRUCTOR, FOLLOW_UP, GLOBAL, LOOP, RESULT, SELF, Message
+from linreg_spec.worker.wire import (
+    ATTRIBUTE,
+    CONSTRUCTOR,
+    FOLLOW_UP,
+    GLOBAL,
+    LOOP,
+    RESULT,
+    SELF,
+    Message,
+)
 
 _DUE = [*range(FIRST_STEPS), *(2**k + more for k in range(3, 14) for more in (0, 1))]
 # How many runs of a loop, or calls of a function, are told of.
-_RUNS, _CLOSE_RUNS, _CLOSELY = 2, 9, 160
+_RUNS, _OWN_RUNS, _CLOSE_RUNS, _CLOSELY = 2, 6, 9, 160
+_MOST_OWN_STEPS = 5000
 _OF_ARRAYS = (ast.Call, ast.Subscript, ast.Attribute, ast.ListComp, ast.For, ast.Tuple, ast.List)
 _AS_IT_WAS: Message = {"then": None, "reads": None, "cuts": [], "keep": True}
 
@@ -33,6 +45,10 @@ class Record:
     given: dict[str, Any]
     within: int | None = None
     """The call of ours in which it was made. It is made again when its result is asked for."""
+    own: bool = False
+    """The script made it. It too is made again."""
+    containers: dict[str, str] = field(default_factory=dict)
+    """What makes each array that is not passed as a plain one."""
     outcome: Message | None = None
     runs: list[int] = field(default_factory=list)
     called: set[int] = field(default_factory=set)
@@ -49,8 +65,12 @@ class Handler:
         self._inputs = Inputs(outline, load["arguments"])
         self._records: list[Record] = []
         self._runs: list[Message] = []
+        self._stumbles: list[Message] = []
+        self._dropped: set[int] = set()
+        """The loops that the script may run more often than was seen."""
         self._loadings: dict[tuple[str, ast.AST | None], Message] = {}
         self._nodes = [node for tree in self._survey.trees.values() for node in ast.walk(tree)]
+        self._mentions = flow.mentioned(self._nodes)
 
     def answer(self, request: Message) -> Message:
         return {"result": getattr(self, f"_answer_{request['call']}")(request)}
@@ -59,26 +79,88 @@ class Handler:
         survey, load = self._survey, self._load
         try:
             own = [one for one in survey.definitions if one.file in load["files"]]
+            # A script may keep all its work in the files beside it.
+            trees = (survey.trees[file] for file in load["files"] if file in survey.trees)
+            own += survey.named(node for tree in trees for node in flow.within(tree))
             roots = self._find(load["only"]) if load["only"] else own
             pins = {role: self._find(name) for role, name in load["roles"].items()}
         except LookupError as error:
             return {"refusal": str(error)}
-        if not survey.definitions and not self._outline.broken:
-            return {"refusal": "it has no function to call; move its training into one"}
+        if not (survey.definitions or survey.loops or self._outline.broken):
+            return {"refusal": "it has no function to call, and no loop that may train"}
         top = [node for tree in survey.trees.values() for node in flow.within(tree)]
-        scripted = any(isinstance(node, ast.Call) for node in top)
+        for file in (file for file in load["files"] if file in self._outline.files):
+            self._run_script(file)
         return {
-            "definitions": [survey.of_definition(one) for one in survey.definitions],
+            "definitions": [self._facts(one) for one in survey.definitions],
             "loops": [survey.of_loop(loop) for loop in survey.loops],
             "roots": [one.id for one in roots],
             "pins": {role: [one.id for one in found] for role, found in pins.items()},
             "watched": True,
-            "script_is_skipped": True,
+            "runs": len(self._runs),
+            "stumbles": self._stumbles,
+            "dropped": sorted(self._dropped),
             "needs_tall_tables": self._outline.language.needs_tall_tables,
             "broken": self._outline.broken,
-            "assumptions": ["its functions were called, and its script was not run"] * scripted,
             "script_mentions": sorted(flow.mentioned(top)),
         }
+
+    def _facts(self, definition: Definition) -> Message:
+        facts = self._survey.of_definition(definition)
+        short = {one.name: one.short_name for one in self._survey.definitions}
+        changed = {change.name for change in flow.changes(definition.nodes)}
+        kept = changed - {"", *definition.locals} | changed & {"return", *definition.parameters}
+        return facts | {
+            "operations": [short.get(one, one) for one in facts["operations"]],
+            "shows_only": all(map(self._inputs.is_of_the_page, kept)),
+        }
+
+    def _run_script(self, file: str) -> None:
+        """A statement that cannot be run shows nothing, and nor does any that needs it."""
+        # With a copy, the definitions are loaded afresh before the script and after it.
+        loading = dict(self._loading(file, None))
+        lost: dict[str, Message] = {}
+        for step in steps(self._outline, self._inputs, file):
+            cause = next((lost[name] for name in sorted(step.reads & {*lost})), None)
+            fault = cause or self._run_step(file, step, loading)
+            lost = {name: why for name, why in lost.items() if name not in step.sets}
+            if not fault:
+                continue
+            lost |= dict.fromkeys(step.sets, fault)
+            self._dropped |= {loop.id for loop in self._survey.loops if step.matters}
+            first, last = map(self._outline.files[file].line, step.span)
+            self._stumbles.append(
+                {"file": file, "line": first, "last_line": last, "uses": [], "imports": False}
+                | {"fault": fault | {"kind": "unavailable"}, "follows": bool(cause)}
+            )
+            if fault["kind"] in ("hang", "crash"):
+                return
+
+    def _run_step(self, file: str, step: Step, loading: Message) -> Message | None:
+        if step.obstacle:
+            return _unavailable(step.obstacle)
+        cuts: list[float] = [_MOST_OWN_STEPS] * len(self._outline.probed)
+        statement = self._outline.probed_text(file, Piece("", step.span))
+        watching = {"recording": step.matters, "cuts": cuts, "reads": 0, "due": _DUE}
+        reply = self._drive(loading, {**_NO_CALL, **watching, "statement": statement})
+        if fault := self._fault(reply["result"]):
+            return fault
+        told = reply["events"] if step.matters else []
+        seen = read_events(self._outline, told, cuts, len(self._runs), own=True)
+        if any(run["large"] for run in seen.runs):
+            return _unavailable("its data is too large to watch")
+        if any(run["cut"] and run["parent"] is not None for run in seen.runs):
+            return _unavailable("it takes too many steps to watch")
+        calls = list(self._calls_in(seen))
+        if any(_lacks_its_data(one.given) for one in calls):
+            return _unavailable("it has no data yet")
+        self._runs += seen.runs
+        loops = [run["loop"] for run in seen.runs]
+        self._dropped |= {loop for loop in loops if loops.count(loop) >= _OWN_RUNS}
+        for one in calls:
+            earlier = sum(other.definition is one.definition for other in self._records)
+            self._records += [replace(one, own=True)] * (earlier < _OWN_RUNS)
+        return None
 
     def _find(self, name: str) -> list[Definition]:
         current = [one for one in self._survey.definitions if not one.replaced]
@@ -104,11 +186,14 @@ class Handler:
         return self._inputs.references.get(node, "")
 
     def _callee(self, record: Record) -> str:
-        """Plain arithmetic goes through arrays entry by entry, as it does in Python."""
+        """What is written for one number, or for one row, is given each in turn."""
         definition, reference = record.definition, self._reference(record.definition)
-        arrays = [isinstance(one, (np.ndarray, list)) for one in _at("", record.given).values()]
-        plain = not any(isinstance(node, _OF_ARRAYS) for node in definition.nodes)
-        if plain and any(arrays) and not definition.takes_self:
+        given = _at("", record.given)
+        arrays = [isinstance(one, (np.ndarray, list)) for one in given.values()]
+        if any(isinstance(node, _OF_ARRAYS) for node in definition.nodes):
+            rows = taken_as_rows(definition)
+            arrays = [name in rows and getattr(one, "ndim", 0) == 2 for name, one in given.items()]
+        if any(arrays) and not definition.takes_self:
             return self._outline.language.by_entry(reference, arrays)
         return reference
 
@@ -119,18 +204,34 @@ class Handler:
         numbers = [
             number
             for number, one in enumerate(self._records)
-            if one.definition.id == request["definition"] and one.within in request["within"]
+            if one.definition.id == request["definition"]
+            if (self._repeats(one) if one.own else one.within in request["within"])
         ]
         return {"numbers": numbers}
 
+    def _repeats(self, record: Record) -> bool:
+        """Whether a call of the script's can be made again. Its values may have lost something."""
+        if record.outcome is None and not holds(record.given, LARGE):
+            keyed = {one.path for one in self._inputs.of(record.definition) if one.has_keys}
+            frames = {p: v for p, v in record.given.items() if _is_a_frame(v) and p not in keyed}
+            # One whose columns are not looked up by name is a table, which may be of any width.
+            tables = {path: np.column_stack([*frame.values()]) for path, frame in frames.items()}
+            containers = dict.fromkeys(tables, FRAME)
+            whole = replace(record, given=record.given | tables, containers=containers)
+            if tables and not self._make(whole, _AS_IT_WAS, None)["error"]:
+                vars(record).update(vars(whole))
+            else:
+                self._make_first(record, _AS_IT_WAS, None)
+        return record.outcome is not None and not record.outcome["error"]
+
     def _answer_record(self, request: Message) -> Message:
         record = self._records[request["number"]]
-        outcome = record.outcome or self._make(record, _AS_IT_WAS, None)
+        outcome = record.outcome or self._make_first(record, _AS_IT_WAS, None)
         definition, inputs = record.definition, leaves_of(record.given)
         return {
             "id": request["number"],
             "definition": definition.id,
-            "own": False,
+            "own": record.own,
             "owner": definition.owner if definition.takes_self else None,
             "anew": definition.takes_self and SELF not in record.given,
             "inputs": inputs,
@@ -151,21 +252,43 @@ class Handler:
             size = self._inputs.size(definition, name, *request["size"])
             given |= {} if size is None or GLOBAL + name in new else {GLOBAL + name: size}
         record = Record(definition, given | dict.fromkeys(request["omitted"], OMITTED))
+        record.containers = like.containers if like else {}
         if request["show"]:
             return {"text": self._text(record)}
         number = len(self._records) if request["keep"] else None
         self._records += [record] * request["keep"]
-        outcome = self._make(record, request, number)
+        outcome = (self._make if like else self._make_first)(record, request, number)
         outputs, wanted = outcome["outputs"], request["wanted"]
         if like and like.outcome:
             if outcome["nothing"] and not (like.outcome["nothing"] or outcome["error"]):
                 # In these languages, that is a usual way to give up.
                 outcome = outcome | {"error": {"message": "it returned nothing", "kind": "refused"}}
+            if _raised(outcome) and (width := self._written_width(like)) > _width(record):
+                unsuited = {"message": f"it is written for {width} columns", "kind": "unsuited"}
+                outcome = outcome | {"error": unsuited}
             outputs = {
                 p: _shaped_like(v, like.outcome["outputs"].get(p)) for p, v in outputs.items()
             }
         kept = outputs if wanted is None else {p: outputs[p] for p in wanted if p in outputs}
         return {**outcome, "outputs": kept, "record": number}
+
+    def _written_width(self, record: Record) -> int:
+        """Its arrays may be written for the call's width. They grow here, but do not shrink."""
+        width, sizes = _width(record), self._inputs.written_sizes(record.definition)
+        return width * bool(sizes & {width, width + 1})
+
+    def _make_first(self, record: Record, request: Message, number: int | None) -> Message:
+        """What raises for plain arrays may be written for a data frame, or a library's arrays."""
+        outcome = self._make(record, request, number)
+        others = self._outline.language.containers(record.given, self._mentions)
+        for containers in filter(None, others) if _raised(outcome) else ():
+            trial = replace(record, containers=containers)
+            # With a formula only a data frame can be meant, so its error is the one to tell.
+            meant = holds(record.given, FORMULA)
+            if meant or not self._make(trial, request | {"keep": True}, None)["error"]:
+                record.containers = containers
+                return self._make(record, request, number)
+        return outcome
 
     def _made(self, wanted: Message) -> Any:
         if wanted["kind"] != "function":
@@ -184,25 +307,32 @@ class Handler:
                 given[one.path] = _with_room(given[one.path], re.findall(r"\[(.*?)\]", path))
         if trained is None or not definition.takes_self:
             return given
-        own = {path: value for path, value in given.items() if not path.startswith(CONSTRUCTOR)}
+        own = {
+            path: value
+            for path, value in given.items()
+            if not path.startswith((CONSTRUCTOR, ATTRIBUTE))
+        }
         return {SELF: self._records[trained].instance, **own}
 
     def _make(self, record: Record, request: Message, number: int | None) -> Message:
-        definition, given, keep = record.definition, record.given, request["keep"]
-        cuts: list[float] = [MOST_STEPS if keep else inf] * len(self._outline.probed)
-        for loop, steps in request["cuts"]:
-            cuts[loop] = steps
+        definition, keep = record.definition, request["keep"]
+        given = self._outline.language.contained(record.given, record.containers)
+        most = _MOST_OWN_STEPS if record.own else MOST_STEPS if keep else inf
+        cuts, spelt = [most] * len(self._outline.probed), self._outline.spelt
+        for loop, count in request["cuts"]:
+            cuts[loop] = count
         then, closely = request["then"], bool(request.get("closely"))
         reply = self._drive(
-            self._loading(definition),
+            self._loading(definition.file, definition.enclosing),
             {
                 "name": self._callee(record),
                 "method": definition.short_name if definition.takes_self else "",
                 "self": given.get(SELF),
+                "attributes": _at(ATTRIBUTE, given),
                 "built": tuple(_at(CONSTRUCTOR, given).values()),
                 "args": tuple(_at("", given).values()),
-                "globals": _at(GLOBAL, given),
-                "shared": tuple(self._inputs.shared(definition)),
+                "globals": {spelt(name): value for name, value in _at(GLOBAL, given).items()},
+                "shared": tuple(map(spelt, self._inputs.shared(definition))),
                 "results": len(definition.returned),
                 "then": then and {**then, "batches": tuple(map(self._made, then["batches"]))},
                 "recording": keep,
@@ -213,7 +343,7 @@ class Handler:
             },
         )
         result = reply["result"]
-        events = read_events(self._outline, reply["events"], cuts, len(self._runs))
+        events = read_events(self._outline, reply["events"], cuts, len(self._runs), record.own)
         after = self._after(record, result)
         returned = result_leaves(result.get("value"), definition)
         # A plain vector is what these languages keep a history in.
@@ -224,10 +354,12 @@ class Handler:
         for index, followed in enumerate(result.get("followed", [])):
             outputs |= leaves(followed, f"{FOLLOW_UP}{index}", "")
         outputs |= {LOOP + p: v for p, v in events.last.get(request["reads"], {}).items()}
-        error = self._fault(result) or (_misfit(result, outputs) if keep else None)
+        error = self._fault(result) or (
+            _misfit(result, outputs) if keep and not record.own else None
+        )
         if keep:
             self._keep(record, number, events, error)
-        before = leaves_of(given) if request.get("observe") else {}
+        before = leaves_of(record.given) if request.get("observe") else {}
         warned = re.search("diverg|too (large|high|big)", result.get("printed", ""), re.IGNORECASE)
         record.instance, record.outcome = (
             after.get(SELF),
@@ -250,7 +382,10 @@ class Handler:
         for prefix, key in (("", "args"), (CONSTRUCTOR, "built")):
             paths = [prefix + name for name in _at(prefix, record.given)]
             after.update(zip(paths, result.get(key, ()), strict=False))
-        after |= {GLOBAL + name: v for name, v in dict(result.get("globals") or {}).items()}
+        after |= {path: record.given[path] for path in record.containers}
+        after |= {
+            GLOBAL + name: v for name, v in self._outline.named(result.get("globals")).items()
+        }
         return after | as_variables({SELF: result[SELF]} if result.get(SELF) is not None else {})
 
     def _keep(self, record: Record, number: int | None, seen: Events, error: Any) -> None:
@@ -261,23 +396,33 @@ class Handler:
             lines = range(loop.node.lineno, (loop.node.end_lineno or 0) + 1)
             inside = error and any(f == loop.file and line in lines for f, line in error["stack"])
             self._runs.append(run | {"error": error if inside else None})
-        for callee, variables in seen.calls if number is not None else ():
-            if callee is not record.definition and self._reference(callee):
+        for one in self._calls_in(seen) if number is not None else ():
+            self._records += [replace(one, within=number)] * (one.definition != record.definition)
+
+    def _calls_in(self, seen: Events) -> Iterator[Record]:
+        for callee, variables in seen.calls:
+            if self._reference(callee) and callee.short_name != "__init__":
                 given = {name: variables.get(name, OMITTED) for name in callee.parameters}
                 reads = self._inputs.globals(callee)
                 given |= {GLOBAL + name: variables[name] for name in reads if name in variables}
-                if callee.short_name != "__init__":
-                    self._records.append(Record(callee, given, number))
+                # A function cannot be told of, but the text may say which it is.
+                named = (one for one in self._inputs.of(callee) if isinstance(one.value, Code))
+                known = (one for one in named if one.value not in (UNKNOWN, OMITTED, FORMULA))
+                given |= {one.path: one.value for one in known if given.get(one.path) is OPAQUE}
+                yield Record(callee, given)
 
-    def _loading(self, definition: Definition) -> Message:
-        private = any(one.private for one in self._outline.files[definition.file].pieces)
-        scope = definition.file * private, definition.enclosing
+    def _loading(self, file: str, enclosing: ast.AST | None) -> Message:
+        private = any(one.private for one in self._outline.files[file].pieces)
+        scope = file * private, enclosing
         if scope not in self._loadings:
             self._loadings[scope] = {
                 "path": self._load["files"][0],
                 "pieces": tuple(self._outline.pieces(*scope)),
-                "names": tuple(tuple(self._watched(one)) or ("_",) for one in self._outline.probed),
-                "mentions": tuple(sorted(flow.mentioned(self._nodes))),
+                "names": tuple(
+                    tuple(map(self._outline.spelt, self._watched(one))) or ("_",)
+                    for one in self._outline.probed
+                ),
+                "mentions": tuple(sorted(self._mentions)),
             }
         return self._loadings[scope]
 
@@ -316,14 +461,15 @@ class Handler:
 
     def _text(self, record: Record) -> str:
         """The call as one could paste it."""
-        language, definition, given = self._outline.language, record.definition, record.given
+        language, definition = self._outline.language, record.definition
+        given = language.contained(record.given, record.containers)
 
         def listed(prefix: str) -> str:
             values = _at(prefix, given).values()
             texts = [language.omitted if v is OMITTED else language.literal(v) for v in values]
             return ", ".join(texts).rstrip(", ")
 
-        settings = _at(GLOBAL, given).items()
+        settings = [(self._outline.spelt(name), v) for name, v in _at(GLOBAL, given).items()]
         lines = [language.setting.format(name, language.literal(v)) for name, v in settings]
         called = self._callee(record)
         if SELF in given:
@@ -331,6 +477,8 @@ class Handler:
             lines.append(f"model = Object.assign(Object.create({called}.prototype), {state})")
         elif definition.takes_self:
             lines.append(f"model = new {called}({listed(CONSTRUCTOR)})")
+            attributes = _at(ATTRIBUTE, given).items()
+            lines += [f"model.{name} = {language.literal(value)}" for name, value in attributes]
         called = f"model.{definition.short_name}" if definition.takes_self else called
         results = language.results(definition.returned)
         return "\n".join(
@@ -341,6 +489,34 @@ class Handler:
 
 
 _ELSEWHERE = "put what it needs beside it, or pass it as an argument"
+_NO_CALL: Message = {"globals": {}, "shared": (), "runs": _OWN_RUNS}
+
+
+def _unavailable(reason: str) -> Message:
+    return {"message": reason, "kind": "unavailable"}
+
+
+def _lacks_its_data(given: Message) -> bool:
+    """As on a page, before anything is clicked or typed."""
+    values = [leaf["values"] for leaf in leaves_of(given).values() if "values" in leaf]
+    sizes = [one.size for one in values if one.ndim]
+    return (bool(sizes) and not any(sizes)) or any(np.isnan(one) for one in values if not one.ndim)
+
+
+def _raised(outcome: Message) -> bool:
+    return bool(outcome["error"]) and outcome["error"]["kind"] == "raised"
+
+
+def _width(record: Record) -> int:
+    """Of the widest table that it is given."""
+    tables = (one for one in record.given.values() if isinstance(one, np.ndarray) and one.ndim == 2)
+    return max((table.shape[1] for table in tables), default=0)
+
+
+def _is_a_frame(value: Any) -> bool:
+    columns = value.values() if isinstance(value, dict) else ()
+    shapes = {one.shape if isinstance(one, np.ndarray) else () for one in columns}
+    return [len(shape) for shape in shapes] == [1]
 
 
 def _at(prefix: str, given: Message) -> Message:

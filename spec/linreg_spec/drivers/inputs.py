@@ -9,18 +9,20 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from linreg_spec.drivers.languages import OMITTED, Code
+from linreg_spec.drivers.languages import FORMULA, LISTENER, OMITTED, Code
 from linreg_spec.drivers.outline import Outline
+from linreg_spec.drivers.syntax import read_first
 from linreg_spec.worker import flow
 from linreg_spec.worker.leaves import leaves
 from linreg_spec.worker.signatures import usage
 from linreg_spec.worker.sizes import size_for
 from linreg_spec.worker.survey import Definition
-from linreg_spec.worker.wire import CONSTRUCTOR, GLOBAL, Message
+from linreg_spec.worker.wire import ATTRIBUTE, CONSTRUCTOR, GLOBAL, Message
 
 UNKNOWN = Code("unknown")
 EACH = "[*]"
-_FEWEST_ROWS = 5
+_FEWEST_ROWS, _PAGE = 5, "document"
+_MAKING_ARRAYS = ("array", "matrix", "ones", "zeros")
 _OPERATORS: dict[type, Callable[..., float]] = {
     ast.USub: operator.neg,
     ast.Mult: operator.mul,
@@ -36,6 +38,10 @@ class Input:
     """What it has, unless we give another."""
     parts: list[Message]
     """The facts of what may be given: itself, or what the code looks up in it."""
+
+    @property
+    def has_keys(self) -> bool:
+        return any(one["path"] != self.path for one in self.parts)
 
 
 class Inputs:
@@ -54,13 +60,44 @@ class Inputs:
         found = [one for maker in built for one in self._parameters(maker, CONSTRUCTOR)]
         found += [] if definition in built else self._parameters(definition, "")
         nodes = [node for one in self._family(definition) for node in one.nodes]
+        for name in self._unset_attributes(definition):
+            keys, _ = self._keys(f"self.{name}", nodes)
+            parts = self._parts(ATTRIBUTE + name, name, UNKNOWN, nodes, keys)
+            found.append(Input(ATTRIBUTE + name, UNKNOWN, parts))
         for name, scope in self.globals(definition).items():
             if self.size(definition, name, 7, 3) is None:
+                if self.is_of_the_page(name) and _has_methods(name, nodes):
+                    found.append(Input(GLOBAL + name, Code(_PAGE), []))
+                    continue
                 value = self._global(name, scope)
                 settled = isinstance(value, (float, int, str, dict)) and not _may_count(value)
-                parts = self._parts(GLOBAL + name, name, value, nodes, self._keys(name, nodes))
+                parts = self._parts(GLOBAL + name, name, value, nodes, self._keys(name, nodes)[0])
                 found.append(Input(GLOBAL + name, value, [] if settled and value != 0 else parts))
         return found
+
+    def is_of_the_page(self, name: str, depth: int = 0) -> bool:
+        """It is an element, or something that one gave. Nothing comes of drawing on it."""
+        values = filter(None, _settings(name, self._nodes) * (depth < 3))
+        return name == _PAGE or any(self.is_of_the_page(_root(one), depth + 1) for one in values)
+
+    def _unset_attributes(self, definition: Definition) -> list[str]:
+        """What it reads of its object and only some other method fills, as a setter of data."""
+
+        def filled(methods: Iterable[Definition]) -> set[str]:
+            changes = flow.changes(node for one in methods for node in one.nodes)
+            fresh = (one for one in changes if one.name not in flow.variables(one.value))
+            return {one.name for one in fresh if self._value(one.value) not in ([], None)}
+
+        family = self._family(definition) * definition.takes_self
+        callers = (one for one in family if one.short_name != "__init__")
+        read = {name for one in callers for name in flow.variables(one.body)}
+        # What training leaves cannot be made up.
+        trainers = {loop.definition for loop in self._survey.loops}
+        setters = (
+            one for one in self._relatives(definition) if not trainers & {*self._family(one)}
+        )
+        unset = read & filled(setters) - filled(family)
+        return sorted(name.removeprefix("self.") for name in unset if name.startswith("self."))
 
     def _relatives(self, definition: Definition) -> list[Definition]:
         owner = definition.owner
@@ -81,12 +118,34 @@ class Inputs:
             value = self._value(passed or default) if passed or default else UNKNOWN
             if value is UNKNOWN and default and not passed:
                 value = OMITTED
-            value = self._fixed.get(name, value)
-            parts = self._parts(prefix + name, name, value, nodes, self._keys(name, nodes))
+            if value is UNKNOWN and _only_listens(name, nodes):
+                value = LISTENER
+            if value is UNKNOWN and self._is_a_formula(name, definition):
+                value = FORMULA
+            keys, fallbacks = self._keys(name, nodes)
+            value = _with_fallbacks(value, {k: self._value(v) for k, v in fallbacks.items()}, keys)
+            spelling = self._outline.spelt(name)
+            value = self._fixed.get(spelling, value)
+            parts = self._parts(prefix + name, name, value, nodes, keys * (value is not FORMULA))
             if [one["path"] for one in parts] == [prefix + name]:
                 alias = getattr(passed, "id", "")
-                parts[0].update(alias=alias, fixed=name in self._fixed, optional=bool(default))
+                parts[0].update(name=spelling, alias=alias, fixed=spelling in self._fixed)
+                parts[0].update(optional=bool(default))
             yield Input(prefix + name, value, parts)
+
+    def _is_a_formula(self, name: str, definition: Definition) -> bool:
+        takers = self._outline.language.takes_formulas
+        nodes = (node for one in self._family(definition) for node in one.nodes)
+        calls = (n for n in nodes if isinstance(n, ast.Call) and _name(n.func) in takers)
+        firsts = ([*call.args, *(word.value for word in call.keywords)][:1] for call in calls)
+        return any(_name(one) == name for first in firsts for one in first)
+
+    def written_sizes(self, definition: Definition) -> set[float]:
+        """Of the arrays that it makes, where they are numbers in its text."""
+        nodes = (node for one in self._family(definition) for node in one.nodes)
+        calls = (n for n in nodes if isinstance(n, ast.Call) and _name(n.func) in _MAKING_ARRAYS)
+        sizes = (one for call in calls for one in (*call.args, *(k.value for k in call.keywords)))
+        return {size for size in flow.constants(sizes) if size > 1}
 
     def _parts(
         self, path: str, name: str, value: Any, nodes: list[ast.AST], keys: list[str]
@@ -99,7 +158,11 @@ class Inputs:
             leaf = known.get(path + key)
             if EACH in key:
                 facts["usage"] = ["array"]
-            elif leaf and name not in self._fixed and _may_count(leaf.get("values")):
+            elif (
+                leaf
+                and self._outline.spelt(name) not in self._fixed
+                and _may_count(leaf.get("values"))
+            ):
                 # It may be the number of the author's rows, which are not the ones that we give.
                 facts["usage"] = ["counted"]
             elif leaf or (not key and value is not UNKNOWN):
@@ -109,7 +172,7 @@ class Inputs:
 
     def _passed(self, definition: Definition, position: int, name: str) -> ast.expr | None:
         """What the file's first call of it passes."""
-        called = definition.owner if definition.short_name == "__init__" else definition.short_name
+        called = definition.owner if definition.short_name == "__init__" else definition.node.name
         for call in (node for node in self._nodes if isinstance(node, ast.Call)):
             if flow.mentioned([call.func]) == {called} and call not in definition.nodes:
                 keyed = {word.arg: word.value for word in call.keywords}
@@ -144,11 +207,11 @@ class Inputs:
     def _globals(self, definition: Definition) -> dict[str, ast.AST]:
         """Those that it reads before it sets them, each with the scope that they are in."""
         found: dict[str, ast.AST] = {}
-        family, defined = self._family(definition), {d.short_name for d in self._survey.definitions}
+        family, defined = self._family(definition), {d.node.name for d in self._survey.definitions}
         for one in (one for one in family if one.enclosing not in [d.node for d in family]):
             tree = self._survey.trees[one.file]
             declared = {n for node in one.nodes if isinstance(node, ast.Global) for n in node.names}
-            for name in _read_first(one.body, {*one.parameters, *defined}):
+            for name in read_first(one.body, {*one.parameters, *defined}):
                 scopes = filter(
                     None, [one.enclosing, tree] * (not self._outline.language.finds_by_file)
                 )
@@ -177,9 +240,14 @@ class Inputs:
                 )
         return None
 
-    def _keys(self, name: str, nodes: list[ast.AST], depth: int = 0) -> list[str]:
-        """The paths that are looked up in a variable, here or in a function that is given it."""
-        aliases, found = {name: ""}, []
+    def _keys(
+        self, name: str, nodes: list[ast.AST], depth: int = 0
+    ) -> tuple[list[str], dict[str, ast.expr]]:
+        """The paths that are looked up in a variable, here or in a function that is given it.
+
+        And what the code takes in place of those that are missing.
+        """
+        aliases, found, fallbacks = {name: ""}, [], {}
         called = {node.func for node in nodes if isinstance(node, ast.Call)}
         for change in 2 * list(flow.changes(nodes)):
             path, whole = _path(change.value, aliases), _name(change.target)
@@ -188,15 +256,60 @@ class Inputs:
                 aliases.setdefault(whole, path + EACH * iterates)
         for node in nodes:
             found += [_path(node, aliases) or ""] * (node not in called)
+            either = isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or)
+            if either and (path := _path(node, aliases)) is not None:
+                fallbacks[path] = vars(node)["values"][-1]
             for callee in self._survey.named([node.func]) if isinstance(node, ast.Call) else ():
                 taken = callee.parameters[callee.takes_self :] * (depth < 3)
                 for argument, parameter in zip(vars(node)["args"], taken, strict=False):
                     if (path := _path(argument, aliases)) is not None:
-                        inner = self._keys(parameter, callee.nodes, depth + 1)
+                        inner, _ = self._keys(parameter, callee.nodes, depth + 1)
                         found += [path + key for key in inner]
         keys = [k for k in dict.fromkeys(found) if k.endswith("']") and k.count(EACH) < 2]
         keys = [key for key in keys if key.startswith(EACH)] or keys
-        return [key for key in keys if not any(other.startswith(f"{key}[") for other in keys)]
+        return [k for k in keys if not any(other.startswith(f"{k}[") for other in keys)], fallbacks
+
+
+def taken_as_rows(definition: Definition) -> set[str]:
+    """The variables whose items it multiplies, if it only sums such products as in predicting."""
+    nodes = definition.nodes
+    if flow.operations(nodes) & {"Sub", "Div"}:
+        return set()
+    products = (n for n in nodes if isinstance(n, ast.BinOp) and isinstance(n.op, ast.Mult))
+    factors = [side for one in products for side in (one.left, one.right)]
+    loops = (node for node in nodes if isinstance(node, (ast.For, ast.comprehension)))
+    whole = {_name(loop.target): _name(loop.iter) for loop in loops}
+    return {
+        _name(one.value) if isinstance(one, ast.Subscript) else whole.get(_name(one), "")
+        for one in factors
+    }
+
+
+def _with_fallbacks(value: Any, fallbacks: dict[str, Any], keys: list[str]) -> Any:
+    """`options.rate || 0.1` is a default, just as one in the signature is."""
+    known = {path: one for path, one in fallbacks.items() if one is not UNKNOWN}
+    if not keys:
+        return known.get("", value) if value is UNKNOWN and known.get("") else value
+    whole = known.get("")
+    parts = {key[2:-2]: known[key] for key in keys if key in known and key.count("[") == 1}
+    parts = (whole if isinstance(whole, dict) else {}) | parts
+    return parts | (value if isinstance(value, dict) else {}) if parts else value
+
+
+def _root(node: ast.AST) -> str:
+    """The variable that a chain of calls and look-ups starts from."""
+    inner = getattr(node, "func", None) or getattr(node, "value", None)
+    return _name(node) or (_root(inner) if isinstance(inner, ast.AST) else "")
+
+
+def _has_methods(name: str, nodes: list[ast.AST]) -> bool:
+    return any(isinstance(node, ast.Call) and flow.variable(node.func) == name for node in nodes)
+
+
+def _only_listens(name: str, nodes: list[ast.AST]) -> bool:
+    """It is called, and never for a result."""
+    calls = {n for n in nodes if isinstance(n, ast.Call) and _name(n.func) == name}
+    return bool(calls) and calls <= {node.value for node in nodes if isinstance(node, ast.Expr)}
 
 
 def _worked_out(node: ast.AST) -> Any:
@@ -252,23 +365,3 @@ def _path(node: ast.AST, aliases: dict[str, str]) -> str | None:
 def _set_in(scope: ast.AST) -> set[str]:
     given = {one.arg for one in getattr(getattr(scope, "args", None), "args", [])}
     return given | {change.name for change in flow.changes(flow.within(scope))}
-
-
-def _read_first(node: ast.AST, known: set[str]) -> Iterator[str]:
-    """The names that are read before they are set. They join the `known`."""
-    if isinstance(node, ast.Name) and node.id not in known:
-        known.add(node.id)
-        yield node.id
-    children = list(ast.iter_child_nodes(node))
-    if isinstance(node, (ast.Assign, ast.For, ast.comprehension)):
-        target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-        yield from _read_first(node.value if isinstance(node, ast.Assign) else node.iter, known)
-        known |= {getattr(one, "id", "") for one in getattr(target, "elts", [target])}
-    elif isinstance(node, ast.ListComp):
-        children = [*node.generators, node.elt]
-    elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-        children = children[1:]
-    elif isinstance(node, ast.FunctionDef):
-        known = known | {one.arg for one in node.args.args}
-    for child in children:
-        yield from _read_first(child, known)

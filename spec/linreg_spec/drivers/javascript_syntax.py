@@ -31,8 +31,19 @@ def read(text: str, path: Path) -> Syntax:
         if not (faulty := [child for child in node.children if child.has_error]):
             raise Unreadable(node.start_byte)
         node = faulty[0]
-    reader = _JavaScript(text, re.sub(r"\W", "_", path.stem))
-    return reader.syntax.complete(reader.statements(root))
+    reader = _JavaScript(_public(text, root), re.sub(r"\W", "_", path.stem))
+    _keep_local(reader.syntax.complete(reader.statements(root)).tree)
+    return reader.syntax
+
+
+def _keep_local(tree: ast.Module) -> None:
+    """A variable that lacks its `let` is still a function's own, unless its value is passed on."""
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    shared = flow.mentioned(flow.within(tree))
+    for one in functions:
+        shared.update(build.read_first(ast.Module(one.body, []), {a.arg for a in one.args.args}))
+    for node in (node for node in ast.walk(tree) if isinstance(node, ast.Global)):
+        node.names = [one for one in node.names if one in shared]
 
 
 def _parts(node: Any) -> list[Any]:
@@ -41,6 +52,35 @@ def _parts(node: Any) -> list[Any]:
 
 def _span(node: Any) -> tuple[int, int]:
     return node.start_byte, node.end_byte
+
+
+def _may_train(node: Any) -> bool:
+    """It loops, or assigns a product, outside the functions that it holds."""
+    steps = node.type.endswith("assignment_expression") and b"*" in node.text
+    inner = (one for one in _parts(node) if one.type not in _FUNCTIONS)
+    return node.type in _LOOPS or steps or any(map(_may_train, inner))
+
+
+def _public(text: str, root: Any) -> str:
+    """With `_w` for each private `#w`, which no probe could read."""
+    letters, waiting = list(text), [root]
+    for node in waiting:
+        waiting += node.named_children
+        if node.type == "private_property_identifier":
+            letters[node.start_byte] = "_"
+    return "".join(letters)
+
+
+class _Continuing(ast.NodeTransformer):
+    """In a loop's body, `return` only ends the pass."""
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        return node
+
+    def visit_Return(self, node: ast.Return) -> list[ast.stmt]:
+        if isinstance(node.value, build.Block):
+            return list(vars(node.value)["body"])
+        return [ast.Expr(node.value) if node.value else ast.Continue()]
 
 
 class _JavaScript:
@@ -64,6 +104,8 @@ class _JavaScript:
         kind, part = node.type, node.child_by_field_name
         if kind in _LOOPS:
             return self._loop(node)
+        if kind == "expression_statement" and (loop := self._for_each(node)):
+            return [loop]
         if kind in _FUNCTIONS | _CLASSES:
             return self._definition(self._text(part("name")) or "module.exports", node)
         if kind == "if_statement":
@@ -130,7 +172,9 @@ class _JavaScript:
     def _unpacked(self, pattern: Any, value: ast.expr) -> list[ast.stmt]:
         part = pattern.child_by_field_name
         if pattern.type.endswith("assignment_pattern"):
-            return self._unpacked(part("left"), value)
+            return self._unpacked(
+                part("left"), build.binary("??", value, self.value(part("right")))
+            )
         if pattern.type == "pair_pattern":
             return self._unpacked(part("value"), value)
         if pattern.type == "object_pattern":
@@ -231,6 +275,23 @@ class _JavaScript:
         self.syntax.bodies[loop] = _span(part("body"))
         return [*before, self.syntax.at(loop, _span(node))]
 
+    def _for_each(self, statement: Any) -> ast.For | None:
+        """`items.forEach(item => …)` is a loop like any other."""
+        part = _parts(statement)[0].child_by_field_name
+        callee, applied = part("function"), _parts(part("arguments"))[:1]
+        if not self._text(callee).endswith(".forEach") or {n.type for n in applied} - _FUNCTIONS:
+            return None
+        for function in applied:
+            each = self._function("", function, None)
+            item, *others = [name(one.arg) for one in each.args.args] or [name("_")]
+            body = [*(build.assign(other, item) for other in others), *each.body]
+            items = self.value(callee.child_by_field_name("object"))
+            _Continuing().visit(loop := ast.For(item, items, body, [], lineno=1))
+            self.syntax.bodies[loop] = self.syntax.bodies[each]
+            self.syntax.callbacks.add(loop)
+            return self.syntax.at(loop, _span(statement))
+        return None
+
     def value(self, node: Any) -> ast.expr:
         return self.syntax.at(self._value(node), _span(node))
 
@@ -257,18 +318,28 @@ class _JavaScript:
             return ast.Subscript(self.value(part("object")), self.value(part("index")), ast.Load())
         if kind in ("call_expression", "new_expression"):
             return self._call(part("function") or part("constructor"), _parts(part("arguments")))
+        if kind in _FUNCTIONS and len(self._declared) == 1 and _may_train(node):
+            # The script hands it to an event or a timer, and so it is ours to call.
+            return build.block(self._definition(f"callback{node.start_point.row + 1}", node))
         if kind in _FUNCTIONS:
             return build.inline(self._function("", node, None))
         if kind in _CLASSES or re.search("assignment_expression|update|sequence", kind):
             return build.block(self.statements(node))
+        spread = [one for one in _parts(node) if one.type == "spread_element"]
+        if kind == "object" and spread:
+            own = (one for one in _parts(node) if one not in spread)
+            return ast.BoolOp(ast.Or(), [*map(self.value, spread[::-1]), self._object(list(own))])
         if kind == "object":
-            keys = [self._text(one.child_by_field_name("key") or one) for one in _parts(node)]
-            values = [self.value(one.child_by_field_name("value") or one) for one in _parts(node)]
-            return ast.Dict([ast.Constant(key.strip(_QUOTES)) for key in keys], values)
+            return self._object(_parts(node))
         parts = [*map(self.value, _parts(node))]
         if kind == "ternary_expression":
             return ast.IfExp(parts[0], parts[1], parts[2])
         return build.listed(parts) if kind.startswith("array") else build.together(parts)
+
+    def _object(self, entries: list[Any]) -> ast.Dict:
+        keys = [self._text(one.child_by_field_name("key") or one) for one in entries]
+        values = [self.value(one.child_by_field_name("value") or one) for one in entries]
+        return ast.Dict([ast.Constant(key.strip(_QUOTES)) for key in keys], values)
 
     def _call(self, callee: Any, arguments: list[Any]) -> ast.expr:
         function, path = self.value(callee), self._text(callee)

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,6 +14,9 @@ import numpy as np
 
 from linreg_spec.drivers import javascript_syntax, octave_syntax, r_syntax
 from linreg_spec.drivers.syntax import TEXT, Syntax
+from linreg_spec.worker.wire import Message
+
+FRAME = "data.frame"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +25,19 @@ class Code:
 
     text: str
 
+    def __deepcopy__(self, memo: object) -> "Code":
+        """Some are told apart by identity."""
+        return self
 
-OMITTED, OPAQUE = Code("omitted"), Code("opaque")
+
+class Verbatim(Code):
+    """An expression of the language's own."""
+
+
+OMITTED, OPAQUE, LARGE = Code("omitted"), Code("opaque"), Code("large")
+FORMULA = Verbatim("y ~ .")
+LISTENER = Code("listener")
+"""A function that does nothing."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +48,8 @@ class Probes:
     loop_body: str
     function_body: str
     value: str
+    callback: str = TEXT
+    """The body of a function that is called for each item, as that of a loop."""
 
 
 class Language(ABC):
@@ -54,16 +70,25 @@ class Language(ABC):
     """Its `sum` turns to go along a single row, and its `length` is that of the longer side."""
     finds_by_file: ClassVar[bool] = False
     """A function is found by its file's name, and sees no variable that it does not declare."""
+    takes_formulas: ClassVar[frozenset[str]] = frozenset()
+    """The functions whose first argument says which columns make the model."""
+    changes_in_place: ClassVar[bool] = False
+    """A call may change what it is given."""
+    prompts: ClassVar[frozenset[str]] = frozenset()
+    preparing: ClassVar[frozenset[str]] = frozenset()
+    """The functions that a script calls in order to set something that it does not assign."""
 
     def __init__(self, exact: bool = False) -> None:
         self.exact = exact
         """It writes for the driver, and not for people."""
 
     def literal(self, value: Any) -> str:
-        if value is None or value is OMITTED or isinstance(value, bool):
+        if value is None or value is OMITTED or value is LISTENER or isinstance(value, bool):
             return self.words[value]
+        if isinstance(value, Verbatim):
+            return value.text
         if isinstance(value, Code):
-            return self.words[None] if value is OPAQUE else self.handle(value.text)
+            return self.words[None] if value in (OPAQUE, LARGE) else self.handle(value.text)
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, (dict, SimpleNamespace)):
@@ -96,6 +121,14 @@ class Language(ABC):
     def by_entry(self, reference: str, arrays: list[bool]) -> str:
         """A function of numbers, as one that takes arrays where those are true."""
         return reference
+
+    def containers(self, given: Message, mentions: set[str]) -> Iterator[dict[str, str]]:
+        """What else the code may want its arrays in. Each says what makes which argument."""
+        yield from ()
+
+    def contained(self, given: Message, containers: dict[str, str]) -> Message:
+        made = {p: Verbatim(f"{make}({self.literal(given[p])})") for p, make in containers.items()}
+        return given | made
 
     def results(self, names: list[str]) -> str:
         """What goes before a call to get all its results."""
@@ -130,6 +163,9 @@ class Octave(Language):
         f"linreg_note(#, {TEXT})",
     )
     words: ClassVar = {None: "[]", True: "true", False: "false", OMITTED: '":"'}
+    words |= {LISTENER: "@(varargin) []"}
+    prompts = frozenset({"input", "inputdlg", "ginput"})
+    preparing = frozenset({"eval", "load", "pkg", "rand", "randn", "rng"})
     setting = "global {0}; {0} = {1};"
     omitted, finds_by_file, needs_tall_tables = ":", True, True
     read = staticmethod(octave_syntax.read)
@@ -167,6 +203,10 @@ class R(Language):
         f".note(#, {TEXT})",
     )
     words: ClassVar = {None: "NULL", True: "TRUE", False: "FALSE", OMITTED: "quote(expr = )"}
+    words |= {LISTENER: "function(...) NULL"}
+    prompts = frozenset({"readline", "locator"})
+    preparing = frozenset({"assign", "attach", "data", "eval", "list2env", "load", "set.seed"})
+    takes_formulas = frozenset({"all.vars", "as.formula", "lm", "model.frame", "model.matrix"})
     setting = "{0} <- {1}"
     read = staticmethod(r_syntax.read)
 
@@ -177,6 +217,20 @@ class R(Language):
     def handle(self, reference: str) -> str:
         return f".GlobalEnv${reference}" if self.exact else reference
 
+    def containers(self, given: Message, mentions: set[str]) -> Iterator[dict[str, str]]:
+        shapes = {p: v.shape for p, v in given.items() if isinstance(v, np.ndarray) and v.ndim == 2}
+        yield {path: FRAME for path, (rows, columns) in shapes.items() if rows > columns > 1}
+
+    def contained(self, given: Message, containers: dict[str, str]) -> Message:
+        """A formula takes the last column for the targets, and the others for the features."""
+        given, formulas = dict(given), [path for path, one in given.items() if one is FORMULA]
+        for path in (path for path in containers if np.ndim(given[path]) == 2):
+            names = [f"V{j + 1}" for j in range(given[path].shape[1])]
+            given[path] = dict(zip(names, given[path].T, strict=True))
+            *features, target = names
+            given |= dict.fromkeys(formulas, Verbatim(f"{target} ~ {' + '.join(features) or 1}"))
+        return given
+
     def array(self, values: np.ndarray, plain: bool) -> str:
         entries = f"c({', '.join(map(self.number, values.ravel().tolist()))})"
         if values.ndim == 2 and values.size:
@@ -184,7 +238,8 @@ class R(Language):
         return entries
 
     def sequence(self, values: Iterable[Any]) -> str:
-        return f"list({self.listed(values)})"
+        texts = [isinstance(one, str) for one in values]
+        return f"{'c' if texts and all(texts) else 'list'}({self.listed(values)})"
 
     def record(self, parts: dict[str, Any]) -> str:
         shapes = {np.shape(one) if isinstance(one, np.ndarray) else () for one in parts.values()}
@@ -193,7 +248,7 @@ class R(Language):
             f"{key if key.isidentifier() and key[0] != '_' else self.text(key)} = {self.literal(v)}"
             for key, v in parts.items()
         )
-        return f"{'data.frame' if table else 'list'}({', '.join(pairs)})"
+        return f"{FRAME if table else 'list'}({', '.join(pairs)})"
 
 
 class JavaScript(Language):
@@ -206,10 +261,18 @@ class JavaScript(Language):
         f'{{ if ($probe("pass", #, $ => eval($))) break; {TEXT} }}',
         f'{{ $probe("enter", #, $ => eval($)); {TEXT} }}',
         f"$note(#, {TEXT})",
+        f'{{ if ($probe("pass", #, $ => eval($))) return; {TEXT} }}',
     )
     words: ClassVar = {None: "null", True: "true", False: "false", OMITTED: "undefined"}
+    words |= {LISTENER: "() => {}"}
+    changes_in_place = True
     infinity, omitted = "Infinity", "undefined"
     read = staticmethod(javascript_syntax.read)
+
+    def containers(self, given: Message, mentions: set[str]) -> Iterator[dict[str, str]]:
+        arrays = [p for p, v in given.items() if isinstance(v, (np.ndarray, list)) and len(v)]
+        for library, make in (("tf", "tensor"), ("math", "matrix")):
+            yield dict.fromkeys(arrays * (library in mentions), f"{library}.{make}")
 
     def by_entry(self, reference: str, arrays: list[bool]) -> str:
         names = [f"a{place}" for place in range(len(arrays))]

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from linreg_spec.drivers.languages import Language
 from linreg_spec.drivers.syntax import TEXT, Block, Piece, Span, Syntax, Unreadable
@@ -19,11 +20,21 @@ class Site:
     name: str
 
 
+class _Survey(Survey):
+    def add(self, name: str, file: str, node: Any, line: int, **more: Any) -> Definition:
+        """In R, a dot is part of the name by which a function is called."""
+        definition = super().add(name, file, node, line, **more)
+        if "." in name and not definition.owner:
+            self._by_name[definition.short_name].remove(definition)
+            self._by_name.setdefault(name, []).append(definition)
+        return definition
+
+
 class Outline:
     """The `texts` of the files that were asked about, and of those that they may need."""
 
     def __init__(self, language: Language, texts: dict[str, str]) -> None:
-        self.language, self.survey = language, Survey()
+        self.language, self.survey = language, _Survey()
         self.files: dict[str, Syntax] = {}
         self.broken: list[Message] = []
         for file, text in texts.items():
@@ -35,6 +46,8 @@ class Outline:
                 self.broken.append({**place, "message": "", "names": [file]})
             else:
                 self.survey.add_file(file, self.files[file].tree)
+        self._spellings = {k: v for one in self.files.values() for k, v in one.spellings.items()}
+        self._names = {spelling: name for name, spelling in self._spellings.items()}
         self.survey.find_loops()
         self._add_other_loops()
         self._add_callbacks()
@@ -45,6 +58,15 @@ class Outline:
             *self.sites,
         ]
         """A probe's number is its place here, counted from 1."""
+
+    def spelt(self, name: str) -> str:
+        """A variable of the tree, as its author writes it."""
+        return self._spellings.get(name, name)
+
+    def named(self, variables: Any) -> dict[str, Any]:
+        """Those that a driver tells of, by their names in the tree."""
+        told = variables if isinstance(variables, dict) else {}
+        return {self._names.get(spelling) or spelling: value for spelling, value in told.items()}
 
     def _add_other_loops(self) -> None:
         """Without operators on vectors, a step is some call that takes θ and gives the next."""
@@ -108,14 +130,19 @@ class Outline:
 
     def pieces(self, home: str, inside: ast.AST | None) -> Iterator[Message]:
         """What to load for a call: the outermost definitions, then those `inside` a function."""
-        numbered = sorted(enumerate(self.files.items()), key=lambda pair: pair[1][0] == home)
+        files = sorted(self.files.items(), key=lambda pair: pair[0] == home)
         for holder in dict.fromkeys([None, inside]):
-            for number, (file, syntax) in numbered:
+            for file, syntax in files:
                 for piece in syntax.pieces:
                     if self._holder(file, piece) is holder and (file == home or not piece.private):
-                        text = piece.form.replace(TEXT, self._with_probes(file, piece.span))
-                        above = "\n" * (syntax.line(piece.span[0]) - 1)
-                        yield {"name": piece.name, "file": f"linreg:{number}", "text": above + text}
+                        yield self.probed_text(file, piece)
+
+    def probed_text(self, file: str, piece: Piece) -> Message:
+        """On the line where it stands in its file."""
+        text = piece.form.replace(TEXT, self._with_probes(file, piece.span))
+        above = "\n" * (self.files[file].line(piece.span[0]) - 1)
+        number = list(self.files).index(file)
+        return {"name": piece.name, "file": f"linreg:{number}", "text": above + text}
 
     def _holder(self, file: str, piece: Piece) -> ast.AST | None:
         spans = self.files[file].spans
@@ -150,7 +177,8 @@ class Outline:
                 yield body, form.replace("#", number)
         for number, one in numbered:
             if isinstance(one, Loop) and one.node in syntax.bodies:
-                yield syntax.bodies[one.node], probes.loop_body.replace("#", number)
+                form = probes.callback if one.node in syntax.callbacks else probes.loop_body
+                yield syntax.bodies[one.node], form.replace("#", number)
         for number, one in numbered:
             if isinstance(one, Loop) and one.node in syntax.bodies:
                 yield syntax.spans[one.node], probes.loop.replace("#", number)

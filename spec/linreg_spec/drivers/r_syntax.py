@@ -7,6 +7,7 @@ from typing import ClassVar
 from linreg_spec.drivers import syntax as build
 from linreg_spec.drivers.reading import NUMBER, Reader
 from linreg_spec.drivers.syntax import Block, Piece, Syntax, call, name
+from linreg_spec.worker import flow
 
 _NAME = r"(?:[^\W\d]|\.)[\w.]*|`[^`]+`"
 _TEXT = r"\"(?:[^\"\\]|\\[\s\S])*\"|'(?:[^'\\]|\\[\s\S])*'"
@@ -62,7 +63,27 @@ class _R(Reader):
 
     def file(self) -> Syntax:
         self.text += "\n}"
-        return self.syntax.complete(self._statements())
+        self._without_dots(self.syntax.complete(self._statements()).tree)
+        return self.syntax
+
+    def _without_dots(self, tree: ast.Module) -> None:
+        """In Python, `theta.old` would be a part of `theta`."""
+        nodes = list(ast.walk(tree))
+        variables = {change.name for change in flow.changes(nodes)}
+        variables |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+        names = {}
+        for one in sorted(one for one in variables if "." in one):
+            names[one] = one.replace(".", "_")
+            while names[one] in variables:
+                names[one] += "_"
+            self.syntax.spellings[names[one]] = one
+        for node in nodes:
+            if isinstance(node, ast.Name):
+                node.id = names.get(node.id, node.id)
+            elif isinstance(node, (ast.arg, ast.keyword)) and node.arg:
+                node.arg = names.get(node.arg, node.arg)
+            elif isinstance(node, ast.Global):
+                node.names = [names.get(one, one) for one in node.names]
 
     def _statements(self) -> list[ast.stmt]:
         values = self.enclosed("{", r"\}", self._line, r"[\n;]")

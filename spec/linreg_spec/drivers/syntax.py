@@ -6,7 +6,7 @@ loops may descend, as it does for Python.
 
 import ast
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -55,11 +55,15 @@ class Syntax:
     spans: dict[ast.AST, Span] = field(default_factory=dict)
     bodies: dict[ast.AST, Span] = field(default_factory=dict)
     """Of each loop and function."""
+    callbacks: set[ast.AST] = field(default_factory=set)
+    """The loops whose body is a function."""
     pieces: list[Piece] = field(default_factory=list)
     references: dict[ast.AST, str] = field(default_factory=dict)
     """How to refer to each function that can be called from outside."""
     includes: list[str] = field(default_factory=list)
     """The files whose definitions it takes for its own."""
+    spellings: dict[str, str] = field(default_factory=dict)
+    """The author's, of the variables that have another name in the tree."""
 
     def at(self, node: Node, span: Span) -> Node:
         self.spans[node] = span
@@ -164,3 +168,23 @@ def define(
         [], listed, None, [], [default for _, default in parameters], None, []
     )
     return ast.FunctionDef(called, arguments, [*body] or [ast.Pass()], [], lineno=1)
+
+
+def read_first(node: ast.AST, known: set[str]) -> Iterator[str]:
+    """The names that are read before they are set. They join the `known`."""
+    if isinstance(node, ast.Name) and node.id not in known:
+        known.add(node.id)
+        yield node.id
+    children = list(ast.iter_child_nodes(node))
+    if isinstance(node, (ast.Assign, ast.For, ast.comprehension)):
+        target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+        yield from read_first(node.value if isinstance(node, ast.Assign) else node.iter, known)
+        known |= {getattr(one, "id", "") for one in getattr(target, "elts", [target])}
+    elif isinstance(node, ast.ListComp):
+        children = [*node.generators, node.elt]
+    elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+        children = children[1:]
+    elif isinstance(node, ast.FunctionDef):
+        known = known | {one.arg for one in node.args.args}
+    for child in children:
+        yield from read_first(child, known)

@@ -1,0 +1,7 @@
+set.seed(1)
+x <- runif(30)
+y <- 1 + 2 * x + rnorm(30, sd = 0.1)
+X <- cbind(1, x)
+theta.hat <- c(0, 0)
+for (k in 1:200) theta.hat <- theta.hat - 0.5 * t(X) %*% (X %*% theta.hat - y) / nrow(X)
+plot(x, y)
