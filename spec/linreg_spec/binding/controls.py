@@ -49,7 +49,9 @@ class Controls:
         whole = [p for p, leaf in self._numbers.items() if leaf.number % 1 == 0 and leaf.number > 0]
         whole.sort(key=lambda path: self._hint(path) != Hint.COUNT)
         for path in whole[:_MOST_TRIED] if self._loop is not None else ():
-            if self._steps(path, 30) - self._steps(path, 20) == 10:
+            # A threshold may end the run before its cap shows.
+            endless = self.with_value(self.threshold, 0) if self.threshold else {}
+            if self._steps(path, 30, endless) - self._steps(path, 20, endless) == 10:
                 return path
         named = [path for path in whole if self._hint(path) == Hint.COUNT and is_argument(path)]
         unnamed = [path for path in whole if self._loop is None and not self._hint(path)]
@@ -100,10 +102,10 @@ class Controls:
     def _hint(self, path: str) -> Hint | None:
         return hint(self._numbers[path].name)
 
-    def _steps(self, path: str, value: float) -> int:
+    def _steps(self, path: str, value: float, others: Message | None = None) -> int:
         outcome = self._program.call(
             record=self._record.id,
-            values=self.with_value(path, value),
+            values=(others or {}) | self.with_value(path, value),
             cuts=[(self._loop, _LONGEST)],
             wanted=[],
         )

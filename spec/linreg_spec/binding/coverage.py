@@ -26,7 +26,7 @@ class Why(StrEnum):
     NOT_IMPLEMENTED = "it is not implemented"
     UNAVAILABLE = "{}"
     RAISES = "it raises {}"
-    NOT_RUN = "nothing runs it{}"
+    NOT_RUN = "nothing runs it"
     DOES_NOT_PARSE = "it is not valid Python ({})"
     UNREADABLE = "it could not be read as {}"
     OTHER_METHOD = "it is no listed way to descend, or not quite"

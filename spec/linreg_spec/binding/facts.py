@@ -211,7 +211,6 @@ class Greeting(Struct, frozen=True):
     roots: list[int] = []
     pins: dict[str, list[int]] = {}
     watched: bool = False
-    script_is_skipped: bool = False
     needs_tall_tables: bool = False
     stumbles: list[Stumble] = []
     broken: list[BrokenCell] = []

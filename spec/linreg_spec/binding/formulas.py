@@ -24,6 +24,7 @@ from linreg_spec.laws.subject.roles import GRADIENTS_ALONE, SCALERS, Role
 from linreg_spec.methods.conventions import COSTS
 from linreg_spec.numerics.probes import mismatch, probes
 from linreg_spec.worker.flow import SOLVING
+from linreg_spec.worker.wire import RESULT
 
 _MOST_LAYOUTS, _MOST_CALLS = 3, 70
 _ARITHMETIC = {"Add", "Sub", "Mult", "Div", "MatMult", "dot", "matmul", "square", "subtract"}
@@ -56,6 +57,8 @@ class FormulaInquiry(Inquiry):
             return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "a scaling or its inverse")
         if seen and not self.declared and all(map(_makes_data, seen)):
             return self.finding(Status.UNRELATED)
+        if seen and not self.declared and all(map(self._tabulates, seen)):
+            return self.finding(Status.UNRELATED, Why.COMPUTES, "a surface")
         may_play = (computes and not definition.shows_only) or any(map(self._predicts, seen))
         if not (self._is_expected or may_play):
             return self.finding(Status.UNRELATED)
@@ -118,6 +121,15 @@ class FormulaInquiry(Inquiry):
             return False
         mute = "square" in own and not definition.returns and not definition.acts
         return mute or (self._is_named and bool(own & (_ARITHMETIC | SOLVING)))
+
+    def _tabulates(self, record: Record) -> bool:
+        """It squares errors over a grid of θ, whose sides are not those of any data."""
+        problems = [descent.problem for descent, _ in self.context.known.trained]
+        sides = {1, *(size for problem in problems for size in problem.X.shape)}
+        results = (leaf for path, leaf in record.outputs.items() if path.startswith(RESULT))
+        shapes = [leaf.numbers.shape for leaf in results]
+        grids = [shape for shape in shapes if len(shape) == 2 and sides.isdisjoint(shape)]
+        return bool(problems and grids) and "square" in self.operations and () not in shapes
 
     def _predicts(self, record: Record) -> bool:
         """It makes one number from a θ that was trained and from one that it is given."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linreg_spec.binding.descents import Reading
 from linreg_spec.binding.facts import Site
@@ -21,7 +22,7 @@ from linreg_spec.methods.method import Walk
 from linreg_spec.methods.penalty import penalties
 from linreg_spec.mistakes.evidence import Explanation
 from linreg_spec.mistakes.recognising import in_costs
-from linreg_spec.numerics.precision import FLOAT64, half_unit
+from linreg_spec.numerics.precision import FLOAT64, Array, half_unit
 from linreg_spec.numerics.probes import decimals_of, mismatch
 from linreg_spec.numerics.problem import Problem
 
@@ -80,7 +81,35 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     doubtful = [site for site in doubtful if not site.compares & accounted]
     found.unknown += doubtful
     found.meant += doubtful
+    if descent.walk and descent.walk.epochs:
+        found.unknown += _of_batches(program, reading, descent.walk)
     return found
+
+
+def _of_batches(program: Program, reading: Reading, walk: Walk) -> Iterator[Site]:
+    """What the first epoch calls a cost, and is none on the step's batch or on all the rows."""
+    assert reading.trace.descent
+    method, batches = reading.trace.descent.method, {b.step: b for b in walk.batches if not b.epoch}
+    for run in map(program.run, reading.watched.run.children[:1]):
+        loop = program.loops[run.loop]
+        # A library's gradient is that of the loss, so right steps vouch for it.
+        named = [s for s in run.sites if names_a_cost(s.name) and s.name not in loop.feeds]
+        for site in named if loop.feedback and "backward" not in loop.operations else ():
+            fitting = np.array(True)
+            for step, value in ((k, value) for k, value in site.notes if k in batches):
+                tables = (method.rows.data(walk.problem, batches[step]), walk.problem)
+                each = [
+                    scale.own(data.plain_cost(theta), data.m)
+                    + (added.cost(theta, walk.problem.m, FLOAT64).value if added else 0)
+                    for theta in (walk.thetas[step + lag].value for lag in (0, 1))
+                    for data, scale, added in product(tables, COSTS, {None, method.penalty})
+                ]
+                fitting = fitting & _is_near(value, np.array(each))
+            yield from [site] * (not (fitting.any() or site.compares & {s.name for s in named}))
+
+
+def _is_near(value: float, expected: Array) -> NDArray[np.bool_]:
+    return abs(expected - value) <= 1e-4 * abs(value) + half_unit(decimals_of([np.array([value])]))
 
 
 def _as_costs(reading: Reading, site: Site) -> Iterator[Costs]:
@@ -151,8 +180,7 @@ def _is_over_batches(walk: Walk, reading: Reading, site: Site) -> bool:
                 total / by for total in (each.sum(), each @ sizes) for by in (1, len(each), m)
             ]
             expected += [each[-1], *totals, *np.sqrt(totals)]
-        near = 1e-4 * abs(value) + half_unit(decimals_of([np.array([value])]))
-        fitting = fitting & (abs(np.array(expected) - value) <= near)
+        fitting = fitting & _is_near(value, np.array(expected))
     return bool(rows.name and fitting.any())
 
 

@@ -82,9 +82,7 @@ class Loops:
         for stumble in self._program.facts.stumbles:
             if stumble.file == loop.file and stumble.line <= loop.line <= stumble.last_line:
                 return Status.UNEXPLAINED, Why.UNAVAILABLE, stumble.fault.message
-        advice = "; a script is not run, so move the loop into a function"
-        unrun = loop.definition is None and self._program.facts.script_is_skipped
-        return Status.UNEXPLAINED, Why.NOT_RUN, advice * unrun
+        return Status.UNEXPLAINED, Why.NOT_RUN, ""
 
     def _of(self, loop: int) -> list[Reading]:
         return [one for one in self._readings.values() if one.watched.loop.id == loop]

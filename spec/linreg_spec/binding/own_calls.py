@@ -24,8 +24,16 @@ _JUDGED = (*_FOR_ONE_ROW, Role.SOLVE, *SCALERS)
 
 
 def with_own_calls(function: Function, records: Sequence[Record]) -> Function:
-    own = [record for record in records if record.own]
-    return replace(function, own_calls=_examples(function.role, plan_of(function), own))
+    """Only those that ask for the same, since an argument may choose which entry is wanted."""
+    plan = plan_of(function)
+
+    def choices(record: Record) -> list[float]:
+        free = record.inputs.keys() - paths(plan.view.slots)
+        leaves = (record.inputs[path] for path in sorted(free) if path.isidentifier())
+        return [leaf.number for leaf in leaves if leaf.whole and leaf.size == 1]
+
+    own = [record for record in records if record.own and choices(record) == choices(plan.record)]
+    return replace(function, own_calls=_examples(function.role, plan, own))
 
 
 def on_own_calls(inquiry: Inquiry, records: Sequence[Record]) -> list[Function]:
