@@ -32,14 +32,12 @@ def by_results(inquiry: Inquiry, function: Function, outputs: Leaves) -> Finding
             how = measures.other_scaling(X, values.reshape(X.shape))
             if how and how not in _ROLE_SCALINGS:
                 return inquiry.finding(Status.UNRELATED, Why.SCALES, how)
-    if (
-        not results
-        or role in (Role.MODEL, *SCALERS)
-        or problem.n == 1
-        or inquiry.claims(Role.MODEL)
-    ):
+    if not results or role in (Role.MODEL, *SCALERS) or inquiry.claims(Role.MODEL):
         return None
     what = [measures.other_measure(problem, values) for values in results]
+    # With a single weight, the whole gradient would pass for a part of it.
+    if problem.n == 1 and what != [measures.SQUARES]:
+        return None
     one_number = results[0].size == 1
     in_its_place = inquiry.claims(Role.DERIVATIVE) or (inquiry.claims(Role.COST) and one_number)
     in_its_place &= inquiry.claims(Role.DERIVATIVE) or not inquiry.steers

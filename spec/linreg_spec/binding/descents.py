@@ -32,6 +32,8 @@ from linreg_spec.numerics.precision import Array
 _NEAR = 1e-2
 _PRODUCTS = {"Mult", "MatMult", "dot", "matmul", "multiply", "einsum", "inner", "backward"}
 _MOST_WALKED = 16
+# Few mistakes of batch descent could account for an epoch, and on more data they are slow to try.
+_MOST_IN_EPOCHS = 5000
 _MOST_POOLS, _MOST_WORK, _MOST_NEAR, _MOST_GUESSES, _LOOKED_INTO = 5, 400_000, 40, 250, 3
 
 
@@ -382,6 +384,8 @@ class Recogniser:
             if descent.has_gaps:
                 after = descent.thetas.get(1, descent.problem.theta)
                 return None if np.isfinite(after).all() else replace(reading, kind=Kind.GAPS)
+            if descent.problem.X.size > _MOST_IN_EPOCHS and self.walks.are_epochs(descent.problem):
+                return None
             if found := in_descent(descent, self.rates, reading is self.likeliest):
                 return self._explained(replace(reading, kind=Kind.WRONG), found)
             if _moves_by_its_cost(descent):

@@ -14,7 +14,7 @@ from linreg_spec.numerics.probes import mismatch
 from linreg_spec.numerics.problem import Problem
 
 _SAME, _MOST_STATISTICS = 1e-5, 8
-PART, MEAN_ERROR = "a part of the gradient", "the mean error"
+PART, MEAN_ERROR, SQUARES = "a part of the gradient", "the mean error", "the squared residuals"
 
 
 def _measures(problem: Problem) -> Iterator[tuple[str, Array]]:
@@ -29,7 +29,7 @@ def _measures(problem: Problem) -> Iterator[tuple[str, Array]]:
         for factor in sign * factors:
             yield from ((PART, factor * g) for g in (*(X.T @ r), X[:, 1:].T @ r, r, X.T * r))
             yield PART, (X.T * r).T * factor
-    yield from (("the squared residuals", r**2 * f) for f in (1, 1 / 2, 1 / m, 1 / (2 * m)))
+    yield from ((SQUARES, r**2 * f) for f in (1, 1 / 2, 1 / m, 1 / (2 * m)))
     yield from (
         ("the absolute error", one) for one in (abs(r), abs(r).mean(), abs(r).sum(), abs(r).max())
     )

@@ -169,7 +169,8 @@ class Watched:
             grows = self.last[path].size > leaf.size and not self.is_stepped(path)
             if 0 < leaf.size <= _MOST_ENTRIES and not self._is_fresh(path) and not grows:
                 # An optimiser holds the same tensors as its model.
-                if self.moves(path) and (leaf.trainable or not self.is_stepped(path)):
+                shared = leaf.trainable and self.last[path].numbers.any()
+                if shared or (self.moves(path) and not self.is_stepped(path)):
                     seen = b"".join(state[path].numbers.tobytes() for state in self.states.values())
                     found.setdefault(seen + self.last[path].numbers.tobytes(), path)
                 elif still and (leaf.size == 1 or self.is_stepped(path)):

@@ -104,7 +104,11 @@ class TrainerInquiry(Inquiry):
             if leaf and one.is_right and names_a_degree(leaf.name):
                 for _, plan in islice(TrainerPlans(self, one).castings(), 1):
                     self._note_expansion(one, plan)
-        return any(one.is_of_a_method and not (leaf and leaf.number == 0) for leaf, one in varied)
+        # Its batches may only have been larger than the data.
+        batched = any(leaf and leaf.whole and leaf.name in self.controls for leaf, _ in varied)
+        return batched or any(
+            one.is_of_a_method and not (leaf and leaf.number == 0) for leaf, one in varied
+        )
 
     def _note_expansion(self, one: Training, plan: Plan) -> None:
         if one.reading and (expansion := one.expansion(plan.view)):
@@ -180,6 +184,8 @@ class TrainerInquiry(Inquiry):
             and self.context.recogniser(one.reading.watched.run.id).adapts_its_rate
         ):
             return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
+        if one.is_of_a_method and (count := self._variants.ignored_count(one)):
+            return self.finding(Status.UNEXPLAINED, Why.IGNORES, count)
         # The laws give a trainer that scales only such data as its scaling leaves alone.
         scaling = [plan_of(f).view for f in functions if f.conventions.domain.scaler]
         if not one.keeps_it_unscaled(scaling):

@@ -66,6 +66,21 @@ class Variants:
             if one := self._trained(base, self._set(base, {path: another(leaf)})):
                 yield leaf, one
 
+    def ignored_count(self, base: Training) -> str | None:
+        """The name of a count that it is given, if no count changes how long any loop runs."""
+        free = [(path, one) for path, one in self._free(base.record) if one.whole and one.size == 1]
+        counts = {path: one.name for path, one in free if hint(one.name) == Hint.COUNT}
+
+        def lengths(count: int) -> object:
+            values = self._set(base, dict.fromkeys(counts, count))
+            outcome = self._program.call(record=base.record.id, values=values, wanted=[], seconds=1)
+            return count if outcome.error else outcome.counts
+
+        seen = {self._program.run(number).count for number in base.record.runs}
+        if not counts or any(base.record.inputs[path].number in seen for path in counts):
+            return None
+        return next(iter(counts.values())) if lengths(1) == lengths(3) else None
+
     def with_one_setting_on(self, base: Training) -> Iterator[Training]:
         """If it is right with them all off, each alone may show a mistake of its own."""
         sizes = [len(np.atleast_1d(leaf.numbers)) for leaf in base.record.inputs.values()]

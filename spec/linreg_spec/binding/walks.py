@@ -67,6 +67,10 @@ class Walks:
     def go_by_rows(self) -> bool:
         return self._watched.loop.indexed or any(one.loop.indexed for one in self._inner)
 
+    def are_epochs(self, problem: Problem) -> bool:
+        """Each pass steps in a loop of its own, which is not one over the parameters."""
+        return any(one.loop.indexed and one.run.count > problem.n for one in self._inner[:1])
+
     @cached_property
     def constants(self) -> Constants:
         runs = [self._watched, *self._inner[:1]]
@@ -255,8 +259,10 @@ class Walks:
     def _training_rows(self, used: Indices, size: int, m: int) -> Indices | None:
         """It may be given all the rows, with the indices or the count of those to train on."""
         watched = self._watched
-        given = (leaf for p, leaf in watched.first.items() if leaf.whole and watched.feeds(p))
-        for leaf in (leaf for leaf in given if hint(leaf.name) != Hint.COUNT):
+        given = (
+            leaf for p, leaf in watched.first.items() if watched.feeds(p) and not watched.moves(p)
+        )
+        for leaf in (leaf for leaf in given if leaf.whole and hint(leaf.name) != Hint.COUNT):
             rows = np.unique(leaf.numbers).astype(int)
             rows = np.arange(rows[0]) if leaf.size == 1 and rows[0] == len(used) else rows
             if size < len(rows) < 0.95 * m and np.isin(used, rows).all() and rows.max() < m:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import starmap
 
 import numpy as np
 
@@ -40,7 +41,8 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     """What was not understood may be a method that is not listed, and that the edit cancels."""
     methods = _methods(after)
     words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
-    if not (_operations(before.watched).isdisjoint(words) or _parts(after)):
+    rearranged = all(map(_rearranges, changes))
+    if not (_operations(before.watched).isdisjoint(words) or _parts(after) or rearranged):
         return False
     # Any move of a fixed size would pass for one that is clipped.
     if any(one.clip for one in methods) and not _operations(after.watched):
@@ -49,12 +51,21 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     if _changes_its_rate(before) and not any(one.schedule.name or one.rule.name for one in own):
         return False
     is_plain = not any(one.schedule.name or one.rule.name or one.penalty for one in methods)
-    if is_plain and any(_works(*one) for one in _doubted(before)):
+    if is_plain and not rearranged and any(starmap(_works, _doubted(before))):
         return False
     # Two rates that an edit makes equal would suit these values alone.
     values = {leaf.number for leaf in _held(before) if leaf.number % 1}
     constants = {value for one in methods for value in one.constants}
     return len(values) <= max(len(constants), 1) and _inputs(before) <= _feeding(after)
+
+
+def _rearranges(change: Change) -> bool:
+    """It changes only signs, counts or the order, or adds a reset. That cancels no method."""
+    before, after = (
+        sorted(re.findall(r"[^\W\d]\w*", " ".join(lines)))
+        for lines in (change.before, change.after)
+    )
+    return before == after or not before
 
 
 def _doubted(examined: Examined) -> Iterator[tuple[Descent, Array]]:

@@ -251,4 +251,6 @@ def _has_gained(before: Examined, after: Examined) -> bool:
         return one.report.counts[Outcome.PASSED], failures or {one.report.summary}
 
     (passed, failures), (passed_now, failures_now) = standing(before), standing(after)
-    return not after.report.conforms and passed_now >= passed and failures != failures_now
+    # To be no longer understood is no gain.
+    least = passed + (after.report.verdict == Verdict.NOT_CHECKED != before.report.verdict)
+    return not after.report.conforms and passed_now >= least and failures != failures_now

@@ -179,12 +179,14 @@ def _nesting(code: Code, node: ast.expr) -> Iterator[Edit]:
         yield Edit(code.replaced(node, text, binding(middle)), reason, 2)
     if not isinstance(node, ast.BinOp):
         return
-    a, b, sign = _operand(node.left), _operand(node.right), _sign(code, node)
-    if a and b and around(node.left, a, "") == around(node.right, b, ""):
+    chained = isinstance(node.left, ast.BinOp) and binding(node.left) == binding(node)
+    left = getattr(node.left, "right", node.left) if chained else node.left
+    a, b, sign = _operand(left), _operand(node.right), _sign(code, node)
+    if a and b and around(left, a, "") == around(node.right, b, ""):
         # f(a) ∘ f(b) for f(a ∘ b)
         inside = f"{code.of(a, binding(node))} {sign} {code.of(b, binding(node) + 1)}"
-        text = code.replaced(node, around(node.left, a, inside), binding(node.left))
-        yield Edit(text, f"`{sign}` must be done first", 2)
+        start, end = code.with_parentheses(left)[0], code.with_parentheses(node.right)[1]
+        yield Edit(code.spliced(start, end, around(left, a, inside)), f"`{sign}` comes first", 2)
 
 
 def _operand(node: ast.expr) -> ast.expr | None:

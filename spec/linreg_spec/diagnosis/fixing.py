@@ -19,7 +19,7 @@ from linreg_spec.worker import flow
 
 MOST_EDITS = 3
 # The usual slips are tried for every goal before the far more numerous omissions are for any.
-_USUAL, _MOST_AT_FIRST, _MOST_LATER = 4.0, 1000, 500
+_USUAL, _MOST_AT_FIRST, _MOST_LATER = 4.0, 2000, 500
 _MOST_FOLLOWED, _BEFORE_THE_LOOP = 2, 12
 
 
