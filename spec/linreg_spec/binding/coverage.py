@@ -36,6 +36,7 @@ class Why(StrEnum):
     ODD_LAYOUT = "it is right only for {}, of which the file shows no sign"
     NOT_UNDERSTOOD = "it may be {}, but its results were not understood"
     HAS_A_CONTROL = "with another value of `{}` it follows no listed method"
+    MIXES_ROWS = "its steps are right, but before them it parts the rows from their targets"
     IGNORES = "it takes no notice of `{}`"
     OTHER_RESULT = "its steps are right, but what it returns is not the θ that they reach"
     SWAPPED = "the file passes it the slope for the intercept, and the intercept for the slope"

@@ -102,7 +102,10 @@ class Watched:
         return variable(path) in self.loop.fresh and not path.endswith("[-1]")
 
     def is_stepped(self, path: str) -> bool:
-        return self.first[path].trainable or variable(path) in self.loop.stepped
+        leaf, name = self.first[path], variable(path)
+        # An object with an attribute that is stepped also holds counts.
+        counts = name != path and leaf.whole and leaf.numbers.all() and not self.moves(path)
+        return leaf.trainable or (name in self.loop.stepped and not counts)
 
     def feeds(self, path: str) -> bool:
         """What is inside an object may be read in ways that the source does not show."""

@@ -99,6 +99,9 @@ class TrainerInquiry(Inquiry):
         for leaf, one in varied:
             if one.is_of_a_method:
                 self.witnesses += one.record.runs
+            elif leaf and one.parameters > base.parameters > 0 and not names_a_degree(leaf.name):
+                # It only says how many weights to make.
+                continue
             elif leaf and not one.is_right and (base.is_of_a_method or base.is_off(leaf)):
                 self.controls.append(leaf.name)
             if leaf and one.is_right and names_a_degree(leaf.name):
@@ -184,6 +187,9 @@ class TrainerInquiry(Inquiry):
             and self.context.recogniser(one.reading.watched.run.id).adapts_its_rate
         ):
             return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
+        views = (plan.view for _, plan in islice(TrainerPlans(self, one).castings(), 1))
+        if one.is_of_a_method and any(map(one.mixes_up_rows, views)):
+            return self.finding(Status.UNEXPLAINED, Why.MIXES_ROWS)
         if one.is_of_a_method and (count := self._variants.ignored_count(one)):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, count)
         # The laws give a trainer that scales only such data as its scaling leaves alone.

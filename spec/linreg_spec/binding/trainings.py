@@ -123,6 +123,16 @@ class Training:
         # It shuffled or split its rows, or read its own. Then only its steps can be judged.
         return not comparable and inner.scaling is not None
 
+    def mixes_up_rows(self, view: View) -> bool:
+        """The features and the targets that it was given reach its loop, in other pairs."""
+        assert self.descent
+        inner, raw = self.descent.problem, view.problem(self.record.inputs)
+        if raw is None or raw.m != inner.m:
+            return False
+        given, seen = (np.c_[one.X[:, -1], one.y] for one in (raw, inner))
+        same_values = np.array_equal(np.sort(given, axis=0), np.sort(seen, axis=0))
+        return same_values and sorted(given.tolist()) != sorted(seen.tolist())
+
     def keeps_it_unscaled(self, views: Sequence[View]) -> bool:
         """What its object calls its coefficients is θ, for the rows as scaled or as given."""
         assert self.reading and self.descent and self.reading.trace.last is not None

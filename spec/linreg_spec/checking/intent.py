@@ -41,7 +41,8 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     """What was not understood may be a method that is not listed, and that the edit cancels."""
     methods = _methods(after)
     words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
-    rearranged = all(map(_rearranges, changes))
+    still_fed = _feeding(before) <= _feeding(after)
+    rearranged = all(_rearranges(change, still_fed) for change in changes)
     if not (_operations(before.watched).isdisjoint(words) or _parts(after) or rearranged):
         return False
     # Any move of a fixed size would pass for one that is clipped.
@@ -56,16 +57,21 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     # Two rates that an edit makes equal would suit these values alone.
     values = {leaf.number for leaf in _held(before) if leaf.number % 1}
     constants = {value for one in methods for value in one.constants}
-    return len(values) <= max(len(constants), 1) and _inputs(before) <= _feeding(after)
+    # The wrong data may give way to the right, but nothing else may be dropped.
+    dropped = {hint(name) for name in _inputs(before) - _feeding(after)}
+    return len(values) <= max(len(constants), 1) and dropped <= {Hint.FEATURES, Hint.TARGETS}
 
 
-def _rearranges(change: Change) -> bool:
-    """It changes only signs, counts or the order, or adds a reset. That cancels no method."""
+def _rearranges(change: Change, still_fed: bool) -> bool:
+    """It changes signs, counts or the order, adds a reset, or swaps a variable that is still used.
+
+    None of these cancels a method.
+    """
     before, after = (
         sorted(re.findall(r"[^\W\d]\w*", " ".join(lines)))
         for lines in (change.before, change.after)
     )
-    return before == after or not before
+    return before == after or not before or (still_fed and len(before) == len(after))
 
 
 def _doubted(examined: Examined) -> Iterator[tuple[Descent, Array]]:

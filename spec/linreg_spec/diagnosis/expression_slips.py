@@ -56,12 +56,15 @@ class Vocabulary:
     """Short expressions that the code uses elsewhere, each with how tightly it binds."""
     numpy: str | None
     scalars: frozenset[str]
+    indices: Sequence[str] = ()
+    """What the code picks rows by."""
 
 
 def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     yield from _another_variable(code, node, words)
     if isinstance(getattr(node, "ctx", None), ast.Store):
         return
+    yield from _other_rows(code, node, words)
     yield from _operators(code, node, words)
     yield from _parentheses(code, node)
     yield from _nesting(code, node)
@@ -91,6 +94,16 @@ def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator
             cost = 5 - 2 * max(SequenceMatcher(None, own, phrase).ratio(), counts)
             reason = f"`{own}` stands where `{phrase}` belongs"
             yield Edit(code.replaced(node, phrase, binds), reason, cost)
+
+
+def _other_rows(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
+    """The features and the targets must be picked alike."""
+    picked = node.value if isinstance(node, ast.Subscript) else None
+    picked = _subject(node) if isinstance(node, ast.Call) else picked or node
+    if picked and is_variable(picked) and hint(code.of(picked)) in (Hint.FEATURES, Hint.TARGETS):
+        for index in words.indices if isinstance(code.parents[node], (ast.stmt, ast.Tuple)) else ():
+            text = f"{code.of(picked)}[{index}]"
+            yield Edit(code.replaced(node, text), f"the rows must be those of `{index}`", 2.2)
 
 
 def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
@@ -181,6 +194,7 @@ def _nesting(code: Code, node: ast.expr) -> Iterator[Edit]:
         return
     chained = isinstance(node.left, ast.BinOp) and binding(node.left) == binding(node)
     left = getattr(node.left, "right", node.left) if chained else node.left
+    left = left.operand if isinstance(left, ast.UnaryOp) else left
     a, b, sign = _operand(left), _operand(node.right), _sign(code, node)
     if a and b and around(left, a, "") == around(node.right, b, ""):
         # f(a) ∘ f(b) for f(a ∘ b)

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from time import monotonic
-from typing import Any
 
 from linreg_spec.binding.facts import Loop
 from linreg_spec.diagnosis import slips
@@ -143,10 +143,12 @@ class Fixer:
             for index, one in enumerate(block)
             if isinstance(one, flow.LOOPS) and one.lineno == loop.line
         )
-        first = max(index - _BEFORE_THE_LOOP, 0)
-        around = block[first:index] + block[index + 1 : index + 4]
-        rows = slice(_first_line(block[first]) - 1, block[index : index + 4][-1].end_lineno)
-        idle = dict.fromkeys((_first_line(one) - 1, one.end_lineno) for one in around)
+        # A definition is a unit of its own.
+        before = [*takewhile(_is_plain, block[:index][::-1][:_BEFORE_THE_LOOP])][::-1]
+        after = [*takewhile(_is_plain, block[index + 1 : index + 4])]
+        around, whole = before + after, [*before, block[index], *after]
+        rows = slice(whole[0].lineno - 1, whole[-1].end_lineno)
+        idle = dict.fromkeys((one.lineno - 1, one.end_lineno) for one in around)
         return Unit(
             None, rows, "".join(code.lines[rows]), tuple("".join(code.lines[a:b]) for a, b in idle)
         )
@@ -214,8 +216,8 @@ def _keeps_its_parts(unit: Unit, edit: Edit) -> bool:
     return len(after) >= len(before) and all(word in " ".join(after) for word in variables)
 
 
-def _first_line(statement: Any) -> int:
-    return int(min(one.lineno for one in (statement, *getattr(statement, "decorator_list", ()))))
+def _is_plain(statement: ast.stmt) -> bool:
+    return not isinstance(statement, (ast.FunctionDef, ast.ClassDef))
 
 
 def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
@@ -253,11 +255,9 @@ def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
         return inside - fed
     read = flow.variables(loops[0])
     before = [one for one in code.body[: code.body.index(loops[0])] if isinstance(one, ast.Assign)]
-    before = [
-        one
-        for one in before
-        if len(code.of(one)) < 100 and any(c.name in read for c in flow.changes([one]))
-    ]
+    # Only the last to set a variable can be run again alone.
+    last = {change.name: one for one in before for change in flow.changes([one])}
+    before = [one for name, one in last.items() if name in read and len(code.of(one)) < 100]
     after = [
         one
         for one in code.body[code.body.index(loops[0]) + 1 :]

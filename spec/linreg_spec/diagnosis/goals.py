@@ -32,7 +32,7 @@ from linreg_spec.numerics.ball import Ball
 from linreg_spec.numerics.memory import Memory
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.probes import probes
-from linreg_spec.numerics.problem import Example
+from linreg_spec.numerics.problem import Example, Problem
 from linreg_spec.worker.wire import Message
 
 RAISES, RUNS, SOLVED = 0.0, 0.1, 1.0
@@ -97,6 +97,8 @@ class LawGoal:
         function = replace(self.function, caller=caller, memory=Memory(), log=[])
         general = probes(function.conventions.domain)
         trials = [(self.check, self.example or general[0])]
+        if function.repeatable and isinstance(self.example, Problem):
+            trials.append((self.check, general[0]))
         if function.repeatable and function.role in formulas.DEFINING:
             # Small whole numbers would let many a wrong change through.
             trials += [(formulas.is_right, problem) for problem in general[:2]]
@@ -295,7 +297,9 @@ class MethodGoal:
                 way.walk, batches=batches, thetas=dict(enumerate(map(Ball, thetas[:, way.order])))
             )
             method = method_of(walk, self._constants, choices)
-            yield SOLVED if method and method.parts else 0.5
+            # Moves of a fixed size would pass for those of any gradient that is clipped.
+            varies = np.ptp(abs(np.diff(thetas, axis=0)), axis=0).max() > 1e-6 * abs(thetas).max()
+            yield SOLVED if method and method.parts and (varies or not method.clip) else 0.5
 
 
 class StopGoal:

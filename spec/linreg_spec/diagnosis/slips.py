@@ -94,6 +94,8 @@ def _vocabulary(code: Code, chosen: Collection[ast.stmt], scope: Vocabulary) -> 
         f"[{i}][{j}]" for i, j in permutations(counters[-2:], 2)
     ]
     entries = [(table + index, ATOM) for table in tables for index in indices]
+    picks = (one for one in values if isinstance(one, ast.Subscript) and flow.variables(one.slice))
+    scope = replace(scope, indices=[*dict.fromkeys(code.of(one.slice) for one in picks)][:4])
     idle = frozenset(names) - read
     names.sort(key=lambda name: name not in named and name not in given)
     return replace(
@@ -114,7 +116,12 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
             yield Edit(
                 code.spliced(start, end, other), f"`{own}` stands where `{other}` belongs", 1.3
             )
-        yield from swapped(code, getattr(target, "elts", []))
+        yield from swapped(code, results := getattr(target, "elts", []))
+        given = getattr(statement.value, "args", []) if results else []
+        for first, last in zip(given, given[len(results) - 1 :], strict=False):
+            text = ", ".join(map(code.of, results))
+            reason = f"each step must start from `{text}`"
+            yield Edit(code.spliced(code.span(first)[0], code.span(last)[1], text), reason, 2.4)
         for name in words.names if isinstance(statement, ast.Assign) else ():
             text = code.replaced(statement.value, f"{name} - {code.of(statement.value, 2)}", SUM)
             reason = f"the step must be taken from `{name}`"
