@@ -80,6 +80,13 @@ class Guess:
     target: int
 
     @property
+    def defies_the_names(self) -> bool:
+        hints = self.pool.hints
+        return hints[self.target] == Hint.FEATURES and Hint.TARGETS in (
+            hints[j] for j in self.columns
+        )
+
+    @property
     def order(self) -> list[int]:
         """Of θ's entries, with the intercept first as the catalogue has it."""
         return sorted(range(len(self.columns)), key=lambda j: self.columns[j] != 0)

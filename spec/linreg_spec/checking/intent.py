@@ -19,7 +19,9 @@ from linreg_spec.numerics.precision import Array
 from linreg_spec.results import Change, Verdict
 
 # A slip may bring these in. To take out any other would be to change the author's method.
-_ARITHMETIC = PLAIN | {"square", "Pow", "power", "BitXor", "Mod", "median"}
+_ARITHMETIC = PLAIN | {"square", "Pow", "power", "BitXor", "Mod", "median", "abs"}
+# Each of these leaves some data as it is, so it may do no harm on the author's alone.
+_BENDS = {"abs", "clip", "maximum", "minimum", "round", "floor"}
 
 
 def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
@@ -31,17 +33,25 @@ def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
     return (
         _roles(before) <= _roles(after)
         and _parts(before) <= _parts(after)
+        and _with_an_intercept(before, True).isdisjoint(_with_an_intercept(after, False))
         and (raised or _operations(before.watched) <= _operations(after.watched))
         and settings(before) <= _feeding(after)
         and on.isdisjoint(off)
     )
 
 
+def suits_any_data(changes: list[Change], after: Examined) -> bool:
+    """A line that it changes holds no bend that the method has no place for."""
+    words = {word for one in changes for line in one.after for word in re.findall(r"\w+", line)}
+    bent = any(one.penalty or one.clip or one.rule.name for one in _methods(after))
+    return bent or not words & _BENDS & _all_operations(after.watched)
+
+
 def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bool:
     """What was not understood may be a method that is not listed, and that the edit cancels."""
     methods = _methods(after)
     words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
-    still_fed = _feeding(before) <= _feeding(after)
+    still_fed = _are_data(_feeding(before) - _feeding(after))
     rearranged = all(_rearranges(change, still_fed) for change in changes)
     if not (_operations(before.watched).isdisjoint(words) or _parts(after) or rearranged):
         return False
@@ -57,9 +67,12 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     # Two rates that an edit makes equal would suit these values alone.
     values = {leaf.number for leaf in _held(before) if leaf.number % 1}
     constants = {value for one in methods for value in one.constants}
-    # The wrong data may give way to the right, but nothing else may be dropped.
-    dropped = {hint(name) for name in _inputs(before) - _feeding(after)}
-    return len(values) <= max(len(constants), 1) and dropped <= {Hint.FEATURES, Hint.TARGETS}
+    return len(values) <= max(len(constants), 1) and _are_data(_inputs(before) - _feeding(after))
+
+
+def _are_data(names: set[str]) -> bool:
+    """The wrong data may give way to the right, but nothing else may be dropped."""
+    return {*map(hint, names)} <= {Hint.FEATURES, Hint.TARGETS}
 
 
 def _rearranges(change: Change, still_fed: bool) -> bool:
@@ -115,14 +128,24 @@ def _roles(examined: Examined) -> set[tuple[str, bool]]:
     }
 
 
+def _with_an_intercept(examined: Examined, has_one: bool) -> set[str]:
+    functions = examined.found.runner.functions
+    return {one.name for one in functions if one.conventions.domain.ones == has_one} - {
+        one.name for one in functions if one.conventions.domain.ones != has_one
+    }
+
+
 def _parts(examined: Examined) -> set[str]:
     return {part.name for one in _methods(examined) for part in one.parts} - {"stochastic"}
 
 
 def _operations(program: Program) -> frozenset[str]:
+    return _all_operations(program) - _ARITHMETIC
+
+
+def _all_operations(program: Program) -> frozenset[str]:
     feeding = program.family(number for loop in program.loops for number in loop.fed_by)
-    found = program.operations(feeding).union(*(loop.operations for loop in program.loops))
-    return found - _ARITHMETIC
+    return program.operations(feeding).union(*(loop.operations for loop in program.loops))
 
 
 def _feeding(examined: Examined) -> set[str]:
@@ -143,7 +166,10 @@ def _held(examined: Examined) -> list[Leaf]:
     program, binding, feeding = examined.watched, examined.found.binding, _feeding(examined)
     numbers = {*binding.doubted_runs, *(one.run for one in binding.runs if one.run is not None)}
     runs = (program.run(number) for number in numbers)
-    held = (leaf for run in runs for leaf in Watched(run, program.loops[run.loop]).held.values())
+    watched = (Watched(run, program.loops[run.loop]) for run in runs)
+    held = (
+        leaf for one in watched for leaf in one.held.values() if leaf.name not in one.loop.changed
+    )
     return [leaf for leaf in held if leaf.name in feeding]
 
 

@@ -81,6 +81,8 @@ class Mender:
         raised = bool(_raising(self._first, None))
         if not intent.is_kept(self._first, after, raised):
             return False
+        if not intent.suits_any_data(draft.changes(), after):
+            return False
         unknown = (
             one for one in (self._first, before) if one.report.verdict == Verdict.NOT_CHECKED
         )

@@ -167,7 +167,7 @@ def _parentheses(code: Code, node: ast.expr) -> Iterator[Edit]:
             text = f"({code.text[start:first]}){code.text[first:end]}"
             yield Edit(code.replaced(node, text, binding(right)), reason, 1.5)
     for side, other in ((node.left, node.right), (node.right, node.left)):
-        if isinstance(side, ast.Call) and (subject := _subject(side)):
+        if subject := _operand(side):
             # f(a) ∘ b, for f(a ∘ b)
             pair = [code.of(subject, binding(node) + 1), code.of(other, binding(node) + 1)]
             inside = f" {sign} ".join(pair if side is node.left else pair[::-1])
@@ -222,7 +222,7 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     if isinstance(node, ast.Constant) and isinstance(value := node.value, (int, float)):
         others = [value - 1, value + 1, *((0, 1, 2, -1) if value % 1 == 0 else (1, 2))]
         # A factor of 0 would take out a term unseen.
-        others = [one for one in others if one or not isinstance(parent, ast.BinOp)]
+        others = [one for one in others if one or not isinstance(parent, (ast.BinOp, ast.UnaryOp))]
         others = [one for one in others if one != 1 or binding(parent) != POWER]
         for rank, other in enumerate(dict.fromkeys(others) if value in (0.5, *range(5)) else ()):
             reason = f"{own} stands where {other} belongs"
@@ -276,17 +276,25 @@ def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
             (one, 1.2 if isinstance(other, ast.Constant) else 3.9)
             for one, other in pairs
             # Without a whole term it would be another model.
-            if is_passed or not (binding(node) == SUM and binding(other) == PRODUCT)
+            if is_passed or not (binding(node) == SUM and _is_a_term(code, other))
         ]
     elif isinstance(node, ast.UnaryOp):
         kept = [(node.operand, 1.2)]
     elif isinstance(node, (ast.Attribute, ast.Subscript)) and not is_variable(node):
         kept = [(node.value, 2.8)]
     elif isinstance(node, ast.Call) and (subject := _subject(node)):
-        kept = [(subject, 2.8)]
+        # Where the errors all have one sign, many another change would hide it as well.
+        hides = "abs" in code.of(node.func) and not isinstance(code.parents[node], ast.Compare)
+        kept = [(subject, 0.9 if hides else 2.8)]
     for part, cost in kept:
         reason = f"`{code.of(node)}` should be just `{code.of(part)}`"
         yield Edit(code.replaced(node, code.of(part), binding(part)), reason, cost)
+
+
+def _is_a_term(code: Code, node: ast.expr) -> bool:
+    own = code.of(node)
+    is_the_intercept = hint(own) == Hint.INTERCEPT and code.of(code.parents[node]).count(own) == 1
+    return binding(node) == PRODUCT or is_the_intercept
 
 
 def miscounts(code: Code, node: ast.expr) -> Iterator[Edit]:

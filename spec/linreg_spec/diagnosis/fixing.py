@@ -21,6 +21,8 @@ MOST_EDITS = 3
 # The usual slips are tried for every goal before the far more numerous omissions are for any.
 _USUAL, _MOST_AT_FIRST, _MOST_LATER = 4.0, 2000, 500
 _MOST_FOLLOWED, _BEFORE_THE_LOOP = 2, 12
+# As in `(b - b)`, which takes a term out unseen.
+_CANCELLED = re.compile(r"[(=+]\s*([\w.]+)\s*-\s*\1\s*(?:[)+]|$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -178,6 +180,7 @@ class Fixer:
                         (edit.cost < _USUAL) == usual
                         and edit.text not in seen
                         and (goal.sure or _keeps_its_parts(unit, edit))
+                        and len(_CANCELLED.findall(edit.text)) <= len(_CANCELLED.findall(unit.text))
                         and all(loop in edit.text for loop in unit.other_loops)
                         and all(
                             len(re.findall(word, edit.text)) >= count
@@ -258,6 +261,9 @@ def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
     # Only the last to set a variable can be run again alone.
     last = {change.name: one for one in before for change in flow.changes([one])}
     before = [one for name, one in last.items() if name in read and len(code.of(one)) < 100]
+    # Descent may start from any number.
+    starts = [last[name] for name in goal.loop.stepped & last.keys()]
+    before = [one for one in before if one not in starts or not isinstance(one.value, ast.Constant)]
     after = [
         one
         for one in code.body[code.body.index(loops[0]) + 1 :]

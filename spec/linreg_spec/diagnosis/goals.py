@@ -177,6 +177,8 @@ class StepsGoal:
         # The weights alone may be right, beside an intercept that is wrong.
         needed = {*rerun.recogniser.watched.parameters}
         guesses = [one for one in guesses if needed <= {*one.paths}] or guesses
+        # It would also be right with the features and the targets the wrong way round.
+        guesses = [one for one in guesses if not one.defies_the_names] or guesses
         self._steps = min(_STEPS, max(watched.run.count, 1)) if watched.run.count > 1 else _STEPS
         m = len(guesses[0].pool.columns) if guesses else 0
         written = {*self.loop.constants, *(c for one in self.definitions for c in one.constants)}
@@ -290,7 +292,9 @@ class MethodGoal:
     def _followed(self, states: Sequence[Leaves], loop: int) -> Iterator[float]:
         for way, choices, search in zip(self._ways, self._choices, self._searches, strict=True):
             thetas = _thetas(states, way.paths, way.sizes) if way.loop == loop else None
-            if thetas is None or not search.may_start(thetas[0, way.order] - thetas[1, way.order]):
+            if thetas is None or not (move := thetas[0, way.order] - thetas[1, way.order]).any():
+                continue
+            if not search.may_start(move):
                 continue
             batches = [batch for batch in way.walk.batches if batch.step < len(thetas) - 1]
             walk: Walk = replace(
