@@ -11,7 +11,15 @@ from linreg_spec.binding import identify, measures, penalised, settling
 from linreg_spec.binding.coverage import Entry, Status, Why
 from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Fault, Leaves, Record, Way
-from linreg_spec.binding.hints import Hint, Purpose, hint, is_unqualified, purpose, says_which
+from linreg_spec.binding.hints import (
+    Hint,
+    Purpose,
+    hint,
+    is_unqualified,
+    purpose,
+    says_which,
+    words,
+)
 from linreg_spec.binding.inventing import TURNING, Scheme, inventions
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.program import PLAIN, Program
@@ -173,6 +181,7 @@ class Inquiry:
         """By its name and its use. Errors that cancel would then be no measure of a fit."""
         name = self.definition.short_name
         named = hint(name) == Hint.RESIDUALS and not (self.purpose or says_which(name))
+        named &= "mean" not in words(name)
         return named and not self.steers and bool(self.operations & {"sum", "mean", "For"})
 
     def claims(self, role: Role) -> bool:

@@ -33,7 +33,7 @@ def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
     return (
         _roles(before) <= _roles(after)
         and _parts(before) <= _parts(after)
-        and _with_an_intercept(before, True).isdisjoint(_with_an_intercept(after, False))
+        and _keeps_its_intercepts(before, after)
         and (raised or _operations(before.watched) <= _operations(after.watched))
         and settings(before) <= _feeding(after)
         and on.isdisjoint(off)
@@ -76,15 +76,9 @@ def _are_data(names: set[str]) -> bool:
 
 
 def _rearranges(change: Change, still_fed: bool) -> bool:
-    """It changes signs, counts or the order, adds a reset, or swaps a variable that is still used.
-
-    None of these cancels a method.
-    """
-    before, after = (
-        sorted(re.findall(r"[^\W\d]\w*", " ".join(lines)))
-        for lines in (change.before, change.after)
-    )
-    return before == after or not before or (still_fed and len(before) == len(after))
+    """It changes only signs, counts or variables, or adds a line. That cancels no method."""
+    before, after = (re.sub(r"[\w\s+-]", "", "".join(one)) for one in (change.before, change.after))
+    return still_fed and (before == after or not change.before)
 
 
 def _doubted(examined: Examined) -> Iterator[tuple[Descent, Array]]:
@@ -128,10 +122,11 @@ def _roles(examined: Examined) -> set[tuple[str, bool]]:
     }
 
 
-def _with_an_intercept(examined: Examined, has_one: bool) -> set[str]:
-    functions = examined.found.runner.functions
-    return {one.name for one in functions if one.conventions.domain.ones == has_one} - {
-        one.name for one in functions if one.conventions.domain.ones != has_one
+def _keeps_its_intercepts(before: Examined, after: Examined) -> bool:
+    old, new = (one.found.runner.functions for one in (before, after))
+    had = {one.name for one in old if one.conventions.domain.ones and not one.given_ones}
+    return had & {one.name for one in new} <= {
+        one.name for one in new if one.conventions.domain.ones
     }
 
 

@@ -148,11 +148,14 @@ def _goals(examined: Examined) -> Iterator[Goal]:
 
 
 def _distinct(goals: Iterator[Goal]) -> Iterator[Goal]:
-    """Two laws that fail on one loop set the same goal."""
+    """Two failures of one loop, or of one function at one width, set the same goal."""
     seen = set()
     for goal in goals:
-        if not goal.loop or (type(goal), goal.loop) not in seen:
-            seen.add((type(goal), goal.loop))
+        key: object = type(goal), goal.loop
+        if isinstance(goal, LawGoal):
+            key = goal.function.name, goal.function.role, goal.function.conventions.domain.columns
+        if key not in seen:
+            seen.add(key)
             yield goal
 
 
