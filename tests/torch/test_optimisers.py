@@ -49,3 +49,14 @@ def test_a_loaders_batches_are_followed(tmp_path):
     (tmp_path / "train.py").write_text(DATA + loader + loop, encoding="utf-8")
     report = check(tmp_path / "train.py")
     assert report.summary.startswith("mini-batches of 32, shuffled each epoch, with Adam"), report
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [("optimiser.step()", "optimiser.step"), ("model(rows), targets", "model(rows), rows[:, :1]")],
+)
+def test_a_slip_in_a_loaders_loop_is_never_passed(right, wrong, tmp_path):
+    loader = "loader = DataLoader(TensorDataset(X, y), batch_size=32, shuffle=True)\n"
+    loop = LOOP.format(optimiser="SGD(P, lr=0.05)", batches="loader").replace(right, wrong)
+    (tmp_path / "train.py").write_text(DATA + loader + loop, encoding="utf-8")
+    assert not check(tmp_path / "train.py").conforms

@@ -38,7 +38,7 @@ from linreg_spec.numerics.ball import Unsuitable
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Precision
 from linreg_spec.numerics.probes import probes
-from linreg_spec.worker.wire import GLOBAL
+from linreg_spec.worker.wire import GLOBAL, RESULT
 
 _MOST_INVENTIONS, _MOST_SUSPECTS, _MOST_TO_MEND = 400, 8, 3
 _FOR_MATRICES = {"MatMult", "dot", "matmul", "axis", "shape[1]"}
@@ -111,7 +111,11 @@ class Suspect:
         partial = named and problem and problem.n == 1
         features = (s for s in plan.view.of(Quantity.DATA) if TARGET not in s.columns)
         misread = any(hint(inputs[slot.path].name) == Hint.TARGETS for slot in features)
-        return self.call.is_fair and not (by_row or partial or misread)
+        # An object that was never trained may divide by a count that is still 0.
+        results = (leaf.numbers for p, leaf in plan.record.outputs.items() if p.startswith(RESULT))
+        untrained = plan.record.anew and not plan.record.runs and self.call.scheme
+        untrained = untrained and not all(np.isfinite(one).all() for one in results)
+        return self.call.is_fair and not (by_row or partial or misread or untrained)
 
     @property
     def is_narrow(self) -> bool:

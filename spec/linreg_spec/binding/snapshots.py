@@ -112,7 +112,9 @@ class Watched:
         leaf, name = self.first[path], variable(path)
         # An object with an attribute that is stepped also holds counts.
         counts = name != path and leaf.whole and leaf.numbers.all() and not self.moves(path)
-        return leaf.trainable or (name in self.loop.stepped and not counts)
+        # An intercept that the predictions leave out does not feed back, and is no running total.
+        forgotten = name in self.loop.shifted and hint(leaf.name) == Hint.INTERCEPT
+        return leaf.trainable or forgotten or (name in self.loop.stepped and not counts)
 
     def feeds(self, path: str) -> bool:
         """What is inside an object may be read in ways that the source does not show."""

@@ -374,6 +374,11 @@ class TrainerInquiry(Inquiry):
 
     def _with_endings(self, finding: Finding) -> Finding:
         self.covered |= {loop.id for loop in self.loops if finding.functions}
+        for plan in map(plan_of, finding.functions[:1]):
+            # Its other methods may read what it keeps, such as the count of rows.
+            trained = plan.record.id, plan.view.features
+            if plan.record.owner:
+                self.context.trained.setdefault(plan.record.owner, trained)
         ended = [with_ending(self, f) if f.role == Role.FIT else f for f in finding.functions]
         return replace(finding, functions=ended)
 

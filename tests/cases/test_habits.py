@@ -1,0 +1,193 @@
+"""Sound habits that must not cost a verdict, and a slip beside each that must not hide in it."""
+
+import pytest
+
+from linreg_spec import check
+
+pytestmark = pytest.mark.thorough
+
+DATA = """\
+import numpy as np
+
+x = np.linspace(0.1, 2, 30)
+y = 3 * x + 1 + np.cos(9 * x)
+X = np.c_[np.ones(30), x]
+"""
+A_HELPER_FOR_EACH_PART = """
+def cost(b0, b1, x, y):
+    return np.mean((b0 + b1 * x - y) ** 2)
+
+def slope_of(b0, b1, by):
+    total = 0
+    for i in range(len(x)):
+        total += (b0 + b1 * x[i] - y[i]) * by[i]
+    return total / len(x)
+
+def moved(value, slope, rate):
+    return value - rate * slope
+
+b0 = b1 = 0
+loss, pre_loss = 1, 2
+while abs(loss - pre_loss) > 1e-9:
+    g0, g1 = slope_of(b0, b1, X[:, 0]), slope_of(b0, b1, x)
+    b0 = moved(b0, g0, 0.2)
+    b1 = moved(b1, g1, 0.2)
+    pre_loss = loss
+    loss = cost(b0, b1, x, y)
+"""
+A_RELATIVE_STOP = """
+theta, loss = np.zeros(2), []
+for i in range(5000):
+    miss = X @ theta - y
+    theta = theta - 0.2 * X.T @ miss / 30
+    loss.append(np.mean(miss**2))
+    relative_loss = abs(loss[i] - loss[i - 1]) / loss[i] * 100
+    if i and relative_loss < 1e-6:
+        break
+"""
+A_PRODUCT_BY_HAND = (
+    A_RELATIVE_STOP
+    + """
+gram = np.zeros((2, 2))
+for r in range(gram.shape[0]):
+    for c in range(gram.shape[1]):
+        total = 0
+        for k in range(len(X)):
+            total += X[k, r] * X[k, c]
+        gram[r, c] = total
+"""
+)
+A_SURFACE = (
+    A_RELATIVE_STOP
+    + """
+def loss_surface(x, y, slopes, intercepts):
+    heights = np.zeros((len(slopes), len(intercepts)))
+    for i, w in enumerate(slopes):
+        for j, b in enumerate(intercepts):
+            heights[i, j] = np.mean((w * x + b - y) ** 2)
+    return heights
+
+loss_surface(x, y, np.linspace(0, 5, 12), np.linspace(0, 2, 12))
+"""
+)
+COSTS_ON_REQUEST = """
+class Line:
+    def __init__(self, rate=0.1, steps=100):
+        self.rate, self.steps, self.m, self.b = rate, steps, 0, 0
+
+    def fit(self, X, Y, keep=False):
+        self.m, self.n = X.shape
+        self.W, self.b, self.losses = np.zeros(self.n), 0, np.empty(self.steps)
+        for i in range(self.steps):
+            Y_pred = self.predict(X)
+            self.W = self.W - self.rate * X.T @ (Y_pred - Y) / self.m
+            self.b = self.b - self.rate * np.sum(Y_pred - Y) / self.m
+            if keep:
+                self.losses[i] = self.mse(Y, Y_pred)
+
+    def predict(self, X):
+        return X @ self.W + self.b
+
+    def mse(self, Y_true, Y_pred):
+        return np.sum((Y_true - Y_pred) ** 2) / self.m
+"""
+A_START_FAR_AWAY = """
+class Line:
+    def __init__(self, epochs, rate):
+        self.epochs, self.rate, self.m, self.b = epochs, rate, 100, -120
+
+    def fit(self, x, y):
+        for _ in range(self.epochs):
+            miss = y - self.m * x.ravel() - self.b
+            self.b, self.m = self.b + self.rate * miss.sum(), self.m + self.rate * miss @ x.ravel()
+
+    def predict(self, x):
+        return self.m * x + self.b
+
+Line(2000, 0.005).fit(x[:, None], y)
+"""
+A_CAP_BEHIND_A_THRESHOLD = """
+class Line:
+    def __init__(self, rate):
+        self.rate, self.w, self.b, self.most, self.threshold = rate, 0.0, 0.0, 1000, 0.05
+
+    def mse(self, x, y):
+        return np.mean((self.w * x + self.b - y) ** 2)
+
+    def fit(self, x, y):
+        count, done = 0, False
+        while not done and count < self.most:
+            count, before, miss = count + 1, self.mse(x, y), self.w * x + self.b - y
+            self.b -= self.rate * miss.mean()
+            self.w -= self.rate * (miss * x).mean()
+            done = before - self.mse(x, y) < self.threshold
+
+Line(0.4).fit(x, y)
+"""
+ONE_ROW_AT_A_TIME = """
+def loss(x, y):
+    return (x * w - y) * (x * w - y)
+
+w = 10
+for epoch in range(10):
+    for k in range(len(x)):
+        w = w - 0.01 * (w * x[k] - y[k]) * x[k]
+"""
+BATCHES = """
+def descend(X, y, rate=0.1, epochs=20, batch_size=5):
+    theta, losses, order = np.zeros(X.shape[1]), [], np.random.permutation(len(y))
+    X, y = X[order], y[order]
+    for _ in range(epochs):
+        for i in range(0, len(y), batch_size):
+            miss = X[i : i + batch_size] @ theta - y[i : i + batch_size]
+            losses.append(np.mean(miss**2))
+            theta = theta - rate * X[i : i + batch_size].T @ miss / len(miss)
+    return theta
+
+descend(X, y)
+"""
+HABITS = {name: text for name, text in globals().items() if name.isupper() and name != "DATA"}
+
+
+def checked(folder, text):
+    (folder / "work.py").write_text(DATA + text, encoding="utf-8")
+    return check(folder / "work.py")
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_it_conforms(habit, tmp_path):
+    report = checked(tmp_path, HABITS[habit])
+    assert report.conforms, report
+
+
+@pytest.mark.parametrize(
+    ("habit", "right", "wrong"),
+    [
+        ("A_HELPER_FOR_EACH_PART", "total += (b0", "total = (b0"),
+        ("A_RELATIVE_STOP", "X.T @ miss", "np.sum(miss)"),
+        ("A_RELATIVE_STOP", "X.T @ miss", "X.T @ np.abs(miss)"),
+        ("A_RELATIVE_STOP", "np.mean(miss**2)", "np.mean(miss) ** 2"),
+        ("COSTS_ON_REQUEST", "np.sum(Y_pred - Y)", "np.sum(Y - Y_pred)"),
+        ("A_START_FAR_AWAY", "x.ravel() - self.b", "x.ravel()"),
+        ("ONE_ROW_AT_A_TIME", "w = w - ", "w = w + "),
+    ],
+)
+def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
+    report = checked(tmp_path, HABITS[habit].replace(right, wrong))
+    assert report.verdict == "fails", report
+    (change,) = report.fix
+    assert wrong in change.before[0]
+    assert "abs" not in change.after[0]
+
+
+@pytest.mark.parametrize(
+    ("habit", "right", "wrong"),
+    [
+        ("ONE_ROW_AT_A_TIME", "range(len(x))", "range(10)"),
+        ("BATCHES", "X[order], y[order]", "X[order], y"),
+        ("BATCHES", "range(epochs)", "range(2)"),
+        ("BATCHES", "np.mean(miss**2)", "np.mean(miss) ** 2"),
+    ],
+)
+def test_a_slip_beside_right_steps_does_not_conform(habit, right, wrong, tmp_path):
+    assert not checked(tmp_path, HABITS[habit].replace(right, wrong)).conforms
