@@ -108,5 +108,6 @@ class Controls:
             values=(others or {}) | self.with_value(path, value),
             cuts=[(self._loop, _LONGEST)],
             wanted=[],
+            seconds=0.5,
         )
         return next((count for loop, count in outcome.counts if loop == self._loop), -1)

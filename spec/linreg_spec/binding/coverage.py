@@ -37,6 +37,8 @@ class Why(StrEnum):
     NOT_UNDERSTOOD = "it may be {}, but its results were not understood"
     HAS_A_CONTROL = "with another value of `{}` it follows no listed method"
     MIXES_ROWS = "its steps are right, but before them it parts the rows from their targets"
+    STOPS_EARLY = "its steps are right, but its own rule stops them while the cost is falling fast"
+    SKIPS_ROWS = "its batches are not of the size that it sets, and leave some rows out"
     IGNORES = "it takes no notice of `{}`"
     OTHER_RESULT = "its steps are right, but what it returns is not the θ that they reach"
     SWAPPED = "the file passes it the slope for the intercept, and the intercept for the slope"

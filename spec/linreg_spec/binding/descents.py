@@ -144,10 +144,14 @@ class Recogniser:
         """A momentum that every step is made of, and that changes nothing, was not carried over."""
         descent, watched = right.trace.descent, self.watched
         assert descent and right.guess
+        # Or else the velocity is kept, and the steps never read it.
+        memory = (path for path in watched.movers if variable(path) in self._loop.shifted)
+        unused = any(not watched.feeds(p) and watched.size(p) > 1 for p in memory)
         named = [
             leaf.number
             for path, leaf in watched.held.items()
-            if watched.feeds(path) and names_a_momentum(leaf.name) and 0 < leaf.number < 1
+            if (watched.feeds(path) or unused) and names_a_momentum(leaf.name)
+            if 0 < leaf.number < 1
             if leaf.number not in descent.method.constants
         ]
         by_hand = not (self._loop.branches or "If" in self._program.operations(self._callees))
@@ -240,6 +244,14 @@ class Recogniser:
         rates = {variable(p) for p, leaf in held if descent and leaf.number == descent.rate}
         scheduled = descent and descent.method.schedule.name
         return bool(rates & loop.feeds & loop.changed - loop.fresh) and not scheduled
+
+    def skips_rows(self, descent: Descent) -> bool:
+        """Only a short last batch may be left out, where the size is one that it holds."""
+        size, walk = descent.method.rows.size, descent.walk
+        if not (walk and walk.epochs and size > 1):
+            return False
+        held = self.walks.constants.all
+        return size not in held and size + 1 in held and size * walk.epochs[0] < walk.problem.m
 
     @property
     def unknown(self) -> Reading:
@@ -384,7 +396,8 @@ class Recogniser:
             if descent.has_gaps:
                 after = descent.thetas.get(1, descent.problem.theta)
                 return None if np.isfinite(after).all() else replace(reading, kind=Kind.GAPS)
-            if descent.problem.X.size > _MOST_IN_EPOCHS and self.walks.are_epochs(descent.problem):
+            by_rows = self.is_one_epoch_of_many or self.walks.are_epochs(descent.problem)
+            if by_rows and descent.problem.X.size > _MOST_IN_EPOCHS:
                 return None
             if found := in_descent(descent, self.rates, reading is self.likeliest):
                 return self._explained(replace(reading, kind=Kind.WRONG), found)
@@ -488,7 +501,7 @@ class Recogniser:
         score = 2.0 * (hints[guess.target] == Hint.TARGETS) - (hints[guess.target] == Hint.FEATURES)
         score += all(hints[j] != Hint.TARGETS for j in guess.columns) + (0 in guess.columns)
         score += sum(
-            1 if watched.is_stepped(path) else -0.5 * watched.moves(path) for path in guess.paths
+            1 if watched.seems_stepped(path) else -0.5 * watched.moves(path) for path in guess.paths
         )
         score += 0.25 * (guess.columns[0] == 0 and len(guess.paths) == 1) + 0.01 * guess.target
         features = [j for j in guess.columns if j]

@@ -113,7 +113,7 @@ class Suspect:
         misread = any(hint(inputs[slot.path].name) == Hint.TARGETS for slot in features)
         # An object that was never trained may divide by a count that is still 0.
         results = (leaf.numbers for p, leaf in plan.record.outputs.items() if p.startswith(RESULT))
-        untrained = plan.record.anew and not plan.record.runs and self.call.scheme
+        untrained = plan.record.anew and not plan.record.runs and bool(self.call.scheme)
         untrained = untrained and not all(np.isfinite(one).all() for one in results)
         return self.call.is_fair and not (by_row or partial or misread or untrained)
 

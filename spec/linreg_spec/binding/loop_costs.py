@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from linreg_spec.binding.descents import Reading
 from linreg_spec.binding.facts import Site
-from linreg_spec.binding.hints import names_a_cost
+from linreg_spec.binding.hints import Hint, hint, names_a_cost, words
 from linreg_spec.binding.measures import MEAN_ERROR, PART, is_a_multiple, other_measure
-from linreg_spec.binding.program import Program
+from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.snapshots import Guess
 from linreg_spec.laws import runs
 from linreg_spec.laws.attempt import holds
@@ -67,14 +67,14 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
             signed = measure in (PART, MEAN_ERROR) and names_a_cost(site.name)
             if signed and (wrong := _wrong(options, reading, signed)):
                 found.wrong.append(wrong)
-            elif signed:
+            elif signed or (measure in (PART, MEAN_ERROR) and _totals_errors(site)):
                 doubtful.append(site)
         elif (squares or names_a_cost(site.name)) and (wrong := _wrong(options, reading)):
             found.wrong.append(wrong)
         elif squares and _is_a_multiple(reading, options):
             found.unknown.append(site)
             found.meant += [site] * names_a_cost(site.name)
-        elif squares or names_a_cost(site.name):
+        elif squares or names_a_cost(site.name) or _totals_errors(site):
             doubtful.append(site)
     # Beside a right cost, something else that squares is more likely a norm or a difference.
     doubtful = [site for site in doubtful if names_a_cost(site.name) or not found.right]
@@ -84,6 +84,12 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     if descent.walk and descent.walk.epochs:
         found.unknown += _of_batches(program, reading, descent.walk)
     return found
+
+
+def _totals_errors(site: Site) -> bool:
+    """With their signs, so that they cancel."""
+    named = hint(site.name) == Hint.RESIDUALS and "mean" not in words(site.name)
+    return named and site.operations - {*site.calls} <= PLAIN and "abs" not in site.calls
 
 
 def _of_batches(program: Program, reading: Reading, walk: Walk) -> Iterator[Site]:

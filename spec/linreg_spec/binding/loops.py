@@ -115,6 +115,8 @@ class Loops:
         context.known.learn(trace.descent, trace.last)
         context.vouched |= reading.watched.run.called
         context.right_costs |= costs.through
+        if context.recogniser(reading.watched.run.id).skips_rows(trace.descent):
+            self.doubts.append(Entry("the loop", trace.loop, Status.UNEXPLAINED, Why.SKIPS_ROWS))
         for site in costs.unknown[:1]:
             name = f"`{site.name}`" if site.name else "what is printed"
             place = Place(trace.loop.file, site.line)

@@ -116,6 +116,12 @@ class Watched:
         forgotten = name in self.loop.shifted and hint(leaf.name) == Hint.INTERCEPT
         return leaf.trainable or forgotten or (name in self.loop.stepped and not counts)
 
+    def seems_stepped(self, path: str) -> bool:
+        """Where a call takes the steps, the source does not say what they move."""
+        unseen = not self.loop.stepped and self.moves(path) and variable(path) in self.loop.feeds
+        name = self.first[path].name
+        return self.is_stepped(path) or (unseen and hint(name) in PARAMETERS and name[0] != "d")
+
     def feeds(self, path: str) -> bool:
         """What is inside an object may be read in ways that the source does not show."""
         name = variable(path)
@@ -211,7 +217,7 @@ class Watched:
         """What is stepped, and then the sets that are most like that."""
 
         def unlike(paths: tuple[str, ...]) -> int:
-            return sum((path in paths) != self.is_stepped(path) for path in self.movers)
+            return sum((path in paths) != self.seems_stepped(path) for path in self.movers)
 
         # A method's memory is stepped too, and there are no columns for that.
         widest = max((pool.columns.shape[1] for pool in self.pools), default=0)

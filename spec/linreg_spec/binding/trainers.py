@@ -187,6 +187,8 @@ class TrainerInquiry(Inquiry):
             and self.context.recogniser(one.reading.watched.run.id).adapts_its_rate
         ):
             return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
+        if one.keeps_the_best and one.stops_while_falling:
+            return self.finding(Status.UNEXPLAINED, Why.STOPS_EARLY)
         views = (plan.view for _, plan in islice(TrainerPlans(self, one).castings(), 1))
         if one.is_of_a_method and any(map(one.mixes_up_rows, views)):
             return self.finding(Status.UNEXPLAINED, Why.MIXES_ROWS)
@@ -385,6 +387,9 @@ class TrainerInquiry(Inquiry):
     def _fitting(self, one: Training, narrow: bool) -> list[Function]:
         plans, suspected = TrainerPlans(self, one), False
         if one.is_of_a_method and not self.exact and self.declared != Role.PREDICT:
+            return []
+        if one.is_right and one.keeps_the_best and not self.declared:
+            # The laws could not tell which θ to expect, so it is judged on its run.
             return []
         for role, base in plans.castings():
             if narrow and base.view.is_narrow and not one.call.scheme:

@@ -7,7 +7,7 @@ import numpy as np
 
 from linreg_spec.binding.descents import Kind, Reading
 from linreg_spec.binding.facts import Leaf, Record
-from linreg_spec.binding.hints import names_a_degree, words
+from linreg_spec.binding.hints import hint, names_a_degree, words
 from linreg_spec.binding.inquiry import Call, Context
 from linreg_spec.binding.measures import is_affine
 from linreg_spec.binding.slots import View
@@ -41,6 +41,21 @@ class Training:
     def is_of_a_method(self) -> bool:
         """It follows another than plain batch descent, or makes a known mistake in one."""
         return self.descent is not None and self.descent.walk is not None
+
+    @property
+    def keeps_the_best(self) -> bool:
+        return self.reading is not None and self.reading.watched.loop.keeps_the_best
+
+    @property
+    def stops_while_falling(self) -> bool:
+        """Before its count, and with a cost that is still twice the least."""
+        assert self.reading and self.descent and self.reading.trace.last is not None
+        trace, problem, last = self.reading.trace, self.descent.problem, self.reading.trace.last
+        held = self.reading.watched.held.values()
+        counted = trace.cut or any(one.number == trace.steps for one in held if hint(one.name))
+        least = problem.plain_cost(problem.nearest_optimum(last))
+        floor = 2 * least + 1e-3 * problem.plain_cost(problem.theta)
+        return not counted and problem.plain_cost(last) > floor
 
     @property
     def is_mistaken(self) -> bool:

@@ -27,10 +27,11 @@ from linreg_spec.methods.conventions import COSTS, GRADIENTS
 from linreg_spec.methods.identifying import Choices, Search
 from linreg_spec.methods.identifying import identify as method_of
 from linreg_spec.methods.method import Walk
+from linreg_spec.methods.penalty import penalties
 from linreg_spec.mistakes.evidence import variants
 from linreg_spec.numerics.ball import Ball
 from linreg_spec.numerics.memory import Memory
-from linreg_spec.numerics.precision import Array
+from linreg_spec.numerics.precision import FLOAT64, Array
 from linreg_spec.numerics.probes import probes
 from linreg_spec.numerics.problem import Example, Problem
 from linreg_spec.worker.wire import Message
@@ -337,8 +338,17 @@ class CostGoal:
         self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
         self.scalars = _scalars(rerun.point.leaves)
         self._name, problem = name, descent.problem
-        costs = [[problem.plain_cost(theta) for k, theta in descent.thetas.items() if k <= _STEPS]]
-        self._right = np.array([scale.own(costs[0], problem.m) for scale in COSTS])
+        early = [theta for k, theta in descent.thetas.items() if k <= _STEPS]
+        costs = [*map(problem.plain_cost, early)]
+        self._right = np.array([scale.own(costs, problem.m) for scale in COSTS])
+        if penalty := descent.method.penalty:
+            # Otherwise a change that only silenced a wrong penalty would do.
+            added = [
+                [one.cost(theta, problem.m, FLOAT64).value for theta in early]
+                for one in penalties([penalty.strength])
+                if not one.at_zero
+            ]
+            self._right = self._right + np.array(added)[:, None]
         self._guess, self._descent = rerun.recogniser.reading.guess, descent
         self._before: set[float] = set()
         self._count = 0

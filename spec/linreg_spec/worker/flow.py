@@ -296,6 +296,19 @@ class Flow:
         branches = (node for node in self.nodes if isinstance(node, (ast.If, ast.IfExp)))
         return {change.name for branch in branches for change in changes(within(branch))}
 
+    def keeps_the_best(self, stepped: set[str]) -> bool:
+        """As a test of θ comes out, it keeps a copy of θ or counts its patience, and goes on."""
+        for branch in (node for node in self.nodes if isinstance(node, ast.If)):
+            sides = (branch.body, branch.orelse)
+            leaves = any(isinstance(n, (ast.Break, ast.Return)) for side in sides for n in side)
+            if not leaves and stepped & self.sources(branch.test)[0]:
+                for change in changes(n for side in sides for n in side):
+                    copies = variables(change.value) & stepped and change.name not in stepped
+                    counts = change.increment and not variables(change.increment)
+                    if counts or (copies and isinstance(change.statement, ast.Assign)):
+                        return True
+        return False
+
     def leftovers(self, steps: list[Change]) -> set[str]:
         """What is read after an inner loop that sets it afresh, so only its last pass counts."""
         found: set[str] = set()

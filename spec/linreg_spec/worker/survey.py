@@ -263,6 +263,7 @@ class Survey:
         feeds = set().union(*(names for names, _ in traced))
         own = [s for s in loop.steps if s.increment and within.feeds_back(s)]
         carried = [s for s in loop.steps if not s.name or within.feeds_back(s)]
+        bases = {flow.variable(step.base) or step.name for step in own if step.base} & feeds
         return {
             "id": loop.id,
             "file": loop.file,
@@ -276,7 +277,7 @@ class Survey:
             "feedback": bool(carried),
             "shifts": bool(own),
             "counted": isinstance(loop.node, ast.For),
-            "stepped": sorted({step.name for step in own or carried or loop.steps} - {""}),
+            "stepped": sorted({step.name for step in own or carried or loop.steps} - {""} | bases),
             "shifted": sorted({step.name for step in loop.steps} - within.fresh() - {""}),
             "fresh": sorted(within.fresh() | within.counters()),
             "feeds": sorted(feeds),
@@ -286,6 +287,7 @@ class Survey:
             ),
             "indexed": bool(feeds & within.counters()),
             "leftovers": bool(within.leftovers(looped) & feeds),
+            "keeps_the_best": within.keeps_the_best({step.name for step in carried}),
             "branches": bool(within.conditional() & (feeds | stepped)),
             "operations": sorted(flow.operations(feeding)),
             "cycle": sorted(flow.operations(cycle)),
