@@ -146,6 +146,73 @@ def descend(X, y, rate=0.1, epochs=20, batch_size=5):
 
 descend(X, y)
 """
+KEEPS_THE_BEST = """
+def train(X, y, rate=0.1, epochs=400, patience=10):
+    w = np.zeros(X.shape[1])
+    best_w, best_loss, wait = w.copy(), np.inf, 0
+    for _ in range(epochs):
+        loss = np.mean((X @ w - y) ** 2)
+        if loss < best_loss:
+            best_w, best_loss, wait = w.copy(), loss, 0
+        else:
+            wait += 1
+            if wait >= patience:
+                break
+        w = w - rate * 2 * X.T @ (X @ w - y) / len(y)
+    return best_w
+
+train(X, y)
+"""
+A_FLAG_TO_STOP = """
+b = w = 0.0
+for _ in range(9000):
+    miss = b + w * x - y
+    new_b, new_w = b - 0.1 * miss.mean(), w - 0.1 * (miss * x).mean()
+    done = abs(new_b - b) < 1e-7 and abs(new_w - w) < 1e-7
+    b, w = new_b, new_w
+    if done:
+        break
+"""
+RIDGE_BY_A_METHOD = """
+class Ridge:
+    def __init__(self, rate=0.05, steps=200, l2=0.5):
+        self.rate, self.steps, self.l2 = rate, steps, l2
+
+    def fit(self, X, y):
+        self.X, self.y, self.W, self.b = X, y, np.zeros(X.shape[1]), 0
+        for _ in range(self.steps):
+            self.update()
+
+    def update(self):
+        miss = self.X @ self.W + self.b - self.y
+        self.W = self.W - self.rate * (self.X.T @ miss + self.l2 * self.W) / len(miss)
+        self.b = self.b - self.rate * miss.mean()
+
+Ridge().fit(np.c_[x, np.sin(5 * x), np.cos(3 * x)], y)
+"""
+A_COST_THAT_IS_PASSED_IN = """
+def cost(X, y, theta, lam):
+    size = 0
+    for j in range(len(theta)):
+        size += theta[j] ** 2
+    return (np.sum((X @ theta - y) ** 2) + lam * size) / (2 * len(y))
+
+def descend(X, y, measure, rate, steps, lam):
+    theta, costs = np.zeros(X.shape[1]), []
+    for _ in range(steps):
+        theta = theta - rate * (X.T @ (X @ theta - y) + lam * theta) / len(y)
+        costs.append(measure(X, y, theta, lam))
+    return theta, costs
+
+descend(X, y, cost, 0.1, 100, 0.7)
+"""
+MOMENTUM = """
+theta, v, gamma = np.zeros(2), np.zeros(2), 0.9
+for _ in range(200):
+    g = X.T @ (X @ theta - y) / len(y)
+    v = gamma * v + 0.05 * g
+    theta = theta - v
+"""
 HABITS = {name: text for name, text in globals().items() if name.isupper() and name != "DATA"}
 
 
@@ -170,6 +237,9 @@ def test_it_conforms(habit, tmp_path):
         ("COSTS_ON_REQUEST", "np.sum(Y_pred - Y)", "np.sum(Y - Y_pred)"),
         ("A_START_FAR_AWAY", "x.ravel() - self.b", "x.ravel()"),
         ("ONE_ROW_AT_A_TIME", "w = w - ", "w = w + "),
+        ("RIDGE_BY_A_METHOD", "miss + self.l2", "miss - self.l2"),
+        ("A_COST_THAT_IS_PASSED_IN", "size += theta", "size = theta"),
+        ("A_FLAG_TO_STOP", "abs(new_b - b) < 1e-7 and abs", "(b - new_b) < 1e-7 or abs"),
     ],
 )
 def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
@@ -186,6 +256,9 @@ def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
         ("ONE_ROW_AT_A_TIME", "range(len(x))", "range(10)"),
         ("BATCHES", "X[order], y[order]", "X[order], y"),
         ("BATCHES", "range(epochs)", "range(2)"),
+        ("BATCHES", "i + batch_size]", "i + batch_size - 1]"),
+        ("KEEPS_THE_BEST", "loss < best_loss", "loss > best_loss"),
+        ("MOMENTUM", "theta - v", "theta - 0.05 * g"),
         ("BATCHES", "np.mean(miss**2)", "np.mean(miss) ** 2"),
     ],
 )

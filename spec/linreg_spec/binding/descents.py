@@ -145,12 +145,12 @@ class Recogniser:
         descent, watched = right.trace.descent, self.watched
         assert descent and right.guess
         # Or else the velocity is kept, and the steps never read it.
-        memory = (path for path in watched.movers if variable(path) in self._loop.shifted)
-        unused = any(not watched.feeds(p) and watched.size(p) > 1 for p in memory)
+        unused = any(not watched.feeds(p) and watched.size(p) > 1 for p in watched.movers)
         named = [
             leaf.number
             for path, leaf in watched.held.items()
-            if (watched.feeds(path) or unused) and names_a_momentum(leaf.name)
+            if names_a_momentum(leaf.name)
+            if watched.feeds(path) or (unused and variable(path) in self._loop.scales)
             if 0 < leaf.number < 1
             if leaf.number not in descent.method.constants
         ]

@@ -416,6 +416,11 @@ class Inquiry:
 
     def _costs(self, suspect: Suspect) -> bool:
         """A multiple of the cost may be meant as another measure, unless its name says not."""
+        if any(
+            value for path, (value, _) in self.settings(suspect.plan).items() if is_argument(path)
+        ):
+            # To make it the plain cost would be to silence its penalty.
+            return False
         with suppress(CallFailed):
             problem = probes(suspect.function.conventions.domain)[0]
             others = [problem.at(problem.theta * times) for times in (1, -2, 3)]

@@ -1,6 +1,7 @@
 """What a change to the code must achieve, as a quick score. Only the whole check proves a fix."""
 
 import pickle
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -39,6 +40,8 @@ from linreg_spec.worker.wire import Message
 RAISES, RUNS, SOLVED = 0.0, 0.1, 1.0
 _FORMULAS = formulas.DEFINING.keys() - {Role.FIT}
 _STEPS, _FEW_ROWS, _MOST_GUESSES, _MOST_ALIKE = 3, 11, 48, 2
+# A number, or a variable that is read.
+_TOKEN = re.compile(r"\d+\.?\d*(?:[eE]-?\d+)?|(?:self\.)?[^\W\d]\w*+(?!\s*=[^=])")
 # The changed text of each definition by its number, and of the loop under None.
 Texts = Mapping[int | None, str]
 
@@ -149,7 +152,7 @@ class Rerun:
 
     @property
     def definitions(self) -> list[Definition]:
-        return self.program.family(self.loop.uses)
+        return self.program.family({*self.loop.uses, *self.recogniser.watched.run.called})
 
 
 def _thetas(states: Sequence[Leaves], paths: Sequence[str], sizes: Sequence[int]) -> Array | None:
@@ -327,7 +330,22 @@ class StopGoal:
         self._first = self._first if timed else thetas
         if thetas is None or self._first is None or len(thetas) < self._most:
             return RUNS
-        return SOLVED if np.array_equal(thetas[:2], self._first[:2]) else RUNS
+        if not np.array_equal(thetas[:2], self._first[:2]):
+            return RUNS
+        # A rule that could never hold would go on too.
+        lax = {**texts, None: _TOKEN.sub(self._without_limit, texts[None])}
+        seen = self._rerun.glimpses(
+            lax, timed, loop=self.loop.id, paths=paths, most=self._most, rows=None
+        )
+        return SOLVED if not seen.failed and len(seen.states) < self._most else RUNS
+
+    def _without_limit(self, token: re.Match[str]) -> str:
+        assert self.loop.ending
+        text, parts = token[0], {part for one in self.loop.ending.thresholds for part in one}
+        is_a_limit = (
+            0 < float(text) < 1 and float(text) in parts if text[0].isdigit() else text in parts
+        )
+        return "1e30" if is_a_limit else text
 
 
 class CostGoal:

@@ -181,6 +181,13 @@ def _paired(target: ast.AST, value: ast.AST, statement: ast.AST) -> Iterator[Cha
     yield Change(target, value, statement, increment, base)
 
 
+def decays(change: Change) -> set[str]:
+    """`gamma`, in `v = gamma * v + g`."""
+    products = (n for n in ast.walk(change.value) if isinstance(getattr(n, "op", None), ast.Mult))
+    pairs = ({variable(side) or "" for side in ast.iter_child_nodes(n)} for n in products)
+    return set().union(*(pair - {"", change.name} for pair in pairs if change.name in pair))
+
+
 def _wraps(call: ast.Call, target: ast.AST) -> bool:
     if not call.args:
         return False

@@ -288,6 +288,7 @@ class Survey:
             "indexed": bool(feeds & within.counters()),
             "leftovers": bool(within.leftovers(looped) & feeds),
             "keeps_the_best": within.keeps_the_best({step.name for step in carried}),
+            "scales": sorted(set().union(*map(flow.decays, within.changes))),
             "branches": bool(within.conditional() & (feeds | stepped)),
             "operations": sorted(flow.operations(feeding)),
             "cycle": sorted(flow.operations(cycle)),
@@ -328,7 +329,11 @@ def _decides(within: Flow) -> bool:
 def _ending(loop: Loop) -> Message | None:
     """None unless it ends only by a count, or by comparing something of θ with a threshold."""
     within, stepped = loop.flow, {step.name for step in loop.steps}
-    tests = [node for test in within.exits() for node in _clauses(test)]
+    flags = {
+        c.name: c.value for c in within.changes if isinstance(c.value, (ast.Compare, ast.BoolOp))
+    }
+    clauses = (node for test in within.exits() for node in _clauses(test))
+    tests = [node for one in clauses for node in _clauses(flags.get(getattr(one, "id", ""), one))]
     counts: list[ast.AST] = [loop.node.iter] if isinstance(loop.node, ast.For) else []
     thresholds, measured = [], set()
     for test in tests:
