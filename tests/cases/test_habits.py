@@ -204,7 +204,7 @@ def descend(X, y, measure, rate, steps, lam):
         costs.append(measure(X, y, theta, lam))
     return theta, costs
 
-descend(X, y, cost, 0.1, 100, 0.7)
+descend(np.c_[X, np.sin(5 * x)], y, cost, 0.1, 100, 0.7)
 """
 MOMENTUM = """
 theta, v, gamma = np.zeros(2), np.zeros(2), 0.9
@@ -239,7 +239,7 @@ def test_it_conforms(habit, tmp_path):
         ("ONE_ROW_AT_A_TIME", "w = w - ", "w = w + "),
         ("RIDGE_BY_A_METHOD", "miss + self.l2", "miss - self.l2"),
         ("A_COST_THAT_IS_PASSED_IN", "size += theta", "size = theta"),
-        ("A_FLAG_TO_STOP", "abs(new_b - b) < 1e-7 and abs", "(b - new_b) < 1e-7 or abs"),
+        ("A_FLAG_TO_STOP", "abs(new_b - b) < 1e-7 and abs(new_w - w)", "b - new_b"),
     ],
 )
 def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
@@ -247,7 +247,7 @@ def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
     assert report.verdict == "fails", report
     (change,) = report.fix
     assert wrong in change.before[0]
-    assert "abs" not in change.after[0]
+    assert ("abs" in change.after[0]) == ("abs" in right)
 
 
 @pytest.mark.parametrize(

@@ -126,9 +126,8 @@ def _keeps_its_intercepts(before: Examined, after: Examined) -> bool:
     old, new = (one.found.runner.functions for one in (before, after))
     old = [one for one in old if one.role in (Role.FIT, Role.PREDICT, Role.MODEL)]
     had = {one.name for one in old if one.conventions.domain.ones and not one.given_ones}
-    return had & {one.name for one in new} <= {
-        one.name for one in new if one.conventions.domain.ones
-    }
+    kept = {one.name for one in new if one.conventions.domain.ones or one.given_ones}
+    return had & {one.name for one in new} <= kept
 
 
 def _parts(examined: Examined) -> set[str]:

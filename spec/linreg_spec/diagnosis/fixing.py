@@ -14,7 +14,7 @@ from linreg_spec.binding.facts import Loop
 from linreg_spec.diagnosis import slips
 from linreg_spec.diagnosis.code import Code, Edit
 from linreg_spec.diagnosis.expression_slips import Vocabulary
-from linreg_spec.diagnosis.goals import SOLVED, CostGoal, Goal, LawGoal
+from linreg_spec.diagnosis.goals import SOLVED, CostGoal, Goal, LawGoal, StopGoal
 from linreg_spec.worker import flow
 
 MOST_EDITS = 3
@@ -180,6 +180,7 @@ class Fixer:
                         (edit.cost < _USUAL) == usual
                         and edit.text not in seen
                         and (goal.sure or _keeps_its_parts(unit, edit))
+                        and (not isinstance(goal, StopGoal) or _measures_the_same(unit, edit))
                         and len(_CANCELLED.findall(edit.text)) <= len(_CANCELLED.findall(unit.text))
                         and all(loop in edit.text for loop in unit.other_loops)
                         and all(
@@ -217,6 +218,13 @@ def _keeps_its_parts(unit: Unit, edit: Edit) -> bool:
     before, after = (re.findall(r"[\w.]+\(?", text) for text in texts)
     variables = {word for word in before if word[0].isalpha() and not word.endswith("(")}
     return len(after) >= len(before) and all(word in " ".join(after) for word in variables)
+
+
+def _measures_the_same(unit: Unit, edit: Edit) -> bool:
+    """To compare anything else with a threshold would also keep a loop going."""
+    texts = (re.sub(r"\b(abs|and|or)\b", "", text) for text in (unit.text, edit.text))
+    before, after = (sorted(re.findall(r"\w+|[-+*/]", text)) for text in texts)
+    return before == after
 
 
 def _is_plain(statement: ast.stmt) -> bool:

@@ -213,6 +213,8 @@ def _moves(code: Code, owner: ast.AST, block: list[ast.stmt], one: ast.stmt) -> 
         if other is not one and code.stands_alone(other):
             row = other.lineno - 1 if place < index else other.end_lineno or 0
             reason = f"this comes too {'late' if place < index else 'early'}"
+            # The diff of two neighbours may show either as the one that moves.
+            reason = "two lines are in the wrong order" if abs(place - index) == 1 else reason
             yield Edit(code.moved(one, row, code.indent(one)), reason, 2.6 + abs(place - index) / 4)
     if len(block) > 1:
         yield Edit(code.inserted("", 0, "", one), "this line is one too many", 3)

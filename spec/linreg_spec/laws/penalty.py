@@ -140,7 +140,7 @@ def _costs(run: Trace) -> tuple[Penalty | None, list[Costs]]:
     "penalty.is-in-cost-and-gradient-alike",
     MUST,
     rests_on=["penalty.each-step-holds-it"],
-    otherwise="its cost holds a penalty that its steps do not",
+    otherwise="its cost and its steps do not hold the same penalty",
 )
 def is_in_cost_and_gradient_alike(run: Trace) -> Claims:
     """A penalty in the loop's cost is in its steps too, on the same parameters.
