@@ -258,9 +258,32 @@ def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
         ("BATCHES", "range(epochs)", "range(2)"),
         ("BATCHES", "i + batch_size]", "i + batch_size - 1]"),
         ("KEEPS_THE_BEST", "loss < best_loss", "loss > best_loss"),
+        ("A_FLAG_TO_STOP", "0.1 * miss.mean()", "(1 // 10) * miss.mean()"),
         ("MOMENTUM", "theta - v", "theta - 0.05 * g"),
         ("BATCHES", "np.mean(miss**2)", "np.mean(miss) ** 2"),
     ],
 )
 def test_a_slip_beside_right_steps_does_not_conform(habit, right, wrong, tmp_path):
     assert not checked(tmp_path, HABITS[habit].replace(right, wrong)).conforms
+
+
+def test_a_search_by_trial_is_not_blamed_as_a_descent(tmp_path):
+    text = """
+def loss(x, y, w, b):
+    return np.mean((w * x + b - y) ** 2)
+
+def train(x, y, steps, rate):
+    w = b = 0
+    for _ in range(steps):
+        now = loss(x, y, w, b)
+        if loss(x, y, w + rate, b) < now:
+            w += rate
+        elif loss(x, y, w - rate, b) < now:
+            w -= rate
+        elif loss(x, y, w, b + rate) < now:
+            b += rate
+    return w, b
+
+train(x, y, 1000, 0.01)
+"""
+    assert checked(tmp_path, text).verdict != "fails"

@@ -358,7 +358,7 @@ class Recogniser:
             shaped = ended.size == watched.size(path) and not (by_row or watched.last[path].whole)
             copy = np.isin(np.nan_to_num(ended), np.nan_to_num(latest)).all()
             # One that is stepped and stays still is left out on purpose, as by an option.
-            forgotten = not stepped or watched.last[path].trainable
+            forgotten = not stepped or watched.last[path].trainable or watched.is_stuck(path)
             predicts = variable(path) in self._loop.added or watched.last[path].trainable
             if (
                 stepped and shaped and not copy and (predicts or not remembers)
@@ -427,6 +427,13 @@ class Recogniser:
         # With a second rate, the parameters may well move at different paces on purpose.
         doubtful |= any(abs(value / rate) in (0.5, 2) for value in others)
         doubtful |= fitted and not found.mistake.unless_held and not self._is_a_stale_count(found)
+        # A search that moves one parameter at a time only sets out that way.
+        last = reading.trace.last
+        doubtful |= (
+            found.mistake is intercept_frozen
+            and last is not None
+            and last[0] != descent.problem.theta[0]
+        )
         # A script may hold a parameter still in order to show the other alone.
         doubtful |= (
             found.mistake is intercept_frozen

@@ -175,6 +175,8 @@ class Loop(Struct, frozen=True, eq=False):
     """Its steps read what the last pass of an inner loop left behind."""
     branches: bool = False
     """What its steps are made of may depend on a condition."""
+    unconditional: bool = False
+    """No condition, here or in what it calls, can keep a step from being taken."""
     scales: frozenset[str] = frozenset()
     """The variables that some variable is multiplied by on its way to its own next value."""
     keeps_the_best: bool = False

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from linreg_spec.binding.descents import Reading
 from linreg_spec.binding.facts import Site
-from linreg_spec.binding.hints import Hint, hint, names_a_cost, words
+from linreg_spec.binding.hints import Hint, Purpose, hint, names_a_cost, purpose, words
 from linreg_spec.binding.measures import MEAN_ERROR, PART, is_a_multiple, other_measure
 from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.snapshots import Guess
@@ -79,6 +79,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     # Beside a right cost, something else that squares is more likely a norm or a difference.
     doubtful = [site for site in doubtful if names_a_cost(site.name) or not found.right]
     doubtful = [site for site in doubtful if not site.compares & accounted]
+    doubtful = [site for site in doubtful if purpose(site.name) != Purpose.METRIC]
     found.unknown += doubtful
     found.meant += doubtful
     if descent.walk and descent.walk.epochs:

@@ -116,6 +116,11 @@ class Watched:
         forgotten = name in self.loop.shifted and hint(leaf.name) == Hint.INTERCEPT
         return leaf.trainable or forgotten or (name in self.loop.stepped and not counts)
 
+    def is_stuck(self, path: str) -> bool:
+        """It is stepped in every pass, and stays as it is."""
+        is_due = self.loop.unconditional and path in self.loop.stepped & self.loop.feeds
+        return is_due and not self.moves(path) and hint(self.first[path].name) in PARAMETERS
+
     def seems_stepped(self, path: str) -> bool:
         """Where a call takes the steps, the source does not say what they move."""
         unseen = not self.loop.stepped and self.moves(path) and variable(path) in self.loop.feeds
@@ -202,13 +207,13 @@ class Watched:
         found = {
             (self.first[path].numbers.tobytes(), self.last[path].numbers.tobytes()): path
             for path in self.movers[::-1]
-            if (self.is_stepped(path) and self.moves(path))
+            if (self.is_stepped(path) and (self.moves(path) or self.is_stuck(path)))
             or (
                 variable(path) in self.loop.added
                 and not self.is_stepped(path)
                 and not self.moves(path)
             )
-            if self.size(path) not in rows and not self.last[path].whole
+            if self.size(path) not in rows and not (self.last[path].whole and self.moves(path))
         }
         return list(found.values())
 

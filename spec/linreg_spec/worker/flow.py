@@ -173,7 +173,7 @@ def _paired(target: ast.AST, value: ast.AST, statement: ast.AST) -> Iterator[Cha
     if isinstance(top, ast.BinOp) and isinstance(top.op, (ast.Add, ast.Sub)):
         sides = [top.left, top.right]
     elif isinstance(top, ast.Call) and mentioned([top.func]) & {"add", "subtract"}:
-        sides = top.args[:2]
+        sides = [*[getattr(top.func, "value", top)][: len(top.args) == 1], *top.args][:2]
     while len(sides) == 2 and isinstance(getattr(sides[0], "op", None), (ast.Add, ast.Sub)):
         sides = [sides[0].left, ast.BinOp(sides[0].right, ast.Add(), sides[1])]  # type: ignore[attr-defined]
     sides.sort(key=lambda side: variable(side) != variable(target))

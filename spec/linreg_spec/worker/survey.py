@@ -289,6 +289,13 @@ class Survey:
             "leftovers": bool(within.leftovers(looped) & feeds),
             "keeps_the_best": within.keeps_the_best({step.name for step in carried}),
             "scales": sorted(set().union(*map(flow.decays, within.changes))),
+            "unconditional": not (
+                within.conditional() & (feeds | stepped)
+                or "If"
+                in flow.operations(
+                    [*feeding, *(n for one in self.reached(feeding) for n in one.nodes)]
+                )
+            ),
             "branches": bool(within.conditional() & (feeds | stepped)),
             "operations": sorted(flow.operations(feeding)),
             "cycle": sorted(flow.operations(cycle)),
