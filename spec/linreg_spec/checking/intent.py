@@ -30,11 +30,14 @@ def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
         {leaf.name for leaf in _held(one) if bool(leaf.number) == is_on}
         for one, is_on in ((before, True), (after, False))
     )
+    # A step that is known to be wrong may have been made of the wrong function's result.
+    is_wrong = before.report.verdict == Verdict.FAILS
+    own = {one.short_name for one in before.watched.definitions if is_wrong}
     return (
         _roles(before) <= _roles(after)
         and _parts(before) <= _parts(after)
         and _keeps_its_intercepts(before, after)
-        and (raised or _operations(before.watched) <= _operations(after.watched))
+        and (raised or _operations(before.watched) - own <= _operations(after.watched))
         and settings(before) <= _feeding(after)
         and on.isdisjoint(off)
     )
