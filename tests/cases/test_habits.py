@@ -213,6 +213,35 @@ for _ in range(200):
     v = gamma * v + 0.05 * g
     theta = theta - v
 """
+A_GUARD_AGAINST_DIVERGENCE = """
+def descend(X, y, rate=0.1, steps=200):
+    theta, costs = np.zeros(X.shape[1]), []
+    for _ in range(steps):
+        theta = theta - rate * X.T @ (X @ theta - y) / len(y)
+        costs.append(np.mean((X @ theta - y) ** 2))
+        if costs[-1] > 1e10:
+            break
+    return theta, costs
+
+descend(X, y)
+"""
+CENTRED = """
+class Line:
+    def __init__(self, rate=0.1, steps=300):
+        self.rate, self.steps = rate, steps
+
+    def fit(self, X, y):
+        middle, level, w = X.mean(axis=0), y.mean(), np.zeros(X.shape[1])
+        Xc, yc = X - middle, y - level
+        for _ in range(self.steps):
+            w = w - self.rate * Xc.T @ (Xc @ w - yc) / len(y)
+        self.coef_, self.intercept_ = w, level - middle @ w
+
+    def predict(self, X):
+        return X @ self.coef_ + self.intercept_
+
+Line().fit(np.c_[x, np.sin(5 * x)], y)
+"""
 HABITS = {name: text for name, text in globals().items() if name.isupper() and name != "DATA"}
 
 
@@ -259,6 +288,7 @@ def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
         ("BATCHES", "i + batch_size]", "i + batch_size - 1]"),
         ("KEEPS_THE_BEST", "loss < best_loss", "loss > best_loss"),
         ("A_FLAG_TO_STOP", "0.1 * miss.mean()", "(1 // 10) * miss.mean()"),
+        ("CENTRED", "level - middle @ w", "level + middle @ w"),
         ("MOMENTUM", "theta - v", "theta - 0.05 * g"),
         ("BATCHES", "np.mean(miss**2)", "np.mean(miss) ** 2"),
     ],

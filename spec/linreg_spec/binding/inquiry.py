@@ -421,6 +421,8 @@ class Inquiry:
         ):
             # To make it the plain cost would be to silence its penalty.
             return False
+        if self.purpose == Purpose.COST and not is_unqualified(self.definition.short_name):
+            return False
         with suppress(CallFailed):
             problem = probes(suspect.function.conventions.domain)[0]
             others = [problem.at(problem.theta * times) for times in (1, -2, 3)]

@@ -27,6 +27,7 @@ from linreg_spec.numerics.probes import decimals_of, mismatch
 from linreg_spec.numerics.problem import Problem
 
 _MOST_HELD_OUT = 200
+_OF_COSTS = (Hint.COST, Hint.RESIDUALS)
 
 
 @dataclass
@@ -81,7 +82,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     doubtful = [site for site in doubtful if not site.compares & accounted]
     doubtful = [site for site in doubtful if purpose(site.name) != Purpose.METRIC]
     found.unknown += doubtful
-    found.meant += doubtful
+    found.meant += [one for one in doubtful if not one.name or hint(one.name) in _OF_COSTS]
     if descent.walk and descent.walk.epochs:
         found.unknown += _of_batches(program, reading, descent.walk)
     return found

@@ -15,6 +15,7 @@ from linreg_spec.numerics.precision import FLOAT32, FLOAT64, Array, Precision
 from linreg_spec.numerics.problem import Problem
 
 _MOST_ENTRIES, _MOST_MOVERS, _MOST_CHOICES, _MOST_SETS = 512, 7, 2000, 20
+_LARGE = 1e3
 
 
 def variable(path: str) -> str:
@@ -78,6 +79,12 @@ class Guess:
     pool: Pool
     columns: list[int]
     target: int
+
+    @property
+    def is_as_named(self) -> bool:
+        hints = self.pool.hints
+        features = {hints[j] for j in self.columns if j}
+        return hints[self.target] == Hint.TARGETS and features == {Hint.FEATURES}
 
     @property
     def defies_the_names(self) -> bool:
@@ -279,16 +286,22 @@ class Watched:
         state = self._second
         return {p: leaf for p, leaf in state.items() if leaf.size == 1 and self.last[p] is leaf}
 
+    def _values(self, parts: list[float | str]) -> list[float]:
+        held = {path: leaf.number for path, leaf in self.held.items()}
+        return [held.get(one, 0) if isinstance(one, str) else one for one in parts]
+
+    @property
+    def has_a_ceiling(self) -> bool:
+        """A test of θ against a large number may end it."""
+        limits = self.loop.ending.thresholds if self.loop.ending else []
+        return any(value > _LARGE for one in limits for value in self._values(one))
+
     @property
     def threshold(self) -> float | None:
         """The largest that it holds, if a test on the data that it trains on is what ended it."""
-        ending, held = self.loop.ending, {p: leaf.number for p, leaf in self.held.items()}
+        ending, values = self.loop.ending, self._values
         if not ending or self.run.cut or self.run.error or len(self.states) < 1:
             return None
-
-        def values(parts: list[float | str]) -> list[float]:
-            return [held.get(one, 0) if isinstance(one, str) else one for one in parts]
-
         counted = any(self.run.count >= max(values(one), default=0) - 2 for one in ending.counts)
         small = [[v for v in values(one) if 0 < v < 1] for one in ending.thresholds]
         others = ending.measured - self.loop.feeds - self.loop.changed

@@ -72,7 +72,7 @@ class TrainerInquiry(Inquiry):
                 replace(one, functions=[f for f in one.functions if f.role == Role.PREDICT])
                 for one in findings
             ]
-        if base and base.is_right and not self.predictors:
+        if base and base.is_right and not (self.predictors or base.later_intercept):
             findings[0].functions += self._predictions(base)
         return self.with_controls(findings)
 
@@ -189,7 +189,9 @@ class TrainerInquiry(Inquiry):
             return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
         if one.keeps_the_best and one.stops_while_falling:
             return self.finding(Status.UNEXPLAINED, Why.STOPS_EARLY)
-        views = (plan.view for _, plan in islice(TrainerPlans(self, one).castings(), 1))
+        views = [plan.view for _, plan in islice(TrainerPlans(self, one).castings(), 1)]
+        if any(map(one.misplaces_its_intercept, views)):
+            return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
         if one.is_of_a_method and any(map(one.mixes_up_rows, views)):
             return self.finding(Status.UNEXPLAINED, Why.MIXES_ROWS)
         if one.is_of_a_method and (count := self._variants.ignored_count(one)):
@@ -388,7 +390,7 @@ class TrainerInquiry(Inquiry):
         plans, suspected = TrainerPlans(self, one), False
         if one.is_of_a_method and not self.exact and self.declared != Role.PREDICT:
             return []
-        if one.is_right and one.keeps_the_best and not self.declared:
+        if one.is_right and (one.keeps_the_best or one.is_one_of_several) and not self.declared:
             # The laws could not tell which θ to expect, so it is judged on its run.
             return []
         for role, base in plans.castings():
@@ -401,6 +403,9 @@ class TrainerInquiry(Inquiry):
                 # The weights alone may be right, beside an intercept that is wrong.
                 whole = one.is_right or one.parameters <= plan.view.features + plan.view.ones
                 plain = self._fit(function, plan) if whole else None
+                if plain and one.is_right and one.reworks(plan.view) and not self.declared:
+                    self.suspects.clear()
+                    return []
                 if fitting := self.penalised(plain or function, plain):
                     return self._complete(fitting, plans)
                 if not suspected and not function.predicts:
@@ -441,6 +446,10 @@ class TrainerInquiry(Inquiry):
             self.context.vouched |= record.called
             function = with_ending(self, function)
             self.defaults += self._variants.runs_with_its_defaults(plan)
+        reading = plans.training.reading
+        if reading and reading.watched.has_a_ceiling and not self.exact:
+            # It gives up on a large cost, which large targets would have from the start.
+            function = function.following(domain=replace(function.conventions.domain, gentle=True))
         function = replace(function, aliases=list(plan.aliases()))
         if function.predicts:
             return [function, self._as_predictor(function, plans)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from linreg_spec.binding.descents import Kind, Reading
 from linreg_spec.binding.facts import Leaf, Record
-from linreg_spec.binding.hints import hint, names_a_degree, words
+from linreg_spec.binding.hints import Hint, hint, names_a_degree, says_which, words
 from linreg_spec.binding.inquiry import Call, Context
 from linreg_spec.binding.measures import is_affine
 from linreg_spec.binding.slots import View
@@ -45,6 +45,34 @@ class Training:
     @property
     def keeps_the_best(self) -> bool:
         return self.reading is not None and self.reading.watched.loop.keeps_the_best
+
+    @property
+    def is_one_of_several(self) -> bool:
+        """Its descent is inside another loop, as of restarts."""
+        return self.reading is not None and self.reading.watched.run.parent in self.record.runs
+
+    def reworks(self, view: View) -> bool:
+        """It was seen to leave out some rows, or to work out its intercept without descent."""
+        raw, inner = view.problem(self.record.inputs), self.descent and self.descent.problem
+        return bool(raw and inner and (inner.m < raw.m or self.later_intercept))
+
+    @property
+    def later_intercept(self) -> float:
+        """The one that it gives beside a descent on centred features, or else 0."""
+        assert self.descent
+        outputs = self.record.outputs.values()
+        named = (one for one in outputs if one.size == 1 and says_which(one.name) == Hint.INTERCEPT)
+        is_centred = np.allclose(self.descent.problem.X.mean(axis=0), 0)
+        return next((one.number for one in named if is_centred), 0.0)
+
+    def misplaces_its_intercept(self, view: View) -> bool:
+        """One that is worked out afterwards must put the line through the means."""
+        assert self.reading
+        raw, last = view.problem(self.record.inputs), self.reading.trace.last
+        if not (raw and self.later_intercept) or last is None:
+            return False
+        due = raw.y.mean() - raw.X[:, -len(last) :].mean(axis=0) @ last
+        return not np.isclose(self.later_intercept, due)
 
     @property
     def stops_while_falling(self) -> bool:

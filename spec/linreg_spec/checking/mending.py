@@ -172,8 +172,10 @@ def _of_run(program: Program, number: int) -> Iterator[Goal]:
         if not rerun.recogniser.exact:
             reading = rerun.recogniser.reading
             # Such a loop could be made plain only by cancelling what else it is given.
-            guesses = rerun.recogniser.best_guesses(8) if reading.kind == Kind.UNKNOWN else []
-            if guesses and all(map(reading.watched.reads_more_than, guesses)):
+            named = (one for one in rerun.recogniser.best_guesses(8) if one.is_as_named)
+            guesses = [reading.guess, *named] if reading.guess else []
+            is_open = reading.kind == Kind.UNKNOWN and guesses
+            if is_open and all(map(reading.watched.reads_more_than, guesses)):
                 return
             is_other = bool(reading.trace.descent and reading.trace.descent.walk)
             is_other |= rerun.recogniser.walks.go_by_rows

@@ -22,7 +22,9 @@ MOST_EDITS = 3
 _USUAL, _MOST_AT_FIRST, _MOST_LATER = 4.0, 2000, 500
 _MOST_FOLLOWED, _BEFORE_THE_LOOP = 2, 12
 # As in `(b - b)`, which takes a term out unseen.
-_CANCELLED = re.compile(r"[(=+]\s*([\w.]+)\s*-\s*\1\s*(?:[)+]|$)", re.MULTILINE)
+_CANCELLED = re.compile(
+    r"(?:[(=+]\s*([\w.]+)\s*-\s*\1|-\s*([\w.]+)\s*\+\s*\2)\s*(?:[)+]|$)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,8 @@ def in_descent(descent: Descent, rates: Sequence[float], also_climbing: bool) ->
 def in_walk(walk: Walk, constants: Constants) -> tuple[Method, Explanation] | None:
     """The method that was meant, and the mistake with which it takes each step."""
     sound = Choices.of(walk, constants)
+    if (found := identify(walk, constants, sound)) and not found.parts:
+        return None
     rate, has_epochs = next(iter(constants.rates), 1.0), any(one.place for one in walk.batches)
     clues = methods.Clues(tuple(walk.problem.theta), rate, has_epochs)
     for mistake in METHOD_MISTAKES.values():

@@ -224,6 +224,14 @@ class Survey:
         changed = {change.name for change in within.changes}
         private = {"", *definition.locals} - {"return", *definition.parameters}
         statements = [node for node in nodes if isinstance(node, ast.stmt) and not _is_idle(node)]
+        # It may descend by calling itself with the next θ.
+        calls = (node for node in nodes if isinstance(node, ast.Call))
+        again = (
+            c
+            for c in calls
+            if flow.variable(c.func) in (definition.name, f"self.{definition.short_name}")
+        )
+        recurs = any("Mult" in flow.operations(ast.walk(call)) for call in again)
         return {
             "id": definition.id,
             "name": definition.name,
@@ -239,7 +247,7 @@ class Survey:
             "defaults": flow.constants(ast.walk(getattr(definition.node, "args", ast.Pass()))),
             "lengths": sorted({len(n.elts) for n in nodes if isinstance(n, ast.List)}),
             "attributes": sorted(flow.mentioned(n for n in nodes if isinstance(n, ast.Attribute))),
-            "steps": any(map(within.is_a_step, within.changes)),
+            "steps": recurs or any(map(within.is_a_step, within.changes)),
             "returns": "return" in changed,
             "decides": _decides(within),
             "shows_only": definition.node is not None and changed <= private,
