@@ -118,5 +118,5 @@ class Castings:
 
 
 def _differs_in_order(view: View, other: View) -> bool:
-    theta = (paths(one.of(Quantity.THETA)) for one in (view, other))
-    return view.of(Quantity.DATA) == other.of(Quantity.DATA) and next(theta) == next(theta)
+    same_theta = paths(view.of(Quantity.THETA)) == paths(other.of(Quantity.THETA))
+    return same_theta and view.of(Quantity.DATA) == other.of(Quantity.DATA)

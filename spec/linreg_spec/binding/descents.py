@@ -396,8 +396,8 @@ class Recogniser:
             if descent.has_gaps:
                 after = descent.thetas.get(1, descent.problem.theta)
                 return None if np.isfinite(after).all() else replace(reading, kind=Kind.GAPS)
-            by_rows = self.is_one_epoch_of_many or self.walks.are_epochs(descent.problem)
-            if by_rows and descent.problem.X.size > _MOST_IN_EPOCHS:
+            is_large = descent.problem.X.size > _MOST_IN_EPOCHS
+            if is_large and (self.is_one_epoch_of_many or self.walks.are_epochs(descent.problem)):
                 return None
             if found := in_descent(descent, self.rates, reading is self.likeliest):
                 return self._explained(replace(reading, kind=Kind.WRONG), found)

@@ -110,6 +110,11 @@ def names_a_cost(name: str) -> bool:
     )
 
 
+def names_errors(name: str) -> bool:
+    """And not their mean, which is a measure of bias."""
+    return hint(name) == Hint.RESIDUALS and "mean" not in words(name)
+
+
 def is_unqualified(name: str) -> bool:
     """`compute_cost` is just the cost, where `baseline_cost` may be anything."""
     filler = r"comp.*|calc.*|get|my|f|fn|func.*|mean|sum|total|squared?|errors?|linear|multi|batch"

@@ -16,9 +16,9 @@ from linreg_spec.binding.hints import (
     Purpose,
     hint,
     is_unqualified,
+    names_errors,
     purpose,
     says_which,
-    words,
 )
 from linreg_spec.binding.inventing import TURNING, Scheme, inventions
 from linreg_spec.binding.plan import Plan, plan_of
@@ -184,8 +184,7 @@ class Inquiry:
     def totals_errors(self) -> bool:
         """By its name and its use. Errors that cancel would then be no measure of a fit."""
         name = self.definition.short_name
-        named = hint(name) == Hint.RESIDUALS and not (self.purpose or says_which(name))
-        named &= "mean" not in words(name)
+        named = names_errors(name) and not (self.purpose or says_which(name))
         return named and not self.steers and bool(self.operations & {"sum", "mean", "For"})
 
     def claims(self, role: Role) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from linreg_spec.binding.descents import Reading
 from linreg_spec.binding.facts import Site
-from linreg_spec.binding.hints import Hint, Purpose, hint, names_a_cost, purpose, words
+from linreg_spec.binding.hints import Hint, Purpose, hint, names_a_cost, names_errors, purpose
 from linreg_spec.binding.measures import MEAN_ERROR, PART, is_a_multiple, other_measure
 from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.snapshots import Guess
@@ -90,8 +90,8 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
 
 def _totals_errors(site: Site) -> bool:
     """With their signs, so that they cancel."""
-    named = hint(site.name) == Hint.RESIDUALS and "mean" not in words(site.name)
-    return named and site.operations - {*site.calls} <= PLAIN and "abs" not in site.calls
+    is_plain = site.operations - {*site.calls} <= PLAIN and "abs" not in site.calls
+    return is_plain and names_errors(site.name)
 
 
 def _of_batches(program: Program, reading: Reading, walk: Walk) -> Iterator[Site]:

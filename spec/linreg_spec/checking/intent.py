@@ -55,7 +55,7 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     methods = _methods(after)
     words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
     still_fed = _are_data(_feeding(before) - _feeding(after))
-    rearranged = all(_rearranges(change, still_fed) for change in changes)
+    rearranged = still_fed and all(map(_rearranges, changes))
     if not (_operations(before.watched).isdisjoint(words) or _parts(after) or rearranged):
         return False
     # Any move of a fixed size would pass for one that is clipped.
@@ -78,10 +78,10 @@ def _are_data(names: set[str]) -> bool:
     return {*map(hint, names)} <= {Hint.FEATURES, Hint.TARGETS}
 
 
-def _rearranges(change: Change, still_fed: bool) -> bool:
+def _rearranges(change: Change) -> bool:
     """It changes only signs, counts or variables, or adds a line. That cancels no method."""
     before, after = (re.sub(r"[\w\s+-]", "", "".join(one)) for one in (change.before, change.after))
-    return still_fed and (before == after or not change.before)
+    return before == after or not change.before
 
 
 def _doubted(examined: Examined) -> Iterator[tuple[Descent, Array]]:

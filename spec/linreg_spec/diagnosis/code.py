@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
+from linreg_spec.worker.flow import is_indented
+
 _BINDS = {
     ast.Add: 1,
     ast.Sub: 1,
@@ -43,8 +45,7 @@ class Code:
     def __init__(self, text: str) -> None:
         """Raises `SyntaxError`. The text is whole lines, and may be indented."""
         self.text, self.lines = text, re.findall(r".*\n|.+", text)
-        statements = (line for line in self.lines if line.partition("#")[0].strip())
-        indented = next(statements, "")[:1].isspace()
+        indented = is_indented(text)
         tree: Any = ast.parse("if 1:\n" * indented + text)
         self.body: list[ast.stmt] = (
             ast.increment_lineno(tree.body[0], -1).body if indented else tree.body

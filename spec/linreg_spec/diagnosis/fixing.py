@@ -173,6 +173,7 @@ class Fixer:
                 )
                 words = [rf"\b{name}\b" for name in self._settings if used[name] == 1]
                 kept = {word: len(re.findall(word, unit.text)) for word in words}
+                cancelled = len(_CANCELLED.findall(unit.text))
                 chosen = _chosen(goal, code, unit)
                 if unit.idle and not usual:
                     chosen -= {one for one in code.body if not isinstance(one, flow.LOOPS)}
@@ -183,7 +184,7 @@ class Fixer:
                         and edit.text not in seen
                         and (goal.sure or _keeps_its_parts(unit, edit))
                         and (not isinstance(goal, StopGoal) or _measures_the_same(unit, edit))
-                        and len(_CANCELLED.findall(edit.text)) <= len(_CANCELLED.findall(unit.text))
+                        and len(_CANCELLED.findall(edit.text)) <= cancelled
                         and all(loop in edit.text for loop in unit.other_loops)
                         and all(
                             len(re.findall(word, edit.text)) >= count

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import mul, truediv
 from typing import Any, Union
 
@@ -27,6 +28,12 @@ def within(node: ast.AST) -> Iterator[ast.AST]:
         if not isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             yield child
             yield from within(child)
+
+
+def is_indented(text: str) -> bool:
+    """Going by its first statement. It can then be parsed only as the body of a block."""
+    statements = (line for line in text.split("\n") if line.partition("#")[0].strip())
+    return next(statements, "")[:1].isspace()
 
 
 def variable(node: ast.AST) -> str | None:
@@ -281,17 +288,20 @@ class Flow:
         errs = any(isinstance(node, (ast.Sub, ast.Call)) for node in feeding)
         return errs and bool(operations(feeding) & {"Mult", "multiply"})
 
+    @cached_property
+    def _inner(self) -> set[ast.AST]:
+        """All that is inside a loop within it."""
+        return {n for loop in self.nodes if isinstance(loop, LOOPS) for n in within(loop)}
+
     def counters(self) -> set[str]:
         """The variables that tell one pass of a loop from another."""
-        inner = {n for loop in self.nodes if isinstance(loop, LOOPS) for n in within(loop)}
-        own = [change for change in self.changes if change.statement not in inner]
+        own = [change for change in self.changes if change.statement not in self._inner]
         counted = {c.name for c in own if c.increment and not variables(c.increment)}
         return counted | variables(getattr(self.node, "target", ast.Pass()))
 
     def exits(self) -> list[ast.expr]:
         """The tests that may end a loop, or that set a flag which does."""
-        inner = {n for loop in self.nodes if isinstance(loop, LOOPS) for n in within(loop)}
-        branches = [node for node in self.nodes if isinstance(node, ast.If) and node not in inner]
+        branches = [n for n in self.nodes if isinstance(n, ast.If) and n not in self._inner]
         tests = [self.node.test] if isinstance(self.node, ast.While) else []
         leaving = (ast.Break, ast.Return)
         tests += [b.test for b in branches if any(isinstance(n, leaving) for n in within(b))]

@@ -117,8 +117,7 @@ class Patcher(Instrumenter):
         if original not in self._inner:
             loops = [node for node in ast.walk(original) if isinstance(node, flow.LOOPS)]
             self._inner[original] = [*map(self._loops.get, sorted(loops, key=lambda n: n.lineno))]
-        first = next((line for line in text.split("\n") if line.partition("#")[0].strip()), "")
-        text = "if 1:\n" * first[:1].isspace() + text
+        text = "if 1:\n" * flow.is_indented(text) + text
         self._lines, self._waiting = text.split("\n"), iter(self._inner[original])
         tree: Any = ast.parse(text)
         return self._block(tree.body[0].body if text.startswith("if 1:\n") else tree.body)

@@ -257,8 +257,9 @@ class Survey:
 
     def of_loop(self, loop: Loop) -> Message:
         within = loop.flow
+        fed_back = [s for s in loop.steps if within.feeds_back(s)]
         # Beside a step that feeds back, one that does not is only a running total.
-        looped = [s for s in loop.steps if not s.increment or within.feeds_back(s)] or loop.steps
+        looped = [s for s in loop.steps if not s.increment or s in fed_back] or loop.steps
         traced = [within.sources(step.value) for step in looped]
         feeding = [n for _, parts in traced for part in parts for n in ast.walk(part)]
         stepped = {step.name for step in loop.steps}
@@ -269,8 +270,10 @@ class Survey:
             for node in ast.walk(part)
         ]
         feeds = set().union(*(names for names, _ in traced))
-        own = [s for s in loop.steps if s.increment and within.feeds_back(s)]
-        carried = [s for s in loop.steps if not s.name or within.feeds_back(s)]
+        own = [s for s in fed_back if s.increment]
+        carried = [s for s in loop.steps if not s.name or s in fed_back]
+        branches = bool(within.conditional() & (feeds | stepped))
+        called = (node for one in self.reached(feeding) for node in one.nodes)
         bases = {flow.variable(step.base) or step.name for step in own if step.base} & feeds
         return {
             "id": loop.id,
@@ -297,14 +300,8 @@ class Survey:
             "leftovers": bool(within.leftovers(looped) & feeds),
             "keeps_the_best": within.keeps_the_best({step.name for step in carried}),
             "scales": sorted(set().union(*map(flow.decays, within.changes))),
-            "unconditional": not (
-                within.conditional() & (feeds | stepped)
-                or "If"
-                in flow.operations(
-                    [*feeding, *(n for one in self.reached(feeding) for n in one.nodes)]
-                )
-            ),
-            "branches": bool(within.conditional() & (feeds | stepped)),
+            "unconditional": not branches and "If" not in flow.operations([*feeding, *called]),
+            "branches": branches,
             "operations": sorted(flow.operations(feeding)),
             "cycle": sorted(flow.operations(cycle)),
             "constants": flow.constants(feeding),
