@@ -41,6 +41,9 @@ def by_results(inquiry: Inquiry, function: Function, outputs: Leaves) -> Finding
     one_number = results[0].size == 1
     in_its_place = inquiry.claims(Role.DERIVATIVE) or (inquiry.claims(Role.COST) and one_number)
     in_its_place &= inquiry.claims(Role.DERIVATIVE) or not inquiry.steers
+    # Where a name has several definitions to choose from, it does not say what each one is.
+    named = (one for one in inquiry.program.definitions if one.name == inquiry.definition.name)
+    in_its_place &= sum(not one.replaced for one in named) < 2
     if one_number and inquiry.totals_errors and what[0] in (measures.MEAN_ERROR, measures.PART):
         return None
     if all(what) and (what[0] == measures.PART or not in_its_place):

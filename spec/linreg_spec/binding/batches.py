@@ -4,7 +4,7 @@ A batch is some rows, or a slice of them. The rows are those of the data, or wha
 indices picks, or those whose values a feature's and a target's variables hold.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import cycle, islice, product
@@ -34,6 +34,7 @@ class Moment:
 
 Picked = tuple[Indices, Indices]
 Picker = Callable[[Moment], Picked]
+Way = tuple[Picker, list[Batch]]
 Source = tuple[str, int, int]
 _NOT_THERE = (KeyError, IndexError, ValueError, ZeroDivisionError)
 
@@ -51,23 +52,51 @@ def batches(picker: Picker, moments: Sequence[Moment], m: int) -> list[Batch] | 
     ]
 
 
-def pickers(problem: Problem, moments: Sequence[Moment], held: Sequence[float]) -> Iterator[Picker]:
-    """`held` are the numbers that may be the size of a batch."""
-    everything = np.arange(problem.m)
-    yield lambda moment: (everything, everything)
-    sizes = [1, *(int(one) for one in held if one > 1 and one % 1 == 0)][:_MOST_SIZES]
-    for lag in (0, 1):
-        first, second = (moment.states[lag] for moment in moments[:2])
-        whole = [path for path, leaf in first.items() if leaf.whole and leaf.size]
-        moving = [p for p in whole if first[p].size == 1 and second[p] is not first[p]]
-        orders: list[Picker] = [lambda moment: (everything, everything)]
-        orders += [partial(_indexed, path, lag) for path in whole if first[path].size > 1]
-        orders += _looked_up(problem, first, lag)
-        yield from orders[1:]
-        yield from (partial(_indexed, path, lag) for path in whole)
-        for order, size in product(orders, sizes):
+class Pickings:
+    """The ways to pick the rows of some steps. `held` are the numbers that may be a batch size."""
+
+    def __init__(self, moments: Sequence[Moment], held: Sequence[float]) -> None:
+        self._moments, self._by_position = moments, cache(self._positions)
+        self._sizes = [1, *(int(one) for one in held if one > 1 and one % 1 == 0)][:_MOST_SIZES]
+
+    def of(self, problem: Problem) -> Iterator[tuple[int, Way]]:
+        """Each with a key, which is the same for those that pick the same rows."""
+        m = problem.m
+        yield from self._ways([partial(_all, np.arange(m))], m)
+        for lag in (0, 1):
+            whole, sliced = self._by_position(m, lag)
+            by_value = _looked_up(problem, self._moments[0].states[lag], lag)
+            yield from (*whole, *self._ways(by_value, m), *sliced)
+            yield from self._ways(self._slices(by_value, lag), m)
+
+    def _positions(self, m: int, lag: int) -> tuple[list[tuple[int, Way]], ...]:
+        """These do not depend on which columns are X and y."""
+        state = self._moments[0].states[lag]
+        whole = [path for path, leaf in state.items() if leaf.whole and leaf.size]
+        orders: list[Picker] = [partial(_indexed, p, lag) for p in whole if state[p].size > 1]
+        single: list[Picker] = [partial(_indexed, p, lag) for p in whole if state[p].size == 1]
+        slices = self._slices([partial(_all, np.arange(m)), *orders], lag)
+        return self._ways(orders, m), self._ways([*single, *slices], m)
+
+    def _slices(self, orders: Sequence[Picker], lag: int) -> Iterator[Picker]:
+        first, second = (moment.states[lag] for moment in self._moments[:2])
+        moving = [p for p, one in first.items() if one.whole and one.size == 1]
+        moving = [path for path in moving if second[path] is not first[path]]
+        for order, size in product(map(cache, orders), self._sizes):
             for counter, stride in [(None, size), (None, 0), *product(moving, {1, size})]:
                 yield partial(_sliced, order, size, counter, stride, lag)
+
+    def _ways(self, pickers: Iterable[Picker], m: int) -> list[tuple[int, Way]]:
+        found = ((picker, batches(picker, self._moments, m)) for picker in pickers)
+        return [
+            (hash(tuple(b.rows.tobytes() + b.targets.tobytes() for b in listed)), (picker, listed))
+            for picker, listed in found
+            if listed
+        ]
+
+
+def _all(rows: Indices, moment: Moment) -> Picked:
+    return rows, rows
 
 
 def _indexed(path: str, lag: int, moment: Moment) -> Picked:
@@ -95,16 +124,17 @@ def _column(leaf: Leaf, axis: int, index: int) -> Array:
 
 def _looked_up(problem: Problem, state: Leaves, lag: int) -> list[Picker]:
     feature = max(problem.X.T, key=lambda column: len(np.unique(column[:500])))
+    xs, ys = feature[::-1].tolist(), problem.y[::-1].tolist()
     by_x, by_y, by_both = (
-        {key: row for row, key in reversed(list(enumerate(keys)))}
-        for keys in (feature, problem.y, zip(feature, problem.y, strict=True))
+        dict(zip(keys, range(problem.m)[::-1], strict=True))
+        for keys in (xs, ys, zip(xs, ys, strict=True))
     )
 
     @cache
     def rows(xs: Source, ys: Source, of_x: Leaf, of_y: Leaf) -> Picked:
         x = _column(of_x, *xs[1:])
         y = _column(of_y, *ys[1:])[: len(x)]
-        pairs = list(zip(x, y, strict=True))
+        pairs = list(zip(x.tolist(), y.tolist(), strict=True))
         return (
             np.array([by_both[pair] if pair in by_both else by_x[pair[0]] for pair in pairs]),
             np.array([by_both[pair] if pair in by_both else by_y[pair[1]] for pair in pairs]),
@@ -151,13 +181,15 @@ def _sources(state: Leaves, n: int) -> Iterator[Source]:
 def told_apart(listed: list[Batch], problem: Problem) -> list[Batch]:
     """Rows that are the same cannot be told apart by value, so they are taken to come in turn."""
     table = np.column_stack([problem.X, problem.y])
-    _, kinds, counts = np.unique(table, axis=0, return_inverse=True, return_counts=True)
-    if counts.max() == 1:
+    alike: dict[bytes, list[int]] = {}
+    for row, values in enumerate(table):
+        alike.setdefault(values.tobytes(), []).append(row)
+    if len(alike) == len(table):
         return listed
-    turns = [cycle(np.flatnonzero(kinds == kind)) for kind in range(len(counts))]
+    turns = {row: turn for rows in alike.values() for turn in [cycle(rows)] for row in rows}
     found = []
     for batch in listed:
-        rows = np.array([next(turns[kind]) for kind in kinds.ravel()[batch.rows]])
+        rows = np.array([next(turns[row]) for row in batch.rows.tolist()])
         apart = not np.array_equal(batch.rows, batch.targets)
         found.append(batch if apart else replace(batch, rows=rows, targets=rows))
     return found

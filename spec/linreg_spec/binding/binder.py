@@ -131,9 +131,9 @@ class Binder:
             return
         findings = self._asked(inquiry)
         loops.read(inquiry.witnesses)
+        loops.covered |= inquiry.covered
         for number in inquiry.defaults[:1]:
             loops.read_defaults(number)
-        loops.covered |= inquiry.covered
         loops.observed += inquiry.observed
         bound = any(finding.entry.status == Status.CHECKED for finding in findings)
         may_train = bool(inquiry.declared or definition.empty or inquiry.operations & _ALGEBRA)

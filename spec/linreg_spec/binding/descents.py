@@ -18,7 +18,7 @@ from linreg_spec.laws.attempt import holds
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.laws.subject.trace import Descent, Trace
 from linreg_spec.methods.conventions import COSTS, GRADIENTS, Conventions, Scale
-from linreg_spec.methods.identifying import Choices, identify, is_borne_out
+from linreg_spec.methods.identifying import identify, is_borne_out
 from linreg_spec.methods.method import Method, Walk
 from linreg_spec.methods.momentum import HeavyBall
 from linreg_spec.mistakes import methods
@@ -114,8 +114,7 @@ class Recogniser:
         if not self._may_follow_a_method:
             return None
         for guess, walk in self.walks.likeliest():
-            constants = self.walks.constants
-            method = identify(walk, constants, Choices.of(walk, constants))
+            method = identify(walk, self.walks.constants, self.walks.choices(walk))
             if method and method.parts and not self._leaves_state_out(guess, remembers=True):
                 return self._following(Kind.RIGHT, guess, walk, method)
         return None
@@ -222,7 +221,7 @@ class Recogniser:
 
     @property
     def is_unrelated(self) -> bool:
-        """It reads no data, multiplies nothing, or trains another kind of model."""
+        """It reads no data, multiplies nothing, searches by trial, or trains another model."""
         run = self._run
         no_data = run.count > 0 and not (
             self.watched.pools or run.error or run.large or run.children
@@ -232,9 +231,17 @@ class Recogniser:
         return (
             no_data
             or no_product
+            or self._searches_by_trial
             or is_another_model(self._program, self._run.loop)
             or self._has_layers
         )
+
+    @property
+    def _searches_by_trial(self) -> bool:
+        """The data only decides which of some fixed steps it takes."""
+        loop, watched = self._loop, self.watched
+        arrays = (p for p, leaf in watched.first.items() if leaf.size > 1 and not watched.moves(p))
+        return loop.branches and not loop.fed_by and not any(map(watched.feeds, arrays))
 
     @property
     def adapts_its_rate(self) -> bool:
@@ -286,6 +293,7 @@ class Recogniser:
             for value in leaf.numbers.flat
         ]
         found = [*named[:1], *fractions, *named] + ([] if fractions else [*listed, *values])
+        found += [value / self._run.targets for value in found]
         return [value for value in dict.fromkeys(found) if 0 < abs(value) < np.inf]
 
     def _rates_for(self, pace: float, rows: int) -> Iterator[tuple[float, Scale]]:
@@ -397,7 +405,8 @@ class Recogniser:
                 after = descent.thetas.get(1, descent.problem.theta)
                 return None if np.isfinite(after).all() else replace(reading, kind=Kind.GAPS)
             is_large = descent.problem.X.size > _MOST_IN_EPOCHS
-            if is_large and (self.is_one_epoch_of_many or self.walks.are_epochs(descent.problem)):
+            is_an_epoch = self._run.parent is not None and self._loop.picks
+            if is_large and (is_an_epoch or self.walks.are_epochs(descent.problem)):
                 return None
             if found := in_descent(descent, self.rates, reading is self.likeliest):
                 return self._explained(replace(reading, kind=Kind.WRONG), found)

@@ -184,6 +184,11 @@ class Loop(Struct, frozen=True, eq=False):
     ending: Ending | None = None
 
     @property
+    def picks(self) -> bool:
+        """Each pass may take other rows, by its counter or by a draw."""
+        return self.indexed or "Subscript" in self.operations
+
+    @property
     def place(self) -> Place:
         return Place(self.file, self.line)
 
@@ -251,6 +256,8 @@ class Run(Struct, frozen=True, eq=False):
     called: frozenset[int]
     children: list[int]
     error: Fault | None = None
+    targets: int = 1
+    """Where it is seen for one target of so many. A mean over them all divides its rate."""
 
 
 class Record(Struct, frozen=True, eq=False):

@@ -152,15 +152,22 @@ def _hint(parameter: Parameter) -> Hint | None:
 
 
 def _is_open(parameter: Parameter) -> bool:
-    """The author's own value is kept, unless it is the data or would make the run long."""
+    """The author's own value is kept, unless it is the data, suits only the author's data, or
+    would make the run long."""
     if parameter.fixed or not parameter.given:
         return not parameter.fixed
     number = bool(parameter.value and parameter.value.kind == Container.NUMBER)
     counts = number and (Usage.COUNTED in parameter.usage or _hint(parameter) == Hint.COUNT)
-    every = number and parameter.value and parameter.value.number < 0
     array = bool(parameter.value and parameter.value.size > 1) and not parameter.optional
     data = _hint(parameter) in _DATA and not number
-    return array or data or (counts and not every and _hint(parameter) in (Hint.COUNT, None))
+    size = parameter.value.number if number and parameter.value else 0
+    extreme = (0 < size < 1e-8 or size > 1e6) and _hint(parameter) in (Hint.RATE, None)
+    return (
+        array
+        or data
+        or extreme
+        or (counts and size >= 0 and _hint(parameter) in (Hint.COUNT, None))
+    )
 
 
 def _kinds(parameter: Parameter) -> list[Kind]:
@@ -176,6 +183,8 @@ def _kinds(parameter: Parameter) -> list[Kind]:
             if said == Hint.COUNT
             else [*sizes, Kind.COLUMNS][:: -1 if said == Hint.COLUMNS else 1]
         )
+    if parameter.value and parameter.value.kind == Container.NUMBER and said is None:
+        return [Kind.NUMBER]
     usual = (
         _ARRAYS
         if Usage.ARRAY in parameter.usage

@@ -51,7 +51,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     }
     doubtful, accounted = [], set[str]()
     for site in watched.run.sites:
-        options = list(_as_costs(reading, site))
+        options = list(as_costs(reading, site))
         squares = "square" in site.operations or bool(squaring & {*site.calls})
         if not options:
             continue
@@ -120,7 +120,7 @@ def _is_near(value: float, expected: Array) -> NDArray[np.bool_]:
     return abs(expected - value) <= 1e-4 * abs(value) + half_unit(decimals_of([np.array([value])]))
 
 
-def _as_costs(reading: Reading, site: Site) -> Iterator[Costs]:
+def as_costs(reading: Reading, site: Site) -> Iterator[Costs]:
     """Before the step, after it, or kept from the pass before."""
     descent = reading.trace.descent
     assert descent

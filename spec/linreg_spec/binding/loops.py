@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from linreg_spec.binding.coverage import Entry, Observed, Status, Why
 from linreg_spec.binding.descents import Kind, Reading, is_another_model
-from linreg_spec.binding.facts import Loop, Run
+from linreg_spec.binding.facts import Loop, Run, Site
 from linreg_spec.binding.inquiry import Context
 from linreg_spec.binding.loop_costs import loop_costs
+from linreg_spec.binding.several_targets import for_each_target, other_costs
+from linreg_spec.binding.snapshots import Watched
 from linreg_spec.laws.subject.function import Place, Trouble
 
 # Runs of one loop that are not descent are much alike, and each takes a while to look into.
@@ -31,13 +33,37 @@ class Loops:
                 continue
             unknown = sum(one.kind == Kind.UNKNOWN for one in self._of(run.loop))
             recogniser = self._context.recogniser(run.id)
+            if unknown < _MOST_UNKNOWN and self._read_each_target(recogniser.watched):
+                continue
             hopeless = unknown >= _MOST_UNKNOWN and not recogniser.exact
             self._readings[run.id] = recogniser.unknown if hopeless else recogniser.reading
             self._observe(self._readings[run.id])
 
+    def _read_each_target(self, watched: Watched) -> bool:
+        if not (readings := for_each_target(self._program, watched)):
+            return False
+        self._readings[watched.run.id] = readings[0]
+        self.observed += [Observed(one.trace, one.explanation) for one in readings]
+        if readings[0].kind == Kind.RIGHT:
+            self._context.vouched |= watched.run.called
+            self.covered.add(watched.loop.id)
+            self._doubt(watched.loop, other_costs(self._program, readings))
+        return True
+
+    def _doubt(self, loop: Loop, costs: list[Site]) -> None:
+        for site in costs[:1]:
+            name = f"`{site.name}`" if site.name else "what is printed"
+            place = Place(loop.file, site.line)
+            self.doubts.append(
+                Entry(name, place, Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "the cost")
+            )
+
     def read_defaults(self, number: int) -> None:
         """Its defaults are its author's, but the data was ours: only what fails on any counts."""
         recogniser = self._context.recogniser(number)
+        if recogniser.watched.loop.id not in self.covered:
+            # They select a loop that no other call reached.
+            self.read([number])
         trace = (recogniser.exact or recogniser.unknown).trace
         if trace.error or (trace.descent and trace.descent.rate < 0):
             self.observed.append(Observed(replace(trace, own=True)))
@@ -117,12 +143,7 @@ class Loops:
         context.right_costs |= costs.through
         if context.recogniser(reading.watched.run.id).skips_rows(trace.descent):
             self.doubts.append(Entry("the loop", trace.loop, Status.UNEXPLAINED, Why.SKIPS_ROWS))
-        for site in costs.unknown[:1]:
-            name = f"`{site.name}`" if site.name else "what is printed"
-            place = Place(trace.loop.file, site.line)
-            self.doubts.append(
-                Entry(name, place, Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "the cost")
-            )
+        self._doubt(reading.watched.loop, costs.unknown)
         self.doubted_costs += [(reading.watched.run.id, site.name) for site in costs.meant[:1]]
         for wrong, why in costs.wrong[:1]:
             return replace(observed, trace=replace(trace, costs=[wrong]), in_costs=why)

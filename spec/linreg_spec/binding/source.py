@@ -18,6 +18,7 @@ SIZE_LIMIT = 50 * 2**20
 _FIXES = ("print", "except", "exec", "ne", "repr", "raise", "numliterals", "tuple_params", "dict")
 _FIXES_FOR_LISTS = ("map", "zip", "filter", "has_key", "long")
 _MAGIC = re.compile(r"(?m)^( *)get_ipython\(\)\.run_(line|cell)_magic(\(.*\))$")
+_NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)":')
 _NAMED = re.compile(
     r"""(?:import_module\(|%run +(?:-\w+ +)?)['"]?(?:\./)?([\w./-]+?)(?:\.py|\.ipynb)?['"\s]"""
 )
@@ -74,7 +75,7 @@ def read_text(path: Path) -> str:
 
 def read_source(path: Path) -> Source:
     text = read_text(path)
-    if path.suffix.lower() == ".ipynb":
+    if path.suffix.lower() == ".ipynb" or _NOTEBOOK.match(text):
         return _notebook(text)
     return Source([readings(text)], python_2=bool(re.match(r"#!.*python2", text)))
 

@@ -168,7 +168,7 @@ class Variants:
         omitted = optional & paths(plan.view.of(Quantity.RATE, Quantity.COUNT, Quantity.THRESHOLD))
         if not omitted or plan.loop is None:
             return []
-        record = self._program.again(plan.record, omitted=sorted(omitted), cuts=[(plan.loop, 3)])
+        record = self._program.again(plan.record, omitted=sorted(omitted), cuts=self._cuts)
         return record.runs if record else []
 
     def _free(self, record: Record) -> list[tuple[str, Leaf]]:
@@ -179,11 +179,12 @@ class Variants:
             (p, one) for p, one in record.inputs.items() if is_argument(p) and one.name not in fixed
         ]
 
+    @property
+    def _cuts(self) -> list[tuple[int, int]]:
+        return [(one.id, SEARCH_STEPS) for one in self._program.loops_of(self._inquiry.definition)]
+
     def _with(self, base: Training, values: dict[str, Message]) -> Record | None:
-        cuts = [
-            (loop.id, SEARCH_STEPS) for loop in self._program.loops_of(self._inquiry.definition)
-        ]
-        record = self._program.again(base.record, values=values, cuts=cuts)
+        record = self._program.again(base.record, values=values, cuts=self._cuts)
         return None if record is None or record.error else record
 
     def _loops(self, record: Record) -> set[int]:

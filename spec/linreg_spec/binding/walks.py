@@ -9,12 +9,12 @@ from operator import itemgetter
 import numpy as np
 
 from linreg_spec.binding import batches
-from linreg_spec.binding.batches import Moment, Picker
-from linreg_spec.binding.facts import Container, Leaves, Loop
+from linreg_spec.binding.batches import Moment, Picker, Pickings, Way
+from linreg_spec.binding.facts import Container, Definition, Leaves, Loop
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.snapshots import Guess, Watched, variable
-from linreg_spec.methods.identifying import Constants
+from linreg_spec.methods.identifying import Choices, Constants
 from linreg_spec.methods.method import Walk
 from linreg_spec.methods.rows import Batch, Indices
 from linreg_spec.numerics.ball import Ball
@@ -22,7 +22,6 @@ from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.problem import Problem
 
 _OPENING, _MOST_PARALLEL, _MOST_OTHERS, _MOST_RATES, _MOST_WAYS = 3, 8, 3, 8, 5
-Way = tuple[Picker, list[Batch]]
 _ROOTS = {"sqrt", "Pow", "pow", "power", "square", "step"}
 
 
@@ -56,6 +55,7 @@ class Walks:
         stepping = [run for run in inner if run.count and program.loops[run.loop].feedback]
         self._known: dict[object, list[Steps]] = {}
         self._ways: dict[object, list[Way]] = {}
+        self._pickings: dict[int, Pickings] = {}
         self._found = self._ranked()
         self._inner = [
             Watched(run, program.loops[run.loop])
@@ -69,12 +69,11 @@ class Walks:
 
     def are_epochs(self, problem: Problem) -> bool:
         """Each pass steps in a loop of its own, which is not one over the parameters."""
-        return any(one.loop.indexed and one.run.count > problem.n for one in self._inner[:1])
+        return any(one.loop.picks and one.run.count > problem.n for one in self._inner[:1])
 
     @cached_property
     def constants(self) -> Constants:
-        runs = [self._watched, *self._inner[:1]]
-        callees = self._program.family({n for one in runs for n in one.loop.fed_by})
+        runs, callees = self._runs, self._callees
         named = {
             (leaf.name, float(value))
             for one in runs
@@ -103,10 +102,31 @@ class Walks:
             for one in held
             if 0 < one.number < np.inf and one.number not in settings and "seed" not in one.name
         ]
-        operations = self._program.operations(callees).union(*(run.loop.operations for run in runs))
-        return Constants(
-            rates[:_MOST_RATES], settings, written, idle[:2], bool(operations & _ROOTS)
-        )
+        takes_roots = bool(self._operations & _ROOTS)
+        shared = [rate / self._watched.run.targets for rate in rates[:_MOST_RATES]]
+        rates = list(dict.fromkeys(rates[:_MOST_RATES] + shared))
+        return Constants(rates, settings, written, idle[:2], takes_roots)
+
+    def choices(self, walk: Walk) -> Choices:
+        """Arithmetic alone clips nothing."""
+        listed = Choices.of(walk, self.constants)
+        branches = any(one.loop.branches for one in self._runs)
+        is_smooth = self._operations <= PLAIN | _ROOTS - {"step"} and not branches
+        return replace(listed, clip=[None]) if is_smooth else listed
+
+    @property
+    def _runs(self) -> list[Watched]:
+        return [self._watched, *self._inner[:1]]
+
+    @cached_property
+    def _callees(self) -> list[Definition]:
+        return self._program.family({n for one in self._runs for n in one.loop.fed_by})
+
+    @cached_property
+    def _operations(self) -> frozenset[str]:
+        own = {name for one in self._callees for name in (one.short_name, one.owner)}
+        stepping = (one.loop.operations for one in self._runs)
+        return self._program.operations(self._callees).union(*stepping) - (own - _ROOTS)
 
     def likeliest(self) -> Iterator[tuple[Guess, Walk]]:
         """Those whose first move is along the gradient, and then those that come nearest."""
@@ -164,13 +184,13 @@ class Walks:
         if key not in self._ways:
             # Two ways to pick may part only in a later epoch.
             first = steps.moments[:_OPENING] + steps.moments[_OPENING:][-2:]
-            found: dict[bytes, Way] = {}
+            found: dict[int, Way] = {}
             # What is left over from an inner loop is one of its batches, and not the step's own.
-            loop, ways = steps.runs[0].loop, batches.pickers(problem, first, self.constants.all)
-            for picker in islice(ways, 1 if loop.leftovers or not self._may_pick(loop) else None):
-                if listed := batches.batches(picker, first, problem.m):
-                    rows = b"|".join(one.rows.tobytes() + one.targets.tobytes() for one in listed)
-                    found.setdefault(rows, (picker, listed))
+            loop = steps.runs[0].loop
+            ways = self._pickings.setdefault(id(steps), Pickings(first, self.constants.all))
+            most = 1 if loop.leftovers or not self._may_pick(loop) else None
+            for rows, way in islice(ways.of(problem), most):
+                found.setdefault(rows, way)
             self._ways[key] = list(found.values())
         return self._ways[key]
 

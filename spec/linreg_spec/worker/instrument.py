@@ -110,7 +110,10 @@ class Instrumenter(ast.NodeTransformer):
         self.generic_visit(node)
         converts = getattr(node.func, "id", "") in ("float", "int")
         if converts or flow.variable(node.func) == "math":
-            node.args = [a if isinstance(a, ast.Starred) else probe("one", a) for a in node.args]
+            node.args = [
+                arg if isinstance(arg, ast.Starred) else probe("one", arg, converts)
+                for arg in node.args
+            ]
         return node
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:

@@ -16,7 +16,7 @@ from . import standins
 from .leaves import copied, leaves
 from .retrying import Checkpoint
 from .survey import Definition, Survey
-from .watching import MOST_STEPS, Glimpses, Run, surroundings
+from .watching import MOST_STEPS, Cells, Glimpses, Run, surroundings
 from .wire import CONSTRUCTOR, GLOBAL, RESULT, SELF, Message
 
 # The first call often has θ = 0, which hides much. Later ones show more.
@@ -180,7 +180,9 @@ class Recorder:
         if count not in _RECORDED_CALLS or self._kept[key] >= _MOST_RECORDS:
             return function(*args, **options)
         self._kept[key] += 1
-        around = surroundings([function, *given.values()], self.files)
+        around: dict[str, Any] = surroundings([function, *given.values()], self.files)
+        cells = Cells(function)
+        around.update({name: (cells, v) for name, v in cells.items() if name != "__class__"})
         given.update({GLOBAL + name: value for name, (_, value) in around.items()})
         records = self._records(definition, function, given, around)
         for record in records:

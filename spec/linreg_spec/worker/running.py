@@ -240,11 +240,15 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             one
             for one in self.survey.definitions
             if (one.file, one.enclosing, one.owner) == (definition.file, around, None)
-            if one.function is None and isinstance(one.node, ast.FunctionDef)
+            if one.function is None and one.node
         ]
         for one in siblings:
+            statement = one.node
+            if isinstance(one.node, ast.Lambda):
+                named = ast.Assign([ast.Name(one.name, ast.Store())], one.node)
+                statement = ast.copy_location(named, one.node)
             try:
-                self._execute(one.node, one.file, namespace)
+                self._execute(statement, one.file, namespace)
             except (Exception, Unavailable):
                 continue
 

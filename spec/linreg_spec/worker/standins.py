@@ -151,8 +151,10 @@ def skip_pause(seconds: Any, /, sleep: Any = time.sleep) -> None:
         sleep(seconds)
 
 
-def one_number(value: Any) -> Any:
-    """Until NumPy 2.4, an array of one element could stand for that element."""
+def one_number(value: Any, only: bool = False) -> Any:
+    """Until NumPy 2.4, an array of one element could stand for that element. No other ever did."""
+    if only and isinstance(value, np.ndarray) and value.size != 1:
+        raise TypeError(f"an array of {value.size} numbers cannot be converted to one")
     return value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
 
 

@@ -89,6 +89,22 @@ class Loop:
         return sorted(found - {""})
 
     @cached_property
+    def latest_entries(self) -> dict[str, tuple[str, str]]:
+        """Where θ is kept in its own history: the entry that a step starts from, with the
+        history's name and the entry that holds θ once the loop has ended."""
+        found, counters = {}, self.flow.counters()
+        grown = {c.name for c in self.flow.changes if isinstance(c.statement, ast.Expr)}
+        for step in self.steps:
+            name = step.base and flow.variable(step.base)
+            for history in grown & {step.name, name} - {""}:
+                found[f"{history}[-1]"] = str(history), f"{history}[-1]"
+            if name == step.name and step.base and isinstance(self.node, ast.For):
+                before, after = (_entry(side, counters) for side in (step.base, step.target))
+                if before and after and before != after:
+                    found[before] = step.name, after
+        return found
+
+    @cached_property
     def goes_by_rows(self) -> bool:
         """Each pass steps by what is its own, such as a batch."""
         looped = [step for step in self.steps if not step.name or self.flow.feeds_back(step)]
@@ -327,6 +343,15 @@ class Survey:
 
 
 _LIBRARIES = ("np", "numpy", "torch", "pd", "math", "plt", "random")
+
+
+def _entry(node: ast.AST, counters: set[str]) -> str | None:
+    """`thetas[i]`, in `thetas[i][j]`."""
+    while isinstance(node, ast.Subscript):
+        if (indices := flow.variables(node.slice)) and indices <= counters:
+            return ast.unparse(node)
+        node = node.value
+    return None
 
 
 def _decides(within: Flow) -> bool:

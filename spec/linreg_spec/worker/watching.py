@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import ast
 import dis
 import inspect
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import suppress
 from functools import cache
 from types import FrameType, FunctionType
@@ -91,12 +90,13 @@ class Run:
         self._later = _BATCH if closely else _SMALL
         self._wanted = [recorded] * len(loop.sites)
         self._latest: dict[str, Message] = {}
-        self._budget = _MOST_NUMBERS
+        self._budget, self._ended = _MOST_NUMBERS, False
 
     def __enter__(self) -> Run:
         return self
 
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        self._ended = not self.cut
         if self.recorded:
             self._snapshot(last=True)
         self._on_exit(self, error)
@@ -140,14 +140,16 @@ class Run:
             if own.get(name, self) is not value:
                 values[name + "'" * (name in own)] = name, value
         for name, value in own.items():
-            values.update({f"{name}.{free}": (free, held) for free, held in _enclosed(value)})
+            values.update({f"{name}.{free}": (free, v) for free, v in Cells(value).items()})
         found: dict[str, Message] = {}
-        grown = {c.name for c in self.loop.steps if isinstance(c.statement, ast.Expr)}
         for path, (name, value) in values.items():
             found.update(leaves(value, path, name, most))
             self.large |= most > _BATCH and is_larger(value, most)
-            if name in grown and isinstance(value, list) and value:
-                found.update(leaves(value[-1], f"{path}[-1]", name, most))
+        for path, (name, at_the_end) in self.loop.latest_entries.items():
+            with suppress(Exception):
+                entry = eval(_compiled(at_the_end if self._ended else path), spaces, local)
+                found.update(leaves(entry, path, name, most))
+                found.pop(name, None)
         return {path: leaf for path, leaf in found.items() if "values" in leaf}
 
     def _snapshot(self, last: bool = False) -> None:
@@ -163,13 +165,31 @@ class Run:
         self.snapshots.append({"step": self.count, "last": last, "leaves": changed})
 
 
-def _enclosed(value: Any) -> Iterator[tuple[str, Any]]:
-    """The variables of the function around a function."""
-    if isinstance(value, FunctionType):
-        function = inspect.unwrap(value)
-        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
-            with suppress(ValueError):
-                yield name, cell.cell_contents
+class Cells(MutableMapping[str, Any]):
+    """The variables of the function around a function, as a namespace."""
+
+    def __init__(self, value: Any) -> None:
+        function = inspect.unwrap(value) if isinstance(value, FunctionType) else None
+        cells = getattr(function, "__closure__", None)
+        self._cells = dict(zip(function.__code__.co_freevars, cells)) if function and cells else {}
+
+    def __getitem__(self, name: str) -> Any:
+        try:
+            return self._cells[name].cell_contents
+        except ValueError:
+            raise KeyError(name) from None
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._cells[name].cell_contents = value
+
+    def __delitem__(self, name: str) -> None:
+        del self._cells[name].cell_contents
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._cells if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 class Enough(BaseException):
