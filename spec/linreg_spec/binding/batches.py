@@ -7,7 +7,7 @@ indices picks, or those whose values a feature's and a target's variables hold.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import cycle, islice, product
+from itertools import cycle, product, starmap
 
 import numpy as np
 
@@ -124,21 +124,29 @@ def _column(leaf: Leaf, axis: int, index: int) -> Array:
 
 def _looked_up(problem: Problem, state: Leaves, lag: int) -> list[Picker]:
     feature = max(problem.X.T, key=lambda column: len(np.unique(column[:500])))
-    xs, ys = feature[::-1].tolist(), problem.y[::-1].tolist()
-    by_x, by_y, by_both = (
-        dict(zip(keys, range(problem.m)[::-1], strict=True))
-        for keys in (xs, ys, zip(xs, ys, strict=True))
+    by_x, by_y = (
+        dict(zip(column[::-1].tolist(), range(problem.m)[::-1], strict=True))
+        for column in (feature, problem.y)
     )
+    by_both: dict[tuple[float, float], list[int]] = {}
+    for row, pair in enumerate(zip(feature.tolist(), problem.y.tolist(), strict=True)):
+        by_both.setdefault(pair, []).append(row)
+
+    def found_at(x: float, y: float, others: Array) -> tuple[int, int]:
+        """Where rows agree in one feature and the target, the `others` tell them apart."""
+        if not (alike := by_both.get((x, y))):
+            return by_x[x], by_y[y]
+        agreeing = np.isin(problem.X[alike], others).sum(axis=1) if alike[1:] else 0
+        return (row := alike[np.argmax(agreeing)]), row
 
     @cache
     def rows(xs: Source, ys: Source, of_x: Leaf, of_y: Leaf) -> Picked:
         x = _column(of_x, *xs[1:])
         y = _column(of_y, *ys[1:])[: len(x)]
-        pairs = list(zip(x.tolist(), y.tolist(), strict=True))
-        return (
-            np.array([by_both[pair] if pair in by_both else by_x[pair[0]] for pair in pairs]),
-            np.array([by_both[pair] if pair in by_both else by_y[pair[1]] for pair in pairs]),
-        )
+        table = (of_x.numbers if xs[1] else of_x.numbers.T).reshape(len(x), -1)
+        listed = starmap(found_at, zip(x.tolist(), y.tolist(), table, strict=True))
+        of_features, of_targets = np.array([*listed]).T
+        return of_features, of_targets
 
     def picker(xs: Source, ys: Source, moment: Moment) -> Picked:
         state = moment.states[lag]
@@ -151,7 +159,10 @@ def _looked_up(problem: Problem, state: Leaves, lag: int) -> list[Picker]:
             for source, column in columns
             if all(value in values for value in column[:20]) and not np.array_equal(column, whole)
         )
-        return list(islice(found, _MOST_SOURCES))
+        # Each entry of a short batch is found too, and must not crowd out the batch.
+        listed = list(found)
+        longest = sorted(listed, key=lambda pair: -pair[1])
+        return list(dict.fromkeys([*listed[:_MOST_SOURCES], *longest[:2]]))
 
     pairs = product(holding(by_x, feature), holding(by_y, problem.y))
     found: list[Picker] = [partial(picker, x, y) for (x, a), (y, b) in pairs if a == b]

@@ -78,8 +78,7 @@ class Loops:
     @property
     def doubted(self) -> list[int]:
         runs = (one.watched.run for one in self._readings.values() if not self._is_explained(one))
-        usable = (run for run in runs if not run.error or run.error.kind != Trouble.UNAVAILABLE)
-        return [run.id for run in usable if run.count]
+        return [run.id for run in runs if run.count and not _lacked_something(run)]
 
     def entry(self, loop: Loop) -> Entry:
         program = self._program
@@ -94,6 +93,9 @@ class Loops:
         if unrelated or is_another_model(self._program, loop.id):
             return Status.UNRELATED, Why.ANOTHER_MODEL, ""
         covered = loop.id in self.covered
+        if any(map(self._is_explained, readings)):
+            # A run that lacked its data shows nothing against one that was judged.
+            readings = [one for one in readings if not _lacked_something(one.watched.run)]
         for one in [one for one in readings if not self._is_explained(one)][:1]:
             error = one.watched.run.error
             if error and error.kind != Trouble.UNAVAILABLE:
@@ -161,3 +163,7 @@ class Loops:
         program = self._program
         inner = {other.id for one in program.family(loop.fed_by) for other in program.loops_in(one)}
         return bool(inner) and inner <= self.covered and not loop.shifts
+
+
+def _lacked_something(run: Run) -> bool:
+    return run.error is not None and run.error.kind == Trouble.UNAVAILABLE
