@@ -117,12 +117,18 @@ def _sliced(
     return rows[start : start + size], targets[start : start + size]
 
 
+def _rounded(values: Array) -> Array:
+    """A batch may be in a narrower precision than the data that it is taken from."""
+    return values.astype(np.float32).astype(float)
+
+
 def _column(leaf: Leaf, axis: int, index: int) -> Array:
     values = leaf.numbers
-    return values.ravel() if axis < 0 else np.take(values, [index], axis).ravel()
+    return _rounded(values if axis < 0 else np.take(values, [index], axis)).ravel()
 
 
 def _looked_up(problem: Problem, state: Leaves, lag: int) -> list[Picker]:
+    problem = Problem(_rounded(problem.X), _rounded(problem.y), problem.theta)
     feature = max(problem.X.T, key=lambda column: len(np.unique(column[:500])))
     by_x, by_y = (
         dict(zip(column[::-1].tolist(), range(problem.m)[::-1], strict=True))
@@ -136,7 +142,7 @@ def _looked_up(problem: Problem, state: Leaves, lag: int) -> list[Picker]:
         """Where rows agree in one feature and the target, the `others` tell them apart."""
         if not (alike := by_both.get((x, y))):
             return by_x[x], by_y[y]
-        agreeing = np.isin(problem.X[alike], others).sum(axis=1) if alike[1:] else 0
+        agreeing = np.isin(problem.X[alike], _rounded(others)).sum(axis=1) if alike[1:] else 0
         return (row := alike[np.argmax(agreeing)]), row
 
     @cache

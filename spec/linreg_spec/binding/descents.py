@@ -430,7 +430,7 @@ class Recogniser:
             return replace(reading, kind=Kind.UNKNOWN)
         # Such a mistake would fit many a wrong guess as well.
         doubtful = found.mistake.of_binding and (
-            guess is not self.likeliest.guess or self._loop.indexed
+            guess is not self.likeliest.guess or self.walks.go_by_rows
         )
         doubtful |= found.mistake is closed_form or (fitted and "backward" in self._loop.operations)
         # With a second rate, the parameters may well move at different paces on purpose.

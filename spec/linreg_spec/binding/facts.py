@@ -130,6 +130,7 @@ class Site(Struct, frozen=True):
     calls: list[str]
     notes: list[tuple[int, float]]
     """Each with its step."""
+    sources: frozenset[str] = frozenset()
     compares: frozenset[str] = frozenset()
     """The variables that it keeps or takes a difference of, to compare a step with the next."""
 
@@ -182,6 +183,8 @@ class Loop(Struct, frozen=True, eq=False):
     keeps_the_best: bool = False
     """It may return an earlier θ, or stop once it runs out of patience."""
     ending: Ending | None = None
+    constant: dict[str, int] = {}
+    """What it prints or keeps, and only ever sets to a written number: each with that line."""
 
     @property
     def picks(self) -> bool:

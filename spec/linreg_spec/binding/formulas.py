@@ -275,6 +275,9 @@ class FormulaInquiry(Inquiry):
         for role, plan in Castings(self, call.record).plans():
             if role in found or any(plan_of(one).view != plan.view for one in found.values()):
                 continue
+            if role in SCALERS and call.record.anew and not self.operations & _SPREADS:
+                # What was scaled was its constructor's work.
+                continue
             function = self.function(role, plan, narrow)
             if role == Role.SHOULD_STOP:
                 with suppress(CallFailed):

@@ -12,6 +12,7 @@ from linreg_spec.binding.coverage import Entry, Status, Why
 from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Fault, Leaves, Record, Way
 from linreg_spec.binding.hints import (
+    PARAMETERS,
     Hint,
     Purpose,
     hint,
@@ -110,7 +111,8 @@ class Suspect:
         named = any(hint(leaf.name) == Hint.THETA for p, leaf in inputs.items() if p not in used)
         partial = named and problem and problem.n == 1
         features = (s for s in plan.view.of(Quantity.DATA) if TARGET not in s.columns)
-        misread = any(hint(inputs[slot.path].name) == Hint.TARGETS for slot in features)
+        tables = (inputs[slot.path] for slot in features)
+        misread = any(t.trainable or hint(t.name) in (Hint.TARGETS, *PARAMETERS) for t in tables)
         # An object that was never trained may divide by a count that is still 0.
         results = (leaf.numbers for p, leaf in plan.record.outputs.items() if p.startswith(RESULT))
         untrained = plan.record.anew and not plan.record.runs and bool(self.call.scheme)

@@ -49,7 +49,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     squaring = {
         one.short_name for one in family if "square" in program.operations(program.reach(one))
     }
-    doubtful, accounted = [], set[str]()
+    doubtful, accounted, terms = [], set[str](), set[str]()
     for site in watched.run.sites:
         options = list(as_costs(reading, site))
         squares = "square" in site.operations or bool(squaring & {*site.calls})
@@ -58,6 +58,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
         likely = squares or names_a_cost(site.name)
         if right := _right(reading, options, likely):
             found.right.append(right)
+            terms |= site.sources - {site.name}
         if right or (likely and descent.walk and _is_over_batches(descent.walk, reading, site)):
             found.through |= {*site.calls}
             accounted |= {site.name} - watched.loop.feeds
@@ -80,8 +81,13 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     # Beside a right cost, something else that squares is more likely a norm or a difference.
     doubtful = [site for site in doubtful if names_a_cost(site.name) or not found.right]
     doubtful = [site for site in doubtful if not site.compares & accounted]
+    doubtful = [site for site in doubtful if site.name not in terms]
     doubtful = [site for site in doubtful if purpose(site.name) != Purpose.METRIC]
     found.unknown += doubtful
+    idle = watched.loop.constant.items()
+    found.unknown += [
+        Site(name, at, frozenset(), [], []) for name, at in idle if names_a_cost(name)
+    ]
     found.meant += [one for one in doubtful if not one.name or hint(one.name) in _OF_COSTS]
     if descent.walk and descent.walk.epochs:
         found.unknown += _of_batches(program, reading, descent.walk)

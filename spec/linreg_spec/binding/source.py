@@ -91,10 +91,13 @@ def _notebook(text: str) -> Source:
         with warnings.catch_warnings(action="ignore"):
             notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
         cells = [str(cell["source"]) * (cell["cell_type"] == "code") for cell in notebook["cells"]]
-        version = str(notebook.get("metadata", {}).get("language_info", {}).get("version", ""))
+        about = notebook.get("metadata", {})
+        version = str(about.get("language_info", {}).get("version", ""))
+        # An editor's template may give a version that its kernel never had.
+        is_old = version.startswith("2.") and "3" not in str(about.get("kernelspec", ""))
     except Exception as error:
         raise UsageError(f"it is not a valid notebook: {str(error)[:100]}") from None
-    return Source([readings(_newlines(cell)) for cell in cells], True, version.startswith("2."))
+    return Source([readings(_newlines(cell)) for cell in cells], True, is_old)
 
 
 def readings(text: str) -> list[Reading]:

@@ -125,6 +125,7 @@ class Outline:
             "name": site.name,
             "line": vars(site.value)["lineno"],
             "operations": sorted(flow.operations(feeding)),
+            "sources": sorted(site.loop.flow.sources(site.value)[0]),
             "calls": sorted(flow.mentioned(n.func for n in feeding if isinstance(n, ast.Call))),
         }
 

@@ -83,6 +83,8 @@ def arranged(batches: list[Batch], m: int) -> Rows:
     alike = [np.array_equal(np.sort(rows[:size]), np.sort(first[:size])) for rows in epochs[1:]]
     # Rows that are drawn afresh leave no remainder, so a short batch that comes again is no draw.
     again = (len(a.rows) < size and np.array_equal(a.rows, b.rows) for a, b in pairwise(batches))
+    if any(repeats) and _slides(batches):
+        return Rows(size, Order.IN_ORDER)
     if any(repeats) and not any(again):
         fresh = size > 1 and all(len(set(batch.rows)) == len(batch.rows) for batch in batches)
         return Rows(size, Order.FRESH if fresh else Order.REPLACED)
@@ -93,3 +95,12 @@ def arranged(batches: list[Batch], m: int) -> Rows:
     if not alike:
         return Rows(size, Order.SHUFFLED)
     return Rows(size, Order.ONCE if all(alike) else Order.EACH_EPOCH)
+
+
+def _slides(batches: list[Batch]) -> bool:
+    """Its first epoch opens with slices that overlap, and not just to fill up its last batch."""
+    first = [batch.rows for batch in batches[:3] if not batch.epoch]
+    if len(first) < 2:
+        return False
+    overlap = all(a[0] < b[0] <= a[-1] and np.all(np.diff(b) == 1) for a, b in pairwise(first))
+    return overlap and not first[0][0] and (len(first) > 2 or len(first[1]) < len(first[0]))

@@ -143,6 +143,7 @@ class Instrumenter(ast.NodeTransformer):
                 "name": name or flow.variable(_dividend(original)) or "",
                 "line": getattr(value, "lineno", loop.node.lineno),
                 "operations": sorted(flow.operations(feeding)),
+                "sources": sorted(loop.flow.sources(original)[0]),
                 "compares": sorted(loop.flow.compared(original)),
                 "calls": sorted(flow.mentioned(n.func for n in feeding if isinstance(n, ast.Call))),
             }

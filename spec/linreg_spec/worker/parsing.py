@@ -47,10 +47,12 @@ def parse(path: str, source: Message) -> Parsed:
     set_here = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     imported = {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
     parsed.python_2 |= bool(flow.mentioned(nodes) - set_here - imported & {"xrange", "raw_input"})
-    parsed.old_division = parsed.python_2 and "division" not in imported
+    is_newer = any(isinstance(node, _ONLY_PYTHON_3) for node in nodes)
+    parsed.old_division = parsed.python_2 and "division" not in imported and not is_newer
     return parsed
 
 
+_ONLY_PYTHON_3 = (ast.JoinedStr, ast.MatMult, ast.AnnAssign, ast.NamedExpr, ast.Nonlocal)
 # What a cell would have bound, as far as its text shows.
 _BINDING = r"(?m)(?:\b(?:def|class|as|for) +\w+|\bimport .*|^[\w, \t]+(?=[-+*/]?=(?!=)))"
 

@@ -15,7 +15,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 PLOTTING = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "bokeh", "IPython", "tqdm"}
-PLOTTING |= {"ipywidgets", "pandas.plotting._matplotlib"}
+PLOTTING |= {"ipywidgets", "pandas.plotting._matplotlib", "graphviz", "torchviz", "celluloid"}
+PLOTTING |= {"torch.utils.tensorboard", "tensorboardX", "visdom", "wandb"}
 GRAPHS = {"tensorflow", "keras"}
 GRAPHS_REASON = "it uses TensorFlow, whose graphs cannot be watched"
 

@@ -157,6 +157,11 @@ class Survey:
                 latest[name] = self.definitions[first:]
 
     def find_loops(self) -> None:
+        for change in flow.changes(n for tree in self.trees.values() for n in ast.walk(tree)):
+            if isinstance(change.target, ast.Name) and isinstance(change.value, ast.Name):
+                # It may be another name for a function.
+                functions = [one for one in self.named([change.value]) if not one.owner]
+                self._by_name.setdefault(change.name, []).extend(functions)
         scopes: list[tuple[str, Definition | None, Iterable[ast.AST]]] = [
             *((file, None, flow.within(tree)) for file, tree in self.trees.items()),
             *((one.file, one, one.nodes) for one in self.definitions),
@@ -194,10 +199,17 @@ class Survey:
             one
             for node in theirs
             for name in flow.mentioned([node])
-            for one in self._by_name.get(name, [])
-            if self._is_known(one, self._files.get(node))
+            for one in self._meant(name, node)
         )
         return sorted(set(found), key=lambda one: one.id)
+
+    def _meant(self, name: str, node: ast.AST) -> list[Definition]:
+        """A file's own function hides another file's of the same name."""
+        file, listed = self._files.get(node), self._by_name.get(name, [])
+        known = [one for one in listed if self._is_known(one, file)]
+        is_plain = isinstance(node, ast.Name)
+        own = any(one.file == file and not (one.owner or one.enclosing) for one in known)
+        return [one for one in known if one.file == file] if is_plain and own else known
 
     def _is_known(self, definition: Definition, file: str | None) -> bool:
         """A file does not mean the method of a class that it never names."""
@@ -325,6 +337,7 @@ class Survey:
             "cycle_through": [one.id for one in self.named(cycle)],
             "uses": [one.id for one in self.named(within.nodes)],
             "ending": _ending(loop),
+            "constant": _shown_constants(within),
         }
 
     def _options(self, nodes: list[ast.AST]) -> dict[str, list[Any]]:
@@ -361,6 +374,13 @@ def _decides(within: Flow) -> bool:
         for one in results
     )
     return bool(results) and all(answers) and not any(map(within.is_a_step, within.changes))
+
+
+def _shown_constants(within: Flow) -> dict[str, int]:
+    shown = (one.value for one in within.changes if isinstance(one.statement, ast.Expr))
+    computed = {one.name for one in within.changes if not isinstance(one.value, ast.Constant)}
+    names = set().union(*map(flow.variables, shown)) - computed
+    return {one.name: vars(one.value)["lineno"] for one in within.changes if one.name in names}
 
 
 def _ending(loop: Loop) -> Message | None:
