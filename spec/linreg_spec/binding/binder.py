@@ -68,7 +68,8 @@ class Binder:
         binding.doubted_costs = self._loops.doubted_costs
         if not self._loops.all_explained:
             binding.runs = [replace(one, one_of_many=True) for one in binding.runs]
-        binding.coverage.entries += [*self._loops.doubts, *map(self._loops.entry, loops.values())]
+        binding.coverage.entries += dict.fromkeys(self._loops.doubts)
+        binding.coverage.entries += map(self._loops.entry, loops.values())
         if not self._alone:
             binding.coverage.entries += stumbles.gaps(program)
             if not any(one.trace.error for one in binding.runs):

@@ -96,7 +96,8 @@ def hint(name: str) -> Hint | None:
 
 @lru_cache(maxsize=4096)
 def purpose(name: str) -> Purpose | None:
-    return _first(_PURPOSES, name)
+    spelt_out = re.search(r"squared? (err|resid)", " ".join(words(name)))
+    return _first(_PURPOSES, name) or (Purpose.COST if spelt_out else None)
 
 
 def names_a_cost(name: str) -> bool:
@@ -117,7 +118,8 @@ def names_errors(name: str) -> bool:
 
 def is_unqualified(name: str) -> bool:
     """`compute_cost` is just the cost, where `baseline_cost` may be anything."""
-    filler = r"comp.*|calc.*|get|my|f|fn|func.*|mean|sum|total|squared?|errors?|linear|multi|batch"
+    filler = r"comp.*|calc.*|get|my|f|fn|func.*|linear|multi|batch"
+    filler += r"|root|mean|sum|total|squared?|errors?"
     return all(purpose(word) or re.fullmatch(filler, word) for word in words(name))
 
 

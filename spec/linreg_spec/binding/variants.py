@@ -79,7 +79,10 @@ class Variants:
         seen = {self._program.run(number).count for number in base.record.runs}
         if not counts or any(base.record.inputs[path].number in seen for path in counts):
             return None
-        return next(iter(counts.values())) if lengths(1) == lengths(3) else None
+        # It may count rows, and be looked at only between epochs.
+        rows = base.descent.problem.m if base.descent else 1
+        ignored = lengths(1) == lengths(3) == lengths(rows + 2)
+        return next(iter(counts.values())) if ignored else None
 
     def with_one_setting_on(self, base: Training) -> Iterator[Training]:
         """If it is right with them all off, each alone may show a mistake of its own."""
