@@ -3,7 +3,6 @@
 Run with `python benchmarks/fit_scale.py` on Linux or macOS.
 """
 
-import os
 import statistics
 import tempfile
 from pathlib import Path
@@ -30,8 +29,7 @@ print(LinearRegression().fit(table.drop(columns="y"), table["y"]).coef_)
 
 
 def cost(command: list[str]) -> tuple[float, float]:
-    before, memory, after = os.times(), measure(command).memory, os.times()
-    return sum(after[2:4]) - sum(before[2:4]), memory
+    return measure(command)[1:]
 
 
 def compare(table: str) -> list[list[float]]:

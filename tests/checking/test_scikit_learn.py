@@ -24,7 +24,7 @@ def test_each_question_is_asked_once_of_each_version(asked, monkeypatch):
     assert solve_or_recall(X, y, True) == first == pytest.approx([1, 2])
     assert solve_or_recall(X, y, False) == pytest.approx([2.6])
     assert len(asked) == 2
-    monkeypatch.setattr(scikit_learn, "_version", lambda name: "0.0")
+    monkeypatch.setattr(scikit_learn, "_version", lambda: "0.0")
     assert (solve_or_recall(X, y, True), len(asked)) == (first, 3)
 
 

@@ -5,11 +5,12 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from linreg_spec import worker
 from linreg_spec.binding.process import REPLY_LIMIT, Confined, Ended, Process, Silence
@@ -176,18 +177,34 @@ class Driver:
             raise self.broken(str(error)) from None
 
 
+class _WorkerStart(NamedTuple):
+    python: str = sys.executable
+    variables: tuple[str, ...] = ()
+    network: bool = False
+
+    def process(self) -> Process:
+        # The worker runs elsewhere, so relative entries would lose their meaning.
+        entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+        search = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, entries))}
+        return Process(
+            [self.python, str(Path(worker.__file__).parent)],
+            inherited(self.variables) | _WORKER_ENVIRONMENT | search,
+            Confined(self.network, wire.IMPORTING),
+        )
+
+
 class Worker(Driver):
     """Our own worker. Here a hang or a crash is the candidate's, and the worker starts afresh."""
 
     _ON_SILENCE = "it did not finish its script within {:g} s; a longer --timeout allows more"
     _ON_END = "it ended its process while its script ran ({})"
     _encode, _decode = staticmethod(wire.pack), staticmethod(wire.unpack)
+    _early: ClassVar[list[Process]] = []
 
     def __init__(self, load: Message, python: str | None, variables: list[str]) -> None:
-        super().__init__(
-            [python or sys.executable, str(Path(worker.__file__).parent)], load["timeout"]
-        )
-        self._load, self._variables, self._alive = load, variables, False
+        self._start = _WorkerStart(python or sys.executable, tuple(variables), load["network"])
+        super().__init__([self._start.python], load["timeout"])
+        self._load, self._alive = load, False
         self._kept: list[Message] = []
 
     def greet(self) -> Message:
@@ -219,15 +236,24 @@ class Worker(Driver):
         return {"result": {"error": fault}}
 
     def _spawn(self) -> Process:
-        kept = inherited(self._variables)
-        # The worker runs elsewhere, so relative entries would lose their meaning.
-        entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-        search = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, entries))}
-        confined = Confined(self._load["network"], wire.IMPORTING)
-        return Process(self._command, kept | _WORKER_ENVIRONMENT | search, confined)
+        if self._early and self._start == _WorkerStart():
+            return self._early.pop()
+        return self._start.process()
+
+    @classmethod
+    @contextmanager
+    def started_early(cls) -> Iterator[None]:
+        """The next one with the usual settings loads NumPy now, while the checker loads too."""
+        with suppress(OSError):
+            cls._early.append(_WorkerStart().process())
+        try:
+            yield
+        finally:
+            while cls._early:
+                cls._early.pop().close()
 
 
-def inherited(variables: list[str]) -> dict[str, str]:
+def inherited(variables: Iterable[str]) -> dict[str, str]:
     allowed = (*_INHERITED, *variables)
     return {k: v for k, v in os.environ.items() if any(fnmatch(k, one) for one in allowed)}
 

@@ -164,4 +164,8 @@ class Process:
             while chunk := os.read(stream.fileno(), 65536):
                 if self._importing and self._importing in chunk:
                     self._imported = time.monotonic()
-                self._stderr = (self._stderr + chunk.replace(self._importing, b""))[-KEPT_STDERR:]
+                said = chunk.replace(self._importing, b"")
+                self._stderr = (self._stderr + said)[-KEPT_STDERR:]
+                if not said:
+                    # A library imports a thousand modules. Waking for each would slow it down.
+                    self._closed.wait(0.02)

@@ -13,7 +13,6 @@ from linreg_spec.binding.binder import Binder
 from linreg_spec.binding.channel import Broken, Channel, Driver, InProcess, Worker
 from linreg_spec.binding.declared import bind_declared
 from linreg_spec.binding.facts import Greeting
-from linreg_spec.binding.interpreter import Interpreter
 from linreg_spec.binding.process import split_command
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.target import Target, locate
@@ -59,6 +58,8 @@ class Session:
             return self._report(text, summary=getattr(error, "strerror", None) or str(error))
         load = self.load() | target.request()
         if target.language:
+            from linreg_spec.binding.interpreter import Interpreter
+
             return self._check(text, Interpreter(target, load, self.settings.environment), target)
         if text == REFERENCE:
             load["roles"] = _REFERENCE_ESTIMATOR | load["roles"]

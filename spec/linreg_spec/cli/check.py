@@ -4,6 +4,8 @@ import argparse
 import gc
 import glob
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from linreg_spec.cli.fit import column_names
@@ -106,17 +108,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    targets = arguments.targets = [path for one in arguments.targets for path in _expanded(one)]
+    with ExitStack() as stack:
+        with loading_the_checker():
+            from linreg_spec.binding.channel import Worker
+
+            if len(targets) == 1 and targets[0].endswith((".py", ".ipynb")):
+                stack.enter_context(Worker.started_early())
+            from linreg_spec.cli.checking import run_check
+        return run_check(arguments)
+
+
+@contextmanager
+def loading_the_checker() -> Iterator[None]:
     # The matrices are tiny, so more threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # What is imported stays, so the collector need not look through it again and again.
     gc.disable()
-    from linreg_spec.cli.checking import run_check
-
-    gc.freeze()
-    gc.set_threshold(20_000)
-    gc.enable()
-    arguments.targets = [path for target in arguments.targets for path in _expanded(target)]
-    return run_check(arguments)
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
 
 
 def _expanded(target: str) -> list[str]:

@@ -171,13 +171,9 @@ def _jobs(arguments: argparse.Namespace, targets: list[str], session: Session) -
 
 
 def _check_one(session: Session, target: str, is_program: bool, console: Console) -> Report:
-    with progress_bar(console) as progress:
-        task = progress.add_task(
-            "loading", total=sum(map(session.settings.selects, session.settings.catalogue))
-        )
-        session = replace(
-            session, progress=lambda law: progress.update(task, advance=1, description=law)
-        )
+    laws = sum(map(session.settings.selects, session.settings.catalogue))
+    with progress_bar(console, laws, "loading") as advance:
+        session = replace(session, progress=advance)
         return guarded(session.check_program if is_program else session.check_target, target)
 
 
@@ -186,13 +182,15 @@ def _check_many(
 ) -> list[Report]:
     done: dict[int, Report] = {}
     try:
-        with in_parallel(check_job, jobs, processes) as finished, progress_bar(console) as progress:
-            task = progress.add_task("", total=len(jobs))
+        with (
+            in_parallel(check_job, jobs, processes) as finished,
+            progress_bar(console, len(jobs)) as advance,
+        ):
             for number, report in finished:
                 done[number] = shown = _as_shown(report, jobs[0][0].settings)
                 text = terminal.full(shown) + "\n" if verbose else terminal.row(shown)
                 _show(shown, text, console)
-                progress.advance(task)
+                advance("")
     except KeyboardInterrupt:
         pass
     reports = [done[number] for number in sorted(done)]

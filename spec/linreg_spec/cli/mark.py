@@ -1,8 +1,9 @@
 """Mark a class: points for each student and part, and a page of feedback for each."""
 
 import argparse
-import os
 from pathlib import Path
+
+from linreg_spec.cli.check import loading_the_checker
 
 EXAMPLES = """\
   linreg-spec mark export.zip --csv marks.csv
@@ -43,8 +44,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # The matrices are tiny, so more threads would only spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from linreg_spec.cli.marking import run_mark
-
+    with loading_the_checker():
+        from linreg_spec.cli.marking import run_mark
     return run_mark(arguments)

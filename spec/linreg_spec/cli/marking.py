@@ -101,13 +101,12 @@ def _check_all(
     with (
         suppress(KeyboardInterrupt),
         in_parallel(marker, students, processes) as finished,
-        progress_bar(console) as progress,
+        progress_bar(console, len(students)) as advance,
     ):
-        task = progress.add_task("", total=len(students))
         for number, submission in finished:
             write_all([(marker.scratch / f"{number}.pickle", pickle.dumps(submission))])
             tried |= attempted(submission)
-            progress.advance(task)
+            advance("")
         return tried, True
     return tried, False
 

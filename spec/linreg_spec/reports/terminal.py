@@ -3,13 +3,16 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from linreg_spec.marking.marks import Marks
 from linreg_spec.reports import wording
 from linreg_spec.reports.text import printable
 from linreg_spec.results import Failure, LawResult, Outcome, Report, Verdict
+
+if TYPE_CHECKING:
+    from linreg_spec.marking.marks import Marks
 
 STYLES = {
     Verdict.CONFORMS: "bold green",
@@ -103,7 +106,7 @@ def totals(reports: Sequence[Report], planned: int) -> Text:
     )
 
 
-def marks(rows: Sequence[Marks], passed_over: Sequence[str]) -> Text:
+def marks(rows: Sequence["Marks"], passed_over: Sequence[str]) -> Text:
     """The name comes last, so that no width of script or of name upsets the columns."""
     widths = [max(len(name), 3) for name in ("score", *rows[0].parts)]
 

@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 _CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -36,6 +37,15 @@ def plain_console(*, stderr: bool = False) -> Console:
     return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
-def progress_bar(console: Console) -> Progress:
+@contextmanager
+def progress_bar(console: Console, total: int, text: str = "") -> Iterator[Callable[[str], None]]:
+    """Gives what takes it one step on, with a new text."""
+    if not console.is_terminal:
+        yield lambda text: None
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
     columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False)
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with Progress(*columns, console=console, transient=True) as progress:
+        task = progress.add_task(text, total=total)
+        yield lambda text: progress.update(task, advance=1, description=text)

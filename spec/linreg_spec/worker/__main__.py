@@ -16,5 +16,7 @@ sys.modules[package.__name__] = package
 gc.disable()
 serve = importlib.import_module("linreg_worker.serve").serve
 gc.freeze()
+# Importing a library makes many objects and next to no garbage.
+gc.set_threshold(20_000)
 gc.enable()
 serve()

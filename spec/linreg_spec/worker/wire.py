@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from base64 import b64decode, b64encode
+from binascii import a2b_base64, b2a_base64
 from typing import Any
 
 import numpy as np
@@ -19,21 +19,27 @@ RESULT, FOLLOW_UP, LOOP, SELF = "return:", "then:", "loop:", "self"
 Message = dict[str, Any]
 
 
+def _packed(value: Any) -> Any:
+    if not isinstance(value, np.ndarray):
+        return value.item()
+    doubles = b2a_base64(np.asarray(value, "<f8").tobytes(), newline=False)
+    return {"$doubles": doubles.decode(), "shape": value.shape}
+
+
+def _unpacked(item: Message) -> Any:
+    if "$doubles" not in item:
+        return item
+    return np.frombuffer(a2b_base64(item["$doubles"]), "<f8").reshape(item["shape"])
+
+
+_ENCODER = json.JSONEncoder(default=_packed, check_circular=False, separators=(",", ":"))
+_DECODER = json.JSONDecoder(object_hook=_unpacked)
+
+
 def pack(message: Message) -> bytes:
     """One line of JSON, with arrays as bytes: digits are slow to print."""
-
-    def packed(value: Any) -> Any:
-        if not isinstance(value, np.ndarray):
-            return value.item()
-        return {"$doubles": b64encode(value.astype("<f8").tobytes()).decode(), "shape": value.shape}
-
-    return json.dumps(message, default=packed).encode() + b"\n"
+    return _ENCODER.encode(message).encode() + b"\n"
 
 
 def unpack(line: bytes) -> Any:
-    def unpacked(item: Message) -> Any:
-        if "$doubles" not in item:
-            return item
-        return np.frombuffer(b64decode(item["$doubles"]), "<f8").reshape(item["shape"])
-
-    return json.loads(line, object_hook=unpacked)
+    return _DECODER.decode(line.decode())
