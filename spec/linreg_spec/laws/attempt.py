@@ -11,6 +11,8 @@ from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.function import CallFailed, Exchange, Trouble
 from linreg_spec.numerics.ball import Claim, Unsuitable
 from linreg_spec.numerics.choices import Kind
+from linreg_spec.numerics.memory import remembered
+from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.problem import Example, Problem
 
 
@@ -93,17 +95,17 @@ def _is_excused(error: CallFailed, candidate: Candidate) -> bool:
     narrow = n == 1 or (
         n == 2 and error.error.exception == "IndexError" and not candidate.domain.columns
     )
-    if m <= n or narrow or np.linalg.matrix_rank(X / (abs(X).max(axis=0) + 1e-300)) < n:
+    return m <= n or narrow or _is_degenerate(X, y, args.get("theta", np.zeros(n)))
+
+
+@remembered
+def _is_degenerate(X: Array, y: Array | None, theta: Array) -> bool:
+    """Dependent columns, a constant target, a perfect fit, or a start at the optimum."""
+    if np.linalg.matrix_rank(X / (abs(X).max(axis=0) + 1e-300)) < X.shape[1]:
         return True
     if y is None:
         return False
-    return bool(np.ptp(y) == 0) or _is_flat(Problem(X, y, args.get("theta", np.zeros(n))))
-
-
-def _is_flat(problem: Problem) -> bool:
-    """A perfect fit, or a start at the optimum."""
-    optimum = problem.optimum.floats()
+    optimum = Problem(X, y, theta).optimum.floats()
     return bool(
-        np.allclose(problem.X @ optimum, problem.y, 1e-12, 0)
-        or np.array_equal(optimum, problem.theta)
+        np.ptp(y) == 0 or np.allclose(X @ optimum, y, 1e-12, 0) or np.array_equal(optimum, theta)
     )

@@ -70,7 +70,7 @@ def gradient_matches_formula(candidate: Candidate, problem: Problem) -> Claims:
     much of θ.
     """
     precision, theta, (m, n) = candidate.precision, problem.theta, problem.X.shape
-    factor, own = float(candidate.conventions.gradient.factor(m)), precision.gamma(m + n + 8)
+    factor, own = candidate.conventions.gradient.factor(m), precision.gamma(m + n + 8)
     plain = oracle.derivative(problem).widened(bounds.derivative(problem, precision)) * factor
     for penalty, at in _strengths(candidate):
         slope = penalty.slope(theta, penalty.weights(n, m, m))
@@ -102,7 +102,7 @@ def solves_the_ridge_equations(candidate: Candidate, problem: Problem) -> Claims
     """
     m, n = problem.X.shape
     for penalty, at in _strengths(candidate):
-        weights = penalty.weights(n, m, m) * m / float(candidate.conventions.gradient.factor(m))
+        weights = penalty.weights(n, m, m) * m / candidate.conventions.gradient.factor(m)
         X, y = np.vstack([problem.X, np.diag(np.sqrt(weights))]), np.append(problem.y, [0] * n)
         longer = Problem(X, y, problem.theta)
         allowed = bounds.solver(longer, candidate.precision) if longer.condition < 1e12 else np.inf
@@ -171,10 +171,8 @@ def gradient_is_its_slope(run: Trace) -> Claims:
     (penalty, penalised), (m, n) = _costs(run), run.descent.problem.X.shape
     require(not run.descent.method.rows.name)
     assert penalty
-    wanted = penalty.weights(n, m, m)[-1] / float(run.descent.gradient.factor(m))
-    weights = [
-        c.penalty.weights(n, m, m)[-1] / float(c.scale.factor(m)) for c in penalised if c.penalty
-    ]
+    wanted = penalty.weights(n, m, m)[-1] / run.descent.gradient.factor(m)
+    weights = [c.penalty.weights(n, m, m)[-1] / c.scale.factor(m) for c in penalised if c.penalty]
     nearest = min(weights or [0.0], key=lambda weight: abs(weight - wanted))
     yield equal(
         "the penalty's weight in the cost", Ball.rounded(nearest), Ball(wanted, 1e-15 * wanted)

@@ -1,6 +1,5 @@
 """Search with Hypothesis: for an example on which a law fails, and then for a small one."""
 
-import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +10,7 @@ from hypothesis import seed as seeded
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import Flaky, Unsatisfiable
+from platformdirs import user_cache_path
 
 from linreg_spec.laws.attempt import Attempt
 from linreg_spec.laws.examples import plan_for
@@ -33,13 +33,12 @@ class _Fails(Exception):
 
 @contextmanager
 def _hypothesis_elsewhere() -> Iterator[None]:
-    """Even with no database, Hypothesis writes a cache, by default into the user's folder."""
-    with tempfile.TemporaryDirectory(prefix="linreg-") as folder:
-        set_hypothesis_home_dir(folder)
-        try:
-            yield
-        finally:
-            set_hypothesis_home_dir(None)
+    """Even with no database, Hypothesis writes a cache, by default into the current folder."""
+    set_hypothesis_home_dir(user_cache_path("linreg-spec") / "hypothesis")
+    try:
+        yield
+    finally:
+        set_hypothesis_home_dir(None)
 
 
 def _run(

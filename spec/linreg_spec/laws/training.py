@@ -250,7 +250,7 @@ def stopping_bounds_the_distance(candidate: Candidate, problem: Problem) -> Clai
     rule, precision = candidate.conventions.stop, candidate.precision
     tau = float(precision.cast(1e-3 * np.mean(problem.y**2)))
     alpha = problem.alpha / problem.pace * candidate.conventions.slowdown
-    run = candidate.train(problem, alpha, 5000, tau * float(rule.cost.factor(problem.m)))
+    run = candidate.train(problem, alpha, 5000, tau * rule.cost.factor(problem.m))
     distance = (run.theta - Ball.of(problem.optimum)).norm()
     yield at_most("the distance to θ⋆", distance, _stop_distance(run.path, tau, rule.lag >= 0))
 

@@ -1,7 +1,6 @@
 """The closed list of ways in which sound code differs from the reference."""
 
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,17 +21,17 @@ class Scale:
     summed: bool = False
     rooted: bool = False
 
-    def factor(self, m: int) -> Fraction:
-        return Fraction(self.times * (m if self.summed else 1))
+    def factor(self, m: int) -> int:
+        return self.times * (m if self.summed else 1)
 
     def own(self, values: ArrayLike, m: int) -> Array:
         """From the reference's units to these."""
-        scaled: Array = np.asarray(values, dtype=float) * float(self.factor(m))
+        scaled: Array = np.asarray(values, dtype=float) * self.factor(m)
         return np.sqrt(np.maximum(scaled, 0)) if self.rooted else scaled
 
     def own_ball(self, ball: Ball, m: int, precision: Precision) -> Ball:
         if not self.rooted:
-            return ball * float(self.factor(m))
+            return ball * self.factor(m)
         # |√a − √b| is at most √|a − b|, and at most |a − b|/√a.
         value, radius = self.own(ball.value, m), ball.radius * self.times
         with np.errstate(all="ignore"):
@@ -41,9 +40,7 @@ class Scale:
 
     def standard(self, own: Ball, m: int) -> Ball:
         """From these units to the reference's. A negative root stays negative."""
-        return (own * Ball(abs(own.value), own.radius) if self.rooted else own) / float(
-            self.factor(m)
-        )
+        return (own * Ball(abs(own.value), own.radius) if self.rooted else own) / self.factor(m)
 
 
 HALF_MEAN = Scale("half mean")
@@ -112,7 +109,7 @@ class StopRule:
         if self.kind == PARAMETERS:
             size = (path.theta(k) - path.theta(k - 1)).norm(self.order)
         else:
-            size = (path.gradient(k - 1) * float(gradient.factor(m))).norm(self.order)
+            size = (path.gradient(k - 1) * gradient.factor(m)).norm(self.order)
         return size.widened(path.precision.gamma(path.problem.n + 2) * size.value)
 
 

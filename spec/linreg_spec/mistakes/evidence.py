@@ -1,6 +1,6 @@
 """Name a mistake, but only when its wrong computation predicts what the candidate returns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
@@ -83,7 +83,9 @@ class Evidence:
                 return False
         return True
 
-    def explain(self, law: Law | None = None, own: bool = False) -> Explanation | None:
+    def explain(
+        self, law: Law | None = None, own: bool = False, sound_parts: Container[str] = ()
+    ) -> Explanation | None:
         """In a program's `own` calls, what is otherwise a warning may spoil the result."""
         if len(self.wrong) < 2:
             return None
@@ -91,6 +93,7 @@ class Evidence:
         relevant = [
             mistake
             for mistake in _mistakes_of(self.function)
+            if mistake.part not in sound_parts
             if (law and law.id in mistake.warned_by)
             or not (warns or (mistake.warned_by and not own))
         ]
@@ -117,7 +120,7 @@ class Evidence:
             return None
         # A sum divided by n is a mean divided by the wrong count, not a sum with a divisor.
         for conventions in sorted(options, key=lambda other: other.gradient not in GRADIENTS[:2]):
-            if conventions in sound:
+            if conventions in sound or self._steps_left < 0:
                 continue
             found = [
                 (mistake, size)

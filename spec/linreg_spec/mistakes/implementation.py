@@ -13,7 +13,7 @@ from linreg_spec.numerics.precision import Array
 Result = dict[str, Any]
 Computation = Callable[..., Any]
 
-_DESCENT = ("model", "derivative", "gradient_step", "descent_step")
+DESCENT = ("model", "derivative", "gradient_step", "descent_step")
 _LOOP = ("start", "budget", "rate", "cost", "should_stop", "fit")
 # The parts that each role's result passes through.
 PARTS: dict[str, tuple[str, ...]] = {
@@ -22,9 +22,9 @@ PARTS: dict[str, tuple[str, ...]] = {
     "derivative": ("derivative", "model"),
     "derivative_loop": ("derivative", "model"),
     "gradient_step": ("gradient_step",),
-    "descent_step": _DESCENT,
+    "descent_step": DESCENT,
     "should_stop": ("should_stop",),
-    "fit": (*_DESCENT, *_LOOP),
+    "fit": (*DESCENT, *_LOOP),
     "solve": ("solve",),
     "predict": ("predictions",),
     "zscore": ("scaler", "zscore_statistics"),
@@ -95,22 +95,21 @@ class Implementation:
         return lambda *args: wrong.compute(view, *sized, *args)
 
     def model(self, theta: Array, X: Array) -> Array:
-        return X.astype(np.float64) @ theta
+        return X.astype(np.float64, copy=False) @ theta
 
     def cost(self, theta: Array, X: Array, y: Array) -> float:
         return self.cost_of(self.model(theta, X) - y)
 
     def cost_of(self, residual: Array) -> float:
-        return float(
-            self.conventions.cost.own(np.sum(residual**2) / (2 * len(residual)), len(residual))
-        )
+        m = len(residual)
+        return float(self.conventions.cost.own(np.vdot(residual, residual) / (2 * m), m))
 
     def derivative(self, theta: Array, X: Array, y: Array) -> Array:
         return self.mean(X.T @ (self.model(theta, X) - y), len(y))
 
     def mean(self, total: Array, m: int) -> Array:
         """A gradient's sum over m rows, in the units of the convention."""
-        return total * float(self.conventions.gradient.factor(m)) / m
+        return total * self.conventions.gradient.factor(m) / m
 
     def gradient_step(self, theta: Array, grad: Array, alpha: float) -> Array:
         return theta - alpha * grad

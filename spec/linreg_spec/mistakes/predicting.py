@@ -86,7 +86,7 @@ class Observation:
         with np.errstate(all="ignore"):
             difference = np.maximum(abs(actual - predicted)[finite] - 2 * half_unit(decimals), 0)
             rounding = 256 * self._u * (abs(actual[finite]).max(initial=0) + self._scale) + 1e-300
-            return float(np.nan_to_num(difference.max(initial=0) / rounding, nan=np.inf))
+            return float(np.fmin(difference.max(initial=0) / rounding, np.inf))
 
     @property
     def _u(self) -> float:

@@ -18,6 +18,7 @@ from linreg_spec.methods.identifying import Choices, Constants, identify, is_bor
 from linreg_spec.methods.method import Method, Walk
 from linreg_spec.mistakes import METHOD_MISTAKES, estimators, gradients, methods
 from linreg_spec.mistakes.evidence import Evidence, Explanation
+from linreg_spec.mistakes.implementation import DESCENT
 from linreg_spec.mistakes.predicting import compared_parts
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Precision
@@ -45,7 +46,7 @@ def in_function(function: Function, history: bool = False) -> Explanation | None
     attempts = [attempt(formulas.is_right, candidate, replace(p, pace=0.1)) for p in problems]
     exchanges = [exchange for one in attempts for exchange in one.exchanges]
     keys = compared_parts(function, Topic.HISTORY if history else "")
-    found = Evidence(function, exchanges, keys).explain()
+    found = Evidence(function, exchanges, keys).explain(sound_parts=DESCENT if history else ())
     return found or (estimators.explain(function) if function.predicts else None)
 
 

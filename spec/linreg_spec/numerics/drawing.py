@@ -1,7 +1,7 @@
 """A recipe's choices as Hypothesis makes them, so that its examples shrink."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -18,6 +18,11 @@ T = TypeVar("T")
 _MOST_COLUMNS = 4
 # Hypothesis mixes in the larger integers that it finds in imported modules, but none below this.
 _BASE = 100
+
+
+@cache
+def _tables(width: int, most: int) -> st.SearchStrategy[list[tuple[float, ...]]]:
+    return st.lists(st.tuples(*[st.sampled_from(SMALL)] * width), min_size=1, max_size=most)
 
 
 class _Drawn:
@@ -46,8 +51,7 @@ class _Drawn:
     extent = integer
 
     def table(self, width: int, most: int = MOST_ROWS) -> Array:
-        row = st.tuples(*[st.sampled_from(SMALL)] * width)
-        return np.array(self._draw(st.lists(row, min_size=1, max_size=most)))
+        return np.array(self._draw(_tables(width, most)))
 
     def values(self, m: int, n: int) -> Array:
         # The columns past n are drawn too, so that lowering n disturbs nothing else.

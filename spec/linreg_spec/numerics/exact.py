@@ -15,7 +15,7 @@ from linreg_spec.numerics.precision import Array
 KEPT_BITS = 256
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Exact:
     numerators: Any
     denominator: int

@@ -3,9 +3,8 @@
 Many laws, and all the files of a class, ask about the same few examples and those made from them.
 """
 
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -35,18 +34,17 @@ class Memory:
     """It forgets what was used least lately. What it gives out is shared, and must not change."""
 
     def __init__(self, size: int = 1024) -> None:
-        self._size, self._kept = size, OrderedDict[Hashable, Any]()
+        self._box: Callable[..., list[Any]] = lru_cache(size)(lambda *key: [])
 
     def recall(self, work: Callable[[], T], *given: Any) -> T:
         """The result of `work`, which must depend on nothing but what is `given`."""
         try:
-            key = tuple(map(fingerprint, given))
+            box = self._box(*map(fingerprint, given))
         except _TooLarge:
             return work()
-        result: T = self._kept.pop(key, None)
-        self._kept[key] = result = work() if result is None else result
-        if len(self._kept) > self._size:
-            self._kept.popitem(last=False)
+        if not box:
+            box.append(work())
+        result: T = box[0]
         return result
 
 

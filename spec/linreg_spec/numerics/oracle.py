@@ -52,5 +52,6 @@ def minmax(X: Array) -> Ball:
     return Ball.rounded((Exact.of(X) - least).over(greatest - least))
 
 
+@remembered
 def _residual(problem: Problem) -> Exact:
     return problem.exact_X @ Exact.of(problem.theta) - problem.exact_y

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,6 +27,8 @@ class Precision:
 
     def cast(self, values: ArrayLike) -> Array:
         """The nearest values that this precision holds exactly."""
+        if self.dtype == "float64":
+            return np.array(values, dtype=float)
         with np.errstate(over="ignore"):
             return np.asarray(values).astype(self.dtype).astype(float)
 
@@ -43,7 +46,8 @@ GUARDED_ROUNDING = 2.0**-20
 
 
 def norm(values: ArrayLike) -> float:
-    return float(np.linalg.norm(values))
+    flat = np.asarray(values, dtype=float).ravel("K")
+    return sqrt(flat.dot(flat))
 
 
 def half_unit(decimals: int | None) -> float:

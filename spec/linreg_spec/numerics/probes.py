@@ -39,7 +39,7 @@ def mismatch(
     with np.errstate(all="ignore"):
         gap = np.maximum(abs(np.subtract(actual, expected)) - 2 * half_unit(decimals), 0)
         error = norm(gap) / (scale or norm(expected) or 1e-300)
-    return float(np.nan_to_num(error, nan=1e300, posinf=1e300))
+    return error if error < np.inf else 1e300
 
 
 def precision_of(results: list[Array]) -> Precision:

@@ -105,10 +105,9 @@ class Call:
         return "\n".join(lines)
 
     def _at(self, prefix: str) -> dict[str, Any]:
-        split = (
-            (*path.rpartition(":"), value) for path, value in self.given.items() if path != SELF
-        )
-        return {name: value for head, colon, name, value in split if head + colon == prefix}
+        if not prefix:
+            return {p: value for p, value in self.given.items() if ":" not in p and p != SELF}
+        return {p[len(prefix) :]: value for p, value in self.given.items() if p.startswith(prefix)}
 
 
 def plotting_in(function: Any) -> dict[str, tuple[dict[str, Any], Any]]:

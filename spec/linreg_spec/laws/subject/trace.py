@@ -86,9 +86,7 @@ class Descent:
     def limit(self) -> float:
         """Of its rate, in its own units."""
         stretch = self.method.rule.stretch if isinstance(self.method.rule, HeavyBall) else 1
-        return (
-            2 * stretch / ((self.problem.L or 1e-300) * float(self.gradient.factor(self.problem.m)))
-        )
+        return 2 * stretch / ((self.problem.L or 1e-300) * self.gradient.factor(self.problem.m))
 
     @cached_property
     def pairs(self) -> list[tuple[int, Array, Array]]:
