@@ -80,13 +80,13 @@ class Runner:
         return any(fault.is_fatal for fault in self.faults)
 
     def run(self, laws: Sequence[Law], progress: Callable[[str], None]) -> list[LawResult]:
-        results = {}
+        results, wanted = {}, {law.id for law in laws}
         # The laws on functions come first, since their counterexamples are the smaller.
         own = [law for law in laws if law.id not in LAWS]
         for law in sorted(
             [*(LAWS[name] for name in IN_ORDER), *own], key=lambda law: not law.about
         ):
-            if law in laws:
+            if law.id in wanted:
                 progress(law.id)
                 faults = [(one.law, one.function) for one in self.faults if one.law.level == MUST]
                 results[law.id] = (
@@ -175,7 +175,8 @@ class Runner:
             if late or _work(example) >= self._too_large:
                 slow = True
                 return None
-            one = replace(attempt(law.check, candidate, example), kind=kind)
+            one = attempt(law.check, candidate, example)
+            one.kind = kind
             if one.error and one.error.kind == Trouble.HANG and _work(example) > _LARGE:
                 self._too_large, slow = _work(example), True
                 return None

@@ -1,5 +1,6 @@
 """Try one law on one example."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -41,14 +42,18 @@ class Attempt:
 
 
 def judged(claims: Claims, example: Any = None) -> Attempt:
-    """Up to the first claim that fails."""
     result = Attempt(example)
+    _gather(lambda: claims, result)
+    return result
+
+
+def _gather(claims: Callable[[], Claims], result: Attempt) -> None:
+    """Up to the first claim that fails."""
     with suppress(Unsuitable), np.errstate(all="ignore"):
-        for claim in claims:
+        for claim in claims():
             result.claims.append(claim)
             if not claim.holds:
                 break
-    return result
 
 
 def holds(claims: Claims) -> bool:
@@ -61,13 +66,7 @@ def attempt(check: Property, candidate: Candidate, example: Example) -> Attempt:
     result = Attempt(example)
     candidate.log.clear()
     try:
-        with np.errstate(all="ignore"):
-            for claim in check(candidate, example):
-                result.claims.append(claim)
-                if not claim.holds:
-                    break
-    except Unsuitable:
-        pass
+        _gather(lambda: check(candidate, example), result)
     except CallFailed as error:
         result.excused = _is_excused(error, candidate)
         result.error = None if result.excused else error

@@ -7,7 +7,7 @@ differ from the exact value, so a law's tolerance follows from the arithmetic th
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from operator import and_
 from typing import Any
 
@@ -50,7 +50,7 @@ class Candidate:
     functions: Mapping[Role, Function]
     scikit_learn: Solver = solve
 
-    @property
+    @cached_property
     def subject(self) -> Function:
         return next(iter(self.functions.values()))
 
@@ -79,7 +79,7 @@ class Candidate:
     def precision(self) -> Precision:
         return self.conventions.precision
 
-    @property
+    @cached_property
     def domain(self) -> Domain:
         joint = reduce(and_, (function.conventions.domain for function in self.functions.values()))
         # A scaler's one column is a feature, which a trainer takes beside its ones.

@@ -211,6 +211,8 @@ def _shaped(exchange: Exchange) -> Any:
     role, args, result = exchange.role, exchange.args, exchange.result
 
     def fit(name: str, values: Array, *shape: int) -> Array:
+        if values.shape == shape:
+            return values
         if np.squeeze(values).shape != tuple(size for size in shape if size != 1):
             count = f"shape {values.shape}" if values.ndim > 1 else f"length {values.size}"
             wanted = f"shape {shape}" if len(shape) > 1 else f"length {shape[0] if shape else 1}"
