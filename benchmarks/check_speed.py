@@ -159,8 +159,10 @@ def main() -> None:
     parser.add_argument(
         "--files",
         type=Path,
-        metavar="FOLDER",
-        help="also time the Python files and notebooks in it. Each is run once unconfined",
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="also time these files and notebooks, or folders of them. Each runs once unconfined",
     )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -171,9 +173,8 @@ def main() -> None:
         watching(folder, "Python loops", LOOPS)
         for size in arguments.sizes:
             a_class(folder / f"class{size}", size, baseline)
-        if arguments.files:
-            found = sorted(arguments.files.resolve().rglob("*"))
-            files = [file for file in found if file.suffix in (".py", ".ipynb")]
+        found = (file for path in arguments.files for file in (path, *path.rglob("*")))
+        if files := [file.resolve() for file in found if file.suffix in (".py", ".ipynb")]:
             beyond_their_scripts(files, folder, baseline)
 
 
