@@ -4,7 +4,7 @@ A move's direction does not depend on the rate. So each rule is followed along t
 for every penalty at once. What is left are the rates that the steps took, which name the schedule.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import islice, product
@@ -100,6 +100,7 @@ class Search:
         self._walk, self._constants, self._choices = walk, constants, choices
         self._pulls, self._slopes = cache(self._pull), cache(self._slope)
         self._seen, self._rates = cache(self._step), cache(self._rates_at)
+        self._weighted = cache(self._with_weights)
         self._opens: dict[object, bool] = {}
 
     def methods(self) -> Iterator[Method]:
@@ -154,12 +155,16 @@ class Search:
         return before.value, move, noise + max(1e4 * u, 1e-9) * norm(move)
 
     def _slope(self, batch: Batch) -> Array:
-        theta, listed = self._seen(batch)[0], self._choices.penalty
-        return self._penalised(listed, batch, theta)
+        return self._penalised(range(len(self._choices.penalty)), batch, self._seen(batch)[0])
 
-    def _penalised(self, listed: Sequence[Penalty | None], batch: Batch, at: Array) -> Array:
-        sizes = (len(at), self._walk.problem.m, len(batch.rows))
-        return np.array([p.slope(at, p.weights(*sizes)) if p else 0 * at for p in listed])
+    def _penalised(self, numbers: Iterable[int], batch: Batch, at: Array) -> Array:
+        """The slope of each of these penalties."""
+        listed = self._weighted(len(at), len(batch.rows))
+        return np.array([p.slope(at, w) if p else 0 * at for p, w in (listed[i] for i in numbers)])
+
+    def _with_weights(self, n: int, count: int) -> list[tuple[Penalty | None, Array]]:
+        m = self._walk.problem.m
+        return [(p, p.weights(n, m, count) if p else np.zeros(n)) for p in self._choices.penalty]
 
     def _multiples(self, rows: Rows, batch: Batch, at: Array) -> Array:
         problem = self._walk.problem
@@ -187,7 +192,8 @@ class Search:
                 g = self._pulls(rows, clip, batch)[alive]
             else:
                 listed, units = np.divmod(alive, len(GRADIENTS))
-                g = self._penalised([choices.penalty[i] for i in listed], batch, at)
+                distinct, places = np.unique(listed, return_inverse=True)
+                g = self._penalised(distinct, batch, at)[places]
                 g = g + self._multiples(rows, batch, at)[units]
                 g = clip.nearest(g) if clip else g
             coasting, pushed = (rule.move(g, memory, rate, batch.step + 1)[0] for rate in (0, 1))
@@ -199,7 +205,8 @@ class Search:
                 return
             memory = rule.move(g, memory, rate[:, None], batch.step + 1)[1]
             memory = Memory(*(part[fits] if np.ndim(part) else part for part in memory))
-            rates, slack = np.c_[rates, rate][fits], np.c_[slack, 2 * near / length][fits]
+            rates = np.column_stack([rates, rate])[fits]
+            slack = np.column_stack([slack, 2 * near / length])[fits]
             alive, last = alive[fits], move
         found = [
             (schedule, alive[row], self._constants.rates[held])
@@ -216,14 +223,15 @@ class Search:
 
     def _is_a_rate(self, k: int, rates: Array, slack: Array) -> NDArray[np.bool_]:
         listed = self._rates(k)
-        above = np.searchsorted(listed, np.nan_to_num(rates - slack))
+        above = listed.searchsorted(np.fmin(rates - slack, np.inf))
         return listed[above] <= rates + slack
 
     def _scheduled(self, taken: Array, slack: Array) -> list[list[int]]:
         """Each row of `taken` rates, with each held rate and schedule that would give it."""
         held, listed = np.array(self._constants.rates), self._factors[:, : taken.shape[1]]
-        misses = abs(np.outer(held, listed[:, 0]) - taken[:, :1, None])
-        found = np.argwhere(misses <= slack[:, :1, None])
+        # Most schedules start alike, so the last step rules out the most.
+        misses = abs(np.outer(held, listed[:, -1]) - taken[:, -1:, None])
+        found = np.argwhere(misses <= slack[:, -1:, None])
         row, rate, schedule = found.T
         due, taken, slack = held[rate, None] * listed[schedule], taken[row], slack[row]
         # One that stays as it is would only be a factor off the list.
@@ -258,6 +266,6 @@ class Search:
 def _along(pushes: Array, moves: Array) -> tuple[Array, Array, Array]:
     """For each push: the multiple of it that is nearest its move, the miss, and its length."""
     squares = np.einsum("ij,ij->i", pushes, pushes) + 1e-300
-    multiples = np.sum(pushes * moves, axis=1) / squares
+    multiples = (pushes * moves).sum(axis=1) / squares
     misses = moves - multiples[:, None] * pushes
     return multiples, np.sqrt(np.einsum("ij,ij->i", misses, misses)), np.sqrt(squares)

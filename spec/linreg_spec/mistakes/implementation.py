@@ -86,6 +86,8 @@ class Implementation:
         self.origin: Array | None = None
         self.previous: Any = None
         """What the last call returned, for the mistakes that remember it."""
+        self.keeps_history = True
+        """Otherwise a descent works out only its last cost, and takes all its steps."""
         for wrong, size in made:
             setattr(self, wrong.part, self._bound(wrong, size))
 
@@ -141,13 +143,14 @@ class Implementation:
         self, X: Array, y: Array, alpha: float, threshold: float, max_iterations: int
     ) -> Result:
         theta, converged = self.start(X.shape[1]), False
-        costs = [self.cost(theta, X, y)]
+        costs = [self.cost(theta, X, y)] if self.keeps_history else []
         for step in range(self.budget(max_iterations)):
             theta = self.descent_step(theta, X, y, self.rate(alpha, step))
-            costs.append(self.cost(theta, X, y))
-            if converged := bool(self.should_stop(costs[-2], costs[-1], threshold)):
-                break
-        return {"theta": theta, "costs": costs, "converged": converged}
+            if self.keeps_history:
+                costs.append(self.cost(theta, X, y))
+                if converged := bool(self.should_stop(costs[-2], costs[-1], threshold)):
+                    break
+        return {"theta": theta, "costs": costs or [self.cost(theta, X, y)], "converged": converged}
 
     def solve(self, X: Array, y: Array) -> Result:
         return {"theta": np.linalg.lstsq(X.astype(float), y, rcond=None)[0]}

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linreg_spec.laws.law import Topic
 from linreg_spec.laws.subject.function import Exchange, Function, Trouble
@@ -60,16 +61,16 @@ class Observation:
             code.origin = self.exchange.start
         try:
             with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-                return self._numbers(self._run(code))
+                return self._numbers(self._run(code, made))
         except (ValueError, ArithmeticError, IndexError, TypeError, KeyError):
             return RAISED
 
     def gap(self, predicted: Array) -> float:
         """The distance from what it really returned, in units of the rounding to expect."""
         actual, conventions = self.actual, self.function.conventions
-        finite = np.isfinite(actual)
+        finite, predicted_finite = self._finite, np.isfinite(predicted)
         # Plain Python raises where NumPy divides by zero, and a trainer may raise or not.
-        lost = not finite.all() and not np.isfinite(predicted).all()
+        lost = not finite.all() and not predicted_finite.all()
         lost &= not (predicted is RAISED and "silence" in self.keys and actual is not RAISED)
         if lost and (actual is RAISED or self.exchange.role == Role.FIT):
             return 0.0
@@ -79,21 +80,23 @@ class Observation:
             return 0.0 if misshapen else np.inf
         if self.exchange.role in SCALERS and np.ptp(self.exchange.args["X"], axis=0).all():
             # Scaling by rows meets 0/0 in a constant row, whether or not it is guarded.
-            predicted = np.where(np.isnan(actual) & (predicted == 0), np.nan, predicted)
-        if not np.array_equal(finite, np.isfinite(predicted)):
+            predicted_finite &= ~(np.isnan(actual) & (predicted == 0))
+        if (finite != predicted_finite).any():
             return np.inf
         decimals = conventions.history_decimals if "costs" in self.keys else conventions.decimals
         with np.errstate(all="ignore"):
-            difference = np.maximum(abs(actual - predicted)[finite] - 2 * half_unit(decimals), 0)
-            rounding = 256 * self._u * (abs(actual[finite]).max(initial=0) + self._scale) + 1e-300
-            return float(np.fmin(difference.max(initial=0) / rounding, np.inf))
+            difference = abs(actual - predicted)[finite].max(initial=0) - 2 * half_unit(decimals)
+            return float(np.fmin(max(difference, 0) / self._rounding, np.inf))
 
-    @property
-    def _u(self) -> float:
-        conventions = self.function.conventions
-        return max(
-            conventions.precision.u, conventions.history_precision.u * ("costs" in self.keys)
-        )
+    @cached_property
+    def _finite(self) -> NDArray[np.bool_]:
+        return np.isfinite(self.actual)
+
+    @cached_property
+    def _rounding(self) -> float:
+        conventions, largest = self.function.conventions, abs(self.actual[self._finite])
+        u = max(conventions.precision.u, conventions.history_precision.u * ("costs" in self.keys))
+        return float(256 * u * (largest.max(initial=0) + self._scale) + 1e-300)
 
     @cached_property
     def _size(self) -> int:
@@ -108,7 +111,7 @@ class Observation:
         terms = float(np.max(abs(args["X"]) @ abs(args["theta"]) + abs(args.get("y", 0))))
         return terms * {Role.MODEL: 1, Role.COST: terms}.get(role, float(abs(args["X"]).max()))
 
-    def _run(self, code: Implementation) -> Any:
+    def _run(self, code: Implementation, made: Made) -> Any:
         role, dtypes = self.exchange.role, self.exchange.dtypes
         args: Arguments = {
             name: value.astype("int64" if dtypes.get(name) == "int64" else float)
@@ -124,6 +127,11 @@ class Observation:
         if "theta" in args and conventions.start == listed.CALLERS:
             code.origin = args["theta"]
         watched = conventions.stop.kind in listed.COST_RULES and "threshold" in args
+        code.keeps_history = (
+            self.keys != ("theta",)
+            or (watched and (args["threshold"] > 0 or conventions.stop.kind == listed.SIGNED))
+            or any(wrong.part in ("should_stop", "fit") for wrong, _ in made)
+        )
         result = code.fit(
             args["X"],
             args["y"],
