@@ -24,7 +24,6 @@ from linreg_spec.checking.own_data import OwnData
 from linreg_spec.checking.own_runs import OwnRuns
 from linreg_spec.checking.replay import Replay
 from linreg_spec.checking.runner import Runner
-from linreg_spec.checking.scikit_learn import solve_or_recall
 from linreg_spec.checking.settings import Settings
 from linreg_spec.diagnosis.explaining import Locate
 from linreg_spec.diagnosis.phrases import reword
@@ -32,7 +31,7 @@ from linreg_spec.errors import UsageError
 from linreg_spec.laws.subject.describing import hold
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.numerics.precision import PRECISIONS
-from linreg_spec.numerics.scikit_learn import solve
+from linreg_spec.numerics.scikit_learn import solve, solve_or_recall
 from linreg_spec.results import Conversation, Report, Verdict
 from linreg_spec.worker.isolation import borrowed_generators
 from linreg_spec.worker.wire import Message

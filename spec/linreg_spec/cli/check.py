@@ -109,11 +109,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     targets = arguments.targets = [path for one in arguments.targets for path in _expanded(one)]
+    is_one_file = len(targets) == 1 and os.path.isfile(targets[0]) and not arguments.replay
     with ExitStack() as stack:
         with loading_the_checker():
             from linreg_spec.binding.channel import Worker
 
-            if len(targets) == 1 and targets[0].endswith((".py", ".ipynb")):
+            if is_one_file and targets[0].endswith((".py", ".ipynb")) and not arguments.python:
                 stack.enter_context(Worker.started_early())
             from linreg_spec.cli.checking import run_check
         return run_check(arguments)

@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pytest
 
-from linreg_spec.checking import scikit_learn
-from linreg_spec.checking.scikit_learn import solve_or_recall
+from linreg_spec.numerics import scikit_learn
+from linreg_spec.numerics.scikit_learn import solve_or_recall
 
 X, y = np.array([[0.0], [1], [2]]), np.array([1.0, 3, 5])
 
