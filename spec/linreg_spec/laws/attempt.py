@@ -1,5 +1,6 @@
 """Try one law on one example."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,8 @@ from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.function import CallFailed, Exchange, Trouble
 from linreg_spec.numerics.ball import Claim, Unsuitable
 from linreg_spec.numerics.choices import Kind
+from linreg_spec.numerics.memory import remembered
+from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.problem import Example, Problem
 
 
@@ -39,14 +42,18 @@ class Attempt:
 
 
 def judged(claims: Claims, example: Any = None) -> Attempt:
-    """Up to the first claim that fails."""
     result = Attempt(example)
+    _gather(lambda: claims, result)
+    return result
+
+
+def _gather(claims: Callable[[], Claims], result: Attempt) -> None:
+    """Up to the first claim that fails."""
     with suppress(Unsuitable), np.errstate(all="ignore"):
-        for claim in claims:
+        for claim in claims():
             result.claims.append(claim)
             if not claim.holds:
                 break
-    return result
 
 
 def holds(claims: Claims) -> bool:
@@ -59,13 +66,7 @@ def attempt(check: Property, candidate: Candidate, example: Example) -> Attempt:
     result = Attempt(example)
     candidate.log.clear()
     try:
-        with np.errstate(all="ignore"):
-            for claim in check(candidate, example):
-                result.claims.append(claim)
-                if not claim.holds:
-                    break
-    except Unsuitable:
-        pass
+        _gather(lambda: check(candidate, example), result)
     except CallFailed as error:
         result.excused = _is_excused(error, candidate)
         result.error = None if result.excused else error
@@ -93,17 +94,17 @@ def _is_excused(error: CallFailed, candidate: Candidate) -> bool:
     narrow = n == 1 or (
         n == 2 and error.error.exception == "IndexError" and not candidate.domain.columns
     )
-    if m <= n or narrow or np.linalg.matrix_rank(X / (abs(X).max(axis=0) + 1e-300)) < n:
+    return m <= n or narrow or _is_degenerate(X, y, args.get("theta", np.zeros(n)))
+
+
+@remembered
+def _is_degenerate(X: Array, y: Array | None, theta: Array) -> bool:
+    """Dependent columns, a constant target, a perfect fit, or a start at the optimum."""
+    if np.linalg.matrix_rank(X / (abs(X).max(axis=0) + 1e-300)) < X.shape[1]:
         return True
     if y is None:
         return False
-    return bool(np.ptp(y) == 0) or _is_flat(Problem(X, y, args.get("theta", np.zeros(n))))
-
-
-def _is_flat(problem: Problem) -> bool:
-    """A perfect fit, or a start at the optimum."""
-    optimum = problem.optimum.floats()
+    optimum = Problem(X, y, theta).optimum.floats()
     return bool(
-        np.allclose(problem.X @ optimum, problem.y, 1e-12, 0)
-        or np.array_equal(optimum, problem.theta)
+        np.ptp(y) == 0 or np.allclose(X @ optimum, y, 1e-12, 0) or np.array_equal(optimum, theta)
     )
