@@ -242,6 +242,87 @@ class Line:
 
 Line().fit(np.c_[x, np.sin(5 * x)], y)
 """
+A_CLOSURE = """
+def error_on(X, y):
+    n = len(y)
+    def rmse(theta):
+        return np.sqrt(np.sum((X @ theta - y) ** 2) / n)
+    return rmse
+
+def descend(X, y, rate, tolerance=None):
+    theta, error = np.zeros(X.shape[1]), error_on(X, y)
+    if tolerance is None:
+        for _ in range(100):
+            theta = theta - rate * (X.T @ (X @ theta - y)) / len(y)
+        return theta
+    while True:
+        before = error(theta)
+        theta = theta - rate * X.T @ (X @ theta - y) / len(y)
+        if abs(before - error(theta)) < tolerance:
+            return theta
+
+descend(X, y, 0.1, 1e-9)
+"""
+KEPT_IN_ITS_HISTORY = """
+path = np.zeros((201, 2))
+for i in range(200):
+    path[i + 1] = path[i] - 0.2 * X.T @ (X @ path[i] - y) / 30
+
+trail = [np.zeros(2)]
+for epoch in range(5):
+    for row in np.random.permutation(30):
+        moved = trail[-1] - 0.05 * (X[row] @ trail[-1] - y[row]) * X[row]
+        trail.append(moved)
+"""
+SEVERAL_TARGETS = """
+Y, W = np.c_[y, np.sin(x), 2 - x**2], np.zeros((2, 3))
+for _ in range(300):
+    miss = X @ W - Y
+    loss = np.mean(miss**2)
+    W = W - 0.3 * 2 * X.T @ miss / miss.size
+"""
+A_PARABOLA_FIRST = (
+    """
+point, points = 5.0, [5.0, 4.0]
+for _ in range(50):
+    point = point - 0.1 * (2 * point + 2)
+    points.append(point)
+"""
+    + A_RELATIVE_STOP
+)
+A_PENALTY_APART = """
+theta, strength = np.zeros(2), 0.1
+for _ in range(200):
+    miss = X @ theta - y
+    weight_loss = strength * theta @ theta
+    loss = np.mean(miss**2) + weight_loss
+    theta = theta - 0.1 * (2 * X.T @ miss / 30 + 2 * strength * theta)
+"""
+EPOCHS_WITH_A_STOP = """
+theta, before = np.zeros(2), 0
+for epoch in range(500):
+    sum_error = 0
+    for i in range(30):
+        miss = X[i] @ theta - y[i]
+        sum_error += miss**2
+        theta = theta - 0.002 * miss * X[i]
+    print(sum_error)
+    if abs(before - sum_error) < 1e-6:
+        break
+    before = sum_error
+"""
+A_CLASS_WITHOUT_DATA = """
+class Line:
+    def train(self, X, y, rate=0.01, steps=100):
+        self.w, self.b = np.zeros(X.shape[1]), 0.0
+        for _ in range(steps):
+            miss = np.dot(X, self.w) + self.b - y
+            self.w = self.w - rate * np.dot(X.T, miss) / len(y)
+            self.b = self.b - rate * np.mean(miss)
+
+    def predict(self, X):
+        return X @ self.w + self.b
+"""
 HABITS = {name: text for name, text in globals().items() if name.isupper() and name != "DATA"}
 
 
@@ -291,6 +372,18 @@ def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
         ("CENTRED", "level - middle @ w", "level + middle @ w"),
         ("MOMENTUM", "theta - v", "theta - 0.05 * g"),
         ("BATCHES", "np.mean(miss**2)", "np.mean(miss) ** 2"),
+        ("BATCHES", "len(y), batch_size)", "len(y))"),
+        ("A_CLOSURE", "** 2) / n", "** 2) * n"),
+        ("A_CLOSURE", "(X.T @ (X @ theta - y))", "(X.T @ (X @ theta + y))"),
+        ("KEPT_IN_ITS_HISTORY", "X @ path[i]", "X @ path[0]"),
+        ("KEPT_IN_ITS_HISTORY", "X[row] @ trail[-1]", "X[row] @ trail[0]"),
+        ("SEVERAL_TARGETS", "X.T @ miss /", "X.T @ miss[:, ::-1] /"),
+        ("SEVERAL_TARGETS", "np.mean(miss**2)", "np.mean(miss) ** 2"),
+        ("A_PENALTY_APART", "+ weight_loss", "- weight_loss"),
+        ("A_PENALTY_APART", "np.mean(miss**2) + weight_loss", "0.0; print(loss)"),
+        ("EPOCHS_WITH_A_STOP", "sum_error += miss", "sum_error = miss"),
+        ("EPOCHS_WITH_A_STOP", "abs(before - sum_error)", "before - sum_error"),
+        ("A_CLASS_WITHOUT_DATA", "X @ self.w +", "X * self.w +"),
     ],
 )
 def test_a_slip_beside_right_steps_does_not_conform(habit, right, wrong, tmp_path):

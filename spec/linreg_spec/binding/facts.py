@@ -183,6 +183,8 @@ class Loop(Struct, frozen=True, eq=False):
     keeps_the_best: bool = False
     """It may return an earlier θ, or stop once it runs out of patience."""
     ending: Ending | None = None
+    zeroed: frozenset[str] = frozenset()
+    """What it sets to 0, as it would a total."""
     constant: dict[str, int] = {}
     """What it prints or keeps, and only ever sets to a written number: each with that line."""
 

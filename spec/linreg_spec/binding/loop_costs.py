@@ -193,7 +193,8 @@ def _is_over_batches(walk: Walk, reading: Reading, site: Site) -> bool:
             totals = [
                 total / by for total in (each.sum(), each @ sizes) for by in (1, len(each), m)
             ]
-            expected += [each[-1], *totals, *np.sqrt(totals)]
+            expected += [*totals, *np.sqrt(totals)]
+            expected += [each[-1]] * (site.name not in reading.watched.loop.zeroed)
         fitting = fitting & _is_near(value, np.array(expected))
     return bool(rows.name and fitting.any())
 

@@ -127,4 +127,4 @@ def _on_its_run(report: Report, found: Findings) -> Iterator[str]:
         if t.own and t.descent and not t.descent.has_gaps
     ]
     if scalings and all(scalings):
-        yield f"its coefficients are for {scalings[-1]} features, not the raw ones"
+        yield f"its loop finds coefficients for {scalings[-1]} features, not the raw ones"

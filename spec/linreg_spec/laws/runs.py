@@ -142,18 +142,24 @@ def stops_once_it_has_slowed(run: Trace) -> Claims:
 
     Any of these may be what the author meant to measure, or the square of one, and in other units:
     hence the 100. If none is small, the test is upside down, or takes a negative number for a small
-    one.
+    one. Another method is asked about its last move as it was seen, or its last whole epoch.
     """
     assert run.descent and run.last is not None
     descent, threshold = run.descent, run.threshold or 0
-    require(threshold > 0 and not (descent.has_gaps or descent.walk))
-    require(0 < descent.rate < descent.limit)
+    require(threshold > 0 and not descent.has_gaps)
+    require(bool(descent.walk) or 0 < descent.rate < descent.limit)
     problem, theta = descent.problem, run.last
     best = problem.nearest_optimum(theta)
     require(norm(theta - best) > FAR * norm(best))
     slope = problem.X.T @ (problem.X @ theta - problem.y) / problem.m
-    move, cost = float(descent.alpha) * slope, problem.plain_cost(theta)
+    move = float(descent.alpha) * slope
+    if descent.walk:
+        latest = [(a, b) for k, a, b in descent.pairs if k >= run.steps - 2]
+        require(bool(latest and (descent.walk.epochs or not descent.method.rows.name)))
+        theta, move = latest[-1][0], latest[-1][0] - latest[-1][1]
+    cost = problem.plain_cost(theta)
     fall = cost - problem.plain_cost(theta - move)
+    require(fall > 0 or not descent.walk)
     sizes = np.abs([cost, fall, fall / cost, *slope, *move, *(move / theta)])
     least = min(np.nanmin(sizes), norm(move) ** 2, norm(slope) ** 2)
     yield at_most("the least measure of its progress", Ball(least), Ball(100 * threshold))

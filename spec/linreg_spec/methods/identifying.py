@@ -145,7 +145,8 @@ class Search:
     def _is_in_the_open(self, method: Method) -> bool:
         """The variable that holds the rate is not also the one that holds a penalty or a limit."""
         needed = [method.penalty and method.penalty.strength, method.clip and method.clip.limit]
-        return method.rate not in needed or self._constants.settings.count(method.rate) > 1
+        held = [*self._constants.settings, *self._constants.written]
+        return method.rate not in needed or held.count(method.rate) > 1
 
     def _step(self, batch: Batch) -> tuple[Array, Array, float]:
         """θ before it, its move, and how near counts as near."""

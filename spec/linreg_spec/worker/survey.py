@@ -338,6 +338,7 @@ class Survey:
             "uses": [one.id for one in self.named(within.nodes)],
             "ending": _ending(loop),
             "constant": _shown_constants(within),
+            "zeroed": [c.name for c in within.changes if getattr(c.value, "value", None) == 0],
         }
 
     def _options(self, nodes: list[ast.AST]) -> dict[str, list[Any]]:
