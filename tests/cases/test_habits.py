@@ -323,6 +323,50 @@ class Line:
     def predict(self, X):
         return X @ self.w + self.b
 """
+A_THRESHOLD_THAT_MAY_ALLOW_NO_STEP = """
+def descend(X, y, rate, threshold, most):
+    theta, count, change = np.zeros(X.shape[1]), 0, 1
+    while count < most and change > threshold:
+        slope = X.T @ (X @ theta - y) / len(y)
+        theta, count, change = theta - rate * slope, count + 1, np.abs(slope).max()
+    print(slope)
+    return theta
+
+descend(X, y, 0.1, 1e-9, 5000)
+"""
+A_STOP_RULE_IN_A_HELPER = """
+def change(new, old):
+    return np.abs(new - old).max()
+
+def descend(x, y, rate, tolerance):
+    trail = [np.zeros(2)]
+    while True:
+        miss = trail[-1][0] * x + trail[-1][1] - y
+        theta = trail[-1] - rate * np.array([np.mean(miss * x), np.mean(miss)])
+        trail.append(theta)
+        if change(theta, trail[-2]) <= tolerance:
+            return theta
+
+descend(x, y, 0.1, 1e-6)
+"""
+SETTINGS_FROM_THE_CALLERS_FRAME = """
+import inspect
+
+class Settings:
+    def keep(self):
+        vars(self).update(inspect.currentframe().f_back.f_locals)
+
+class Line(Settings):
+    def __init__(self, rate, steps):
+        self.keep()
+
+    def fit(self, X, y):
+        self.theta = np.zeros(X.shape[1])
+        for _ in range(self.steps):
+            self.theta = self.theta - self.rate * X.T @ (X @ self.theta - y) / len(y)
+
+Line(0.1, 50).fit(X, y)
+"""
 HABITS = {name: text for name, text in globals().items() if name.isupper() and name != "DATA"}
 
 
@@ -384,6 +428,8 @@ def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
         ("EPOCHS_WITH_A_STOP", "sum_error += miss", "sum_error = miss"),
         ("EPOCHS_WITH_A_STOP", "abs(before - sum_error)", "before - sum_error"),
         ("A_CLASS_WITHOUT_DATA", "X @ self.w +", "X * self.w +"),
+        ("A_CLASS_WITHOUT_DATA", "- rate *", "- steps *"),
+        ("A_STOP_RULE_IN_A_HELPER", "np.abs(new - old)", "(new - old)"),
     ],
 )
 def test_a_slip_beside_right_steps_does_not_conform(habit, right, wrong, tmp_path):

@@ -273,7 +273,15 @@ class Recogniser:
     def rates(self) -> list[float]:
         """The numbers that feed its steps, the likeliest rate first."""
         loop, watched = self._loop, self.watched
-        feeding = {p: leaf for p, leaf in watched.held.items() if self.watched.feeds(p)}
+        counts = (Hint.COUNT, Hint.ROWS, Hint.COLUMNS)
+        feeding = {
+            path: leaf
+            for path, leaf in watched.held.items()
+            if watched.feeds(path)
+            if not (
+                leaf.whole and (hint(leaf.name) in counts or 2 < leaf.number == watched.run.count)
+            )
+        }
         variables = sorted(
             feeding.values(), key=lambda leaf: (hint(leaf.name) != Hint.RATE, leaf.whole)
         )
@@ -292,7 +300,8 @@ class Recogniser:
             if 1 < leaf.size <= 12 and hint(leaf.name) == Hint.RATE
             for value in leaf.numbers.flat
         ]
-        found = [*named[:1], *fractions, *named] + ([] if fractions else [*listed, *values])
+        found = [*named[:1], *fractions, *named] + ([] if fractions else listed)
+        found += [] if fractions or any(hint(v.name) == Hint.RATE for v in variables) else values
         found += [value / self._run.targets for value in found]
         return [value for value in dict.fromkeys(found) if 0 < abs(value) < np.inf]
 

@@ -174,7 +174,7 @@ def _kinds(parameter: Parameter) -> list[Kind]:
     if Usage.CALLED in parameter.usage:
         return [Kind.FUNCTION]
     said = _hint(parameter)
-    if Usage.COUNTED in parameter.usage:
+    if Usage.COUNTED in parameter.usage and said != Hint.RATE:
         sizes = (
             [Kind.ROWS, Kind.COUNT] if said in (Hint.SLOPE, Hint.ROWS) else [Kind.COUNT, Kind.ROWS]
         )

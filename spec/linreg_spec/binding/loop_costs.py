@@ -19,7 +19,7 @@ from linreg_spec.laws.subject.function import Place
 from linreg_spec.laws.subject.trace import Costs
 from linreg_spec.methods.conventions import COSTS
 from linreg_spec.methods.method import Walk
-from linreg_spec.methods.penalty import penalties
+from linreg_spec.methods.penalty import Penalty, penalties
 from linreg_spec.mistakes.evidence import Explanation
 from linreg_spec.mistakes.recognising import in_costs
 from linreg_spec.numerics.precision import FLOAT64, Array, half_unit
@@ -111,15 +111,22 @@ def _of_batches(program: Program, reading: Reading, walk: Walk) -> Iterator[Site
         for site in named if loop.feedback and "backward" not in loop.operations else ():
             fitting = np.array(True)
             for step, value in ((k, value) for k, value in site.notes if k in batches):
-                tables = (method.rows.data(walk.problem, batches[step]), walk.problem)
-                each = [
-                    scale.own(data.plain_cost(theta), data.m)
-                    + (added.cost(theta, walk.problem.m, FLOAT64).value if added else 0)
-                    for theta in (walk.thetas[step + lag].value for lag in (0, 1))
-                    for data, scale, added in product(tables, COSTS, {None, method.penalty})
-                ]
-                fitting = fitting & _is_near(value, np.array(each))
+                own = method.rows.data(walk.problem, batches[step])
+                each = [_costs_at(step, data, walk, method.penalty) for data in (own, walk.problem)]
+                fitting = fitting & _is_near(value, np.concatenate(each))
             yield from [site] * (not (fitting.any() or site.compares & {s.name for s in named}))
+
+
+def _costs_at(step: int, data: Problem, walk: Walk, penalty: Penalty | None) -> Array:
+    """Before the step and after it, in each unit, and with the penalty or without."""
+    return np.array(
+        [
+            scale.own(data.plain_cost(theta), data.m)
+            + (added.cost(theta, walk.problem.m, FLOAT64).value if added else 0)
+            for theta in (walk.thetas[step + lag].value for lag in (0, 1))
+            for scale, added in product(COSTS, {None, penalty})
+        ]
+    )
 
 
 def _is_near(value: float, expected: Array) -> NDArray[np.bool_]:
@@ -185,17 +192,13 @@ def _is_over_batches(walk: Walk, reading: Reading, site: Site) -> bool:
         if len(batches) < [*walk.epochs[number : number + 1], 1][0]:
             # Not all of its steps were seen, so it cannot be told from a right one.
             break
-        sizes, expected = np.array([len(batch.rows) for batch in batches]), []
-        for lag, scale, added in product((0, 1), COSTS, {None, penalty}):
-            pairs = [(rows.data(walk.problem, b), walk.thetas[b.step + lag].value) for b in batches]
-            each = np.array([scale.own(data.plain_cost(theta), data.m) for data, theta in pairs])
-            each += [added.cost(theta, m, FLOAT64).value for _, theta in pairs] if added else 0
-            totals = [
-                total / by for total in (each.sum(), each @ sizes) for by in (1, len(each), m)
-            ]
-            expected += [*totals, *np.sqrt(totals)]
-            expected += [each[-1]] * (site.name not in reading.watched.loop.zeroed)
-        fitting = fitting & _is_near(value, np.array(expected))
+        sizes = np.array([len(batch.rows) for batch in batches])
+        each = np.array(
+            [_costs_at(b.step, rows.data(walk.problem, b), walk, penalty) for b in batches]
+        )
+        totals = [total / by for total in (each.sum(0), sizes @ each) for by in (1, len(each), m)]
+        last = [each[-1]] * (site.name not in reading.watched.loop.zeroed)
+        fitting = fitting & _is_near(value, np.concatenate([*totals, *np.sqrt(totals), *last]))
     return bool(rows.name and fitting.any())
 
 

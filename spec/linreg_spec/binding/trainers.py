@@ -367,8 +367,9 @@ class TrainerInquiry(Inquiry):
         views = [plan.view for plan in plans]
         for plan in plans[:1]:
             other = self._variants.mirrored(one, plan)
+            # Its stop rule too may suit only one sign.
+            self.witnesses += other.record.runs if other and other.descent else []
             if other and other.descent and not other.is_right:
-                self.witnesses += other.record.runs
                 return self.finding(Status.UNEXPLAINED, Why.NO_DESCENT)
         if one.is_right and not (one.returns_what_it_reached or one.returns_it_unscaled(views)):
             return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)

@@ -67,6 +67,10 @@ local({
   inert <- c(ls("package:graphics"), "plot", "dev.new", "dev.off", "png", "pdf", "jpeg", "x11", "X11",
              "windows", "quartz", "View", "Sys.sleep", "readline", "setwd", "install.packages", "source")
   for (name in inert) standing[[name]] <- function(...) invisible(NULL)
+  standing$`::` <- function(package, name) {
+    named <- as.character(c(substitute(package), substitute(name)))
+    if (named[1] == "graphics") standing$plot else getExportedValue(named[1], named[2])
+  }
   standing$library <- standing$require <- function(package, ...) {
     name <- as.character(substitute(package))
     found <- suppressWarnings(base::require(name, character.only = TRUE, quietly = TRUE))

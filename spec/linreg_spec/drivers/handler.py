@@ -98,12 +98,21 @@ class Handler:
             "pins": {role: [one.id for one in found] for role, found in pins.items()},
             "watched": True,
             "runs": len(self._runs),
-            "stumbles": self._stumbles,
+            "stumbles": [*self._stumbles, *self._left_to_a_library()],
+            "graphs": _BY_A_LIBRARY,
             "dropped": sorted(self._dropped),
             "needs_tall_tables": self._outline.language.needs_tall_tables,
             "broken": self._outline.broken,
             "script_mentions": sorted(flow.mentioned(top)),
         }
+
+    def _left_to_a_library(self) -> Iterator[Message]:
+        fault = _unavailable(_BY_A_LIBRARY)
+        for file, tree in self._survey.trees.items() if "tf" in self._mentions else ():
+            calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
+            for call in (one for one in calls if getattr(one.func, "attr", "") in _OPTIMISING):
+                place = {"file": file, "line": call.lineno, "last_line": call.lineno}
+                yield place | {"uses": [], "imports": False, "fault": fault, "follows": True}
 
     def _facts(self, definition: Definition) -> Message:
         facts = self._survey.of_definition(definition)
@@ -488,6 +497,8 @@ class Handler:
         )
 
 
+_OPTIMISING = ("minimize", "applyGradients", "compile")
+_BY_A_LIBRARY = "it trains by an optimiser of TensorFlow.js, whose steps cannot be watched"
 _ELSEWHERE = "put what it needs beside it, or pass it as an argument"
 _NO_CALL: Message = {"globals": {}, "shared": (), "runs": _OWN_RUNS}
 

@@ -15,6 +15,7 @@ import numpy as np
 from linreg_spec.laws import conditions as when
 from linreg_spec.laws.law import BRIEF, CONVERGENT, MUST, SHOULD, THOROUGH, Claims, Topic, law
 from linreg_spec.laws.subject.candidate import Candidate
+from linreg_spec.laws.subject.function import Trouble
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods import conventions as listed
 from linreg_spec.methods.batch import Path
@@ -282,7 +283,8 @@ def a_large_threshold_stops_it(candidate: Candidate, problem: Problem) -> Claims
     that the last of them would still show.
     """
     alpha, cap = 1e-3 / problem.L, int(min(2049, candidate.conventions.most_steps))
-    with candidate.may_refuse():
+    # Code that takes no step at all may then lack something that a step sets.
+    with candidate.may_refuse(Trouble.RAISED):
         run = candidate.train(problem, alpha, cap, threshold=1e30)
     # Where the path has arrived by then, a run that went on looks like one that stopped.
     if run.steps > cap // 2:

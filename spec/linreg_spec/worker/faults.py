@@ -63,7 +63,8 @@ def _text(error: BaseException) -> str:
     cause = getattr(error, "reason", error)
     if isinstance(cause, (Unavailable, OutOfTime)) or type(cause).__name__ == "Forbidden":
         return str(cause)
-    return f"{type(error).__name__}: {error}"
+    opening = str(error).strip().split("\n\n")[0]
+    return f"{type(error).__name__}: {opening}"
 
 
 def _kind(error: BaseException) -> str:

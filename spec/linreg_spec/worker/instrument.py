@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -108,12 +109,27 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
+        if isinstance(node.func, ast.Attribute) and node.func.attr == "cuda":
+            node.func.attr, node.args, node.keywords = "cpu", [], []
         converts = getattr(node.func, "id", "") in ("float", "int")
         if converts or flow.variable(node.func) == "math":
             node.args = [
                 arg if isinstance(arg, ast.Starred) else probe("one", arg, converts)
                 for arg in node.args
             ]
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        node.left = self.visit(node.left)
+        node.comparators = [
+            one if isinstance(one, ast.Constant) else self.visit(one) for one in node.comparators
+        ]
+        return node
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        """What is meant for a GPU is run on the processor. A test for a GPU stays false."""
+        if isinstance(node.value, str) and re.fullmatch(r"cuda(:\d+)?", node.value):
+            node.value = "cpu"
         return node
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from . import standins
+from . import flow, standins
 from .leaves import copied, leaves
 from .retrying import Checkpoint
 from .survey import Definition, Survey
@@ -24,6 +24,7 @@ _RECORDED_CALLS = (1, 2, 6, 700)
 _MOST_RECORDS, _MOST_RUNS, _MOST_RUNS_A_STATEMENT = 12, 40, 8
 # The steps that are each seen where a loop goes by rows: in its first runs, and in the later.
 _CLOSELY, _BRIEFLY, _CLOSE_RUNS = 160, 16, 2
+_FRAMES = {"currentframe", "_getframe"}
 
 
 @dataclass(eq=False)
@@ -148,7 +149,8 @@ class Recorder:
                 return function(*args, **options)
 
             definition.function = function
-            return recorded
+            # One that looks at its caller's frame would find ours.
+            return function if _FRAMES & flow.mentioned(definition.nodes) else recorded
 
         return decorate
 
