@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 
 import numpy as np
 
@@ -59,8 +60,7 @@ class Slot:
 
     def indices(self, features: int) -> list[int]:
         """Into ones, then the features, then the target."""
-        places = {ONES: [0], FEATURES: list(range(1, features + 1)), TARGET: [features + 1]}
-        return [index for column in self.columns for index in places.get(column, [column + 1])]
+        return _indices(self.columns, features)
 
     def upright(self, values: Array, features: int) -> Array:
         """Its values as rows, with one column for each of its indices."""
@@ -73,6 +73,12 @@ class Slot:
             if self.shape == Shape.TRANSPOSED
             else values.reshape(-1, width)
         )
+
+
+@cache
+def _indices(columns: tuple[int, ...], features: int) -> list[int]:
+    places = {ONES: [0], FEATURES: list(range(1, features + 1)), TARGET: [features + 1]}
+    return [index for column in columns for index in places.get(column, [column + 1])]
 
 
 @dataclass(frozen=True)

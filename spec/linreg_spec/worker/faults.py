@@ -32,7 +32,11 @@ def is_environmental(error: BaseException) -> bool:
 
 def describe(error: BaseException, files: Container[str], elsewhere: dict[str, str]) -> Message:
     """`elsewhere` gives the names that the author may have had, with the reason why we do not."""
-    frames = traceback.extract_tb(error.__traceback__)
+    # `extract_tb` would look at each file on the disk, and a search raises thousands of errors.
+    frames = [
+        traceback.FrameSummary(frame.f_code.co_filename, line, "", lookup_line=False)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
     own = [frame for frame in frames if frame.filename in files]
     kind, text = _kind(error), _text(error)
     if isinstance(error, NameError) and not isinstance(error, UnboundLocalError):
