@@ -367,6 +367,34 @@ class Line(Settings):
 
 Line(0.1, 50).fit(X, y)
 """
+A_METHOD_BY_MATCH = """
+def descend(X, y, rate, batch_size, way):
+    theta = np.zeros(X.shape[1])
+    for _ in range(50):
+        match way:
+            case "all":
+                theta = theta - rate * X.T @ (X @ theta - y) / len(y)
+            case "batches":
+                for rows in np.array_split(np.arange(len(y)), -(-len(y) // batch_size)):
+                    miss = X[rows] @ theta - y[rows]
+                    theta = theta - rate * X[rows].T @ miss / len(rows)
+    return theta
+
+descend(X, y, 0.1, 5, "all")
+"""
+A_LOGGER = (
+    """
+class Log:
+    count, losses = 0, []
+
+    def add_loss(self, loss):
+        self.count = self.count + 1
+        self.losses.append(loss)
+
+Log().add_loss(1.5)
+"""
+    + A_RELATIVE_STOP
+)
 HABITS = {name: text for name, text in globals().items() if name.isupper() and name != "DATA"}
 
 
@@ -429,6 +457,8 @@ def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
         ("EPOCHS_WITH_A_STOP", "abs(before - sum_error)", "before - sum_error"),
         ("A_CLASS_WITHOUT_DATA", "X @ self.w +", "X * self.w +"),
         ("A_CLASS_WITHOUT_DATA", "- rate *", "- steps *"),
+        ("A_METHOD_BY_MATCH", "theta - y[rows]", "theta + y[rows]"),
+        ("A_METHOD_BY_MATCH", "-(-len(y) // batch_size)", "batch_size"),
         ("A_STOP_RULE_IN_A_HELPER", "np.abs(new - old)", "(new - old)"),
     ],
 )

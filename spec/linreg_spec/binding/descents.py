@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from linreg_spec.binding.facts import Loop, Run
-from linreg_spec.binding.hints import Hint, hint, names_a_momentum
+from linreg_spec.binding.hints import Hint, hint, names_a_momentum, words
 from linreg_spec.binding.program import CURVES, PLAIN, Program
 from linreg_spec.binding.snapshots import Guess, Watched, variable
 from linreg_spec.binding.walks import Walks
@@ -252,13 +252,16 @@ class Recogniser:
         scheduled = descent and descent.method.schedule.name
         return bool(rates & loop.feeds & loop.changed - loop.fresh) and not scheduled
 
-    def skips_rows(self, descent: Descent) -> bool:
-        """Only a short last batch may be left out, where the size is one that it holds."""
+    def misses_its_batch_size(self, descent: Descent) -> bool:
+        """It is the count of its batches, or they each leave out a row."""
         size, walk = descent.method.rows.size, descent.walk
-        if not (walk and walk.epochs and size > 1):
+        if not (walk and walk.epochs and size > 1) or size in (held := self.walks.constants.all):
             return False
-        held = self.walks.constants.all
-        return size not in held and size + 1 in held and size * walk.epochs[0] < walk.problem.m
+        named = (one for one in self.watched.held.values() if words(one.name) == ["batch", "size"])
+        as_a_count = any(
+            one.number == walk.epochs[0] and not 0 < one.number - size < 3 for one in named
+        )
+        return as_a_count or (size + 1 in held and size * walk.epochs[0] < walk.problem.m)
 
     @property
     def unknown(self) -> Reading:

@@ -30,6 +30,7 @@ _MOST_LAYOUTS, _MOST_CALLS = 3, 70
 _ARITHMETIC = {"Add", "Sub", "Mult", "Div", "MatMult", "dot", "matmul", "square", "subtract"}
 _REDUCING = {"sum", "mean", "average", "MatMult", "dot", "matmul", "norm", "For"}
 _SPREADS = {"std", "var", "min", "max", "amin", "amax", "ptp", "sqrt", "Pow"}
+_NOISE = {"rand", "randn", "normal", "uniform", "gauss"}
 _OF_ROWS = (Role.MODEL, Role.COST)
 _DESCRIBED = {Role.COST: "a cost", Role.MODEL: "a prediction", Role.SOLVE: "a solver"}
 _DESCRIBED |= dict.fromkeys(SCALERS, "a scaler") | dict.fromkeys(GRADIENTS_ALONE, "a gradient")
@@ -55,7 +56,8 @@ class FormulaInquiry(Inquiry):
         seen = [record for record in self.seen_calls() if not record.anew and not record.error]
         if not self.declared and any(unscaling.is_in_doubt(self, record) for record in seen[:2]):
             return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "a scaling or its inverse")
-        if seen and not self.declared and all(map(_makes_data, seen)):
+        is_noisy = bool(definition.operations & _NOISE) and not (self._is_named or self._may_total)
+        if seen and not self.declared and (is_noisy or all(map(_makes_data, seen))):
             return self.finding(Status.UNRELATED)
         if seen and not self.declared and all(map(self._tabulates, seen)):
             return self.finding(Status.UNRELATED, Why.COMPUTES, "a surface")
@@ -110,7 +112,7 @@ class FormulaInquiry(Inquiry):
         definition, own = self.definition, self.definition.operations
         unseen = not definition.readable or (self._is_named and not self.program.facts.watched)
         # What is only drawn, such as a tangent, may have the form of a step.
-        draws = definition.shows_only and definition.acts and not self._is_named
+        draws = definition.shows_only and definition.acts and not self.claims(Role.DESCENT_STEP)
         if self.declared or (definition.steps and not draws) or unseen:
             return True
         if self.purpose == Purpose.TRAINER:
@@ -120,7 +122,9 @@ class FormulaInquiry(Inquiry):
         if definition.shows_only and definition.acts:
             return False
         mute = "square" in own and not definition.returns and not definition.acts
-        return mute or (self._is_named and bool(own & (_ARITHMETIC | SOLVING)))
+        # One that returns nothing and only adds is keeping count.
+        arithmetic = _ARITHMETIC - ({"Add"} if not definition.returns else set())
+        return mute or (self._is_named and bool(own & (arithmetic | SOLVING)))
 
     def _tabulates(self, record: Record) -> bool:
         """It squares errors over a grid of θ, whose sides are not those of any data."""

@@ -78,7 +78,7 @@ class Loops:
     @property
     def doubted(self) -> list[int]:
         runs = (one.watched.run for one in self._readings.values() if not self._is_explained(one))
-        return [run.id for run in runs if run.count and not _lacked_something(run)]
+        return [run.id for run in runs if run.count and not (run.large or _lacked_something(run))]
 
     def entry(self, loop: Loop) -> Entry:
         program = self._program
@@ -104,7 +104,7 @@ class Loops:
                 return Status.UNEXPLAINED, Why.UNAVAILABLE, error.message
             if not error and (not covered or (loop.feedback and not one.watched.is_summarised)):
                 why = Why.OTHER_METHOD if one.explanation else Why.NO_DESCENT
-                return Status.UNEXPLAINED, why, ""
+                return Status.UNEXPLAINED, Why.TOO_LARGE if one.watched.run.large else why, ""
         if readings or covered or self._only_starts_descents(loop):
             return Status.CHECKED, Why.NONE, ""
         for stumble in self._program.facts.stumbles:
@@ -143,8 +143,8 @@ class Loops:
         context.known.learn(trace.descent, trace.last)
         context.vouched |= reading.watched.run.called
         context.right_costs |= costs.through
-        if context.recogniser(reading.watched.run.id).skips_rows(trace.descent):
-            self.doubts.append(Entry("the loop", trace.loop, Status.UNEXPLAINED, Why.SKIPS_ROWS))
+        if context.recogniser(reading.watched.run.id).misses_its_batch_size(trace.descent):
+            self.doubts.append(Entry("the loop", trace.loop, Status.UNEXPLAINED, Why.BATCH_SIZE))
         self._doubt(reading.watched.loop, costs.unknown)
         self.doubted_costs += [(reading.watched.run.id, site.name) for site in costs.meant[:1]]
         for wrong, why in costs.wrong[:1]:

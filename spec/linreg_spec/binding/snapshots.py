@@ -15,7 +15,7 @@ from linreg_spec.numerics.precision import FLOAT32, FLOAT64, Array, Precision
 from linreg_spec.numerics.problem import Problem
 
 _MOST_ENTRIES, _MOST_MOVERS, _MOST_CHOICES, _MOST_SETS = 512, 7, 2000, 20
-_LARGE = 1e3
+_LARGE, _MANY_ROWS = 1e3, 10_000
 
 
 def variable(path: str) -> str:
@@ -165,6 +165,8 @@ class Watched:
                     by_rows.setdefault(len(table), []).append((found[path], table))
         with_powers = bool(self.loop.operations & {"Pow", "power", "pow"})
         pools = (_pool(tables, with_powers) for tables in by_rows.values())
+        # What goes with an array that was too large to keep is of no use without it.
+        pools = (pool for pool in pools if not self.run.large or len(pool.columns) < _MANY_ROWS)
         return sorted(filter(_holds_data, pools), key=lambda pool: -len(pool.columns))
 
     @property

@@ -66,6 +66,8 @@ class TrainerInquiry(Inquiry):
             return findings
         if base and self.program.facts.watched:
             findings += self._of_variants(base, [one.record for _, one in tried if one])
+        for other in (one for _, one in tried[1:] if one and one.is_of_a_method and one.is_right):
+            self._has_another_method(other, [])
         if not self.exact and self._has_another_method(base, findings[0].functions):
             # The laws of plain descent would blame it for that.
             findings = [

@@ -39,10 +39,8 @@ def describe(error: BaseException, files: Container[str], elsewhere: dict[str, s
     ]
     own = [frame for frame in frames if frame.filename in files]
     kind, text = _kind(error), _text(error)
-    if isinstance(error, NameError) and not isinstance(error, UnboundLocalError):
-        name = "".join(re.findall(r"name '(\w+)'", str(error))[:1])
-        if reason := elsewhere.get(name) or elsewhere.get("*"):
-            kind, text = "unavailable", f"{text}; {reason}"
+    if (name := missing_name(error)) and (reason := elsewhere.get(name) or elsewhere.get("*")):
+        kind, text = "unavailable", f"{text}; {reason}"
     innermost = frames[-1] if frames else None
     foreign = bool(innermost and innermost not in own and innermost.filename.endswith(".py"))
     if kind == "raised" and innermost and re.match(r"raise|assert", innermost.line or ""):
@@ -55,6 +53,11 @@ def describe(error: BaseException, files: Container[str], elsewhere: dict[str, s
         "in_library": any(re.search(r"pandas|sklearn|scipy", frame.filename) for frame in passed),
         "stack": [[frame.filename, frame.lineno] for frame in own[-20:]],
     }
+
+
+def missing_name(error: BaseException) -> str:
+    is_global = type(error) is NameError
+    return "".join(re.findall(r"name '(\w+)'", str(error))[:1]) if is_global else ""
 
 
 def _text(error: BaseException) -> str:

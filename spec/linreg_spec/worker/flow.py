@@ -15,6 +15,7 @@ LOOPS = (ast.For, ast.While)
 Function = Union[ast.FunctionDef, ast.Lambda]
 Loop = Union[ast.For, ast.While]
 
+_BRANCHES = (ast.If, ast.IfExp, getattr(ast, "Match", ast.If))
 _PRODUCTS = (ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
 _FOLDED: dict[type, Callable[[float, float], Any]] = {ast.Div: truediv, ast.Mult: mul, ast.Pow: pow}
 SOLVING = {"inv", "pinv", "solve", "lstsq", "inverse", "getI"}
@@ -73,7 +74,7 @@ def operations(nodes: Iterable[ast.AST]) -> set[str]:
     for node in nodes:
         if isinstance(node, (ast.BinOp, ast.AugAssign)):
             found.add(type(node.op).__name__)
-        elif isinstance(node, (ast.If, ast.IfExp)):
+        elif isinstance(node, _BRANCHES):
             found.add("If")
         elif isinstance(node, (*LOOPS, ast.comprehension)):
             found.add("For")
@@ -310,7 +311,7 @@ class Flow:
 
     def conditional(self) -> set[str]:
         """The variables that only some passes may set."""
-        branches = (node for node in self.nodes if isinstance(node, (ast.If, ast.IfExp)))
+        branches = (node for node in self.nodes if isinstance(node, _BRANCHES))
         return {change.name for branch in branches for change in changes(within(branch))}
 
     def keeps_the_best(self, stepped: set[str]) -> bool:

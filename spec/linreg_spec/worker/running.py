@@ -167,6 +167,9 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             return
         namespace, fault = self.namespaces[path], self.describe(error)
         reason = fault["message"]
+        if (absent := faults.missing_name(error)) and len(fault["stack"]) == 1:
+            # Training that lacks it later is then not the first to.
+            self.elsewhere.setdefault(absent, "nothing sets it")
         if fault["kind"] != "unavailable":
             reason = f"the script raised {reason} before it"
         spoilt = _spoilt(statement, namespace, self.recorder.files)
@@ -199,7 +202,7 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         names |= {node.name for node in nodes if isinstance(node, ast.alias)}
         modules = (node.module for node in nodes if isinstance(node, ast.ImportFrom))
         names |= {str(module).rpartition(".")[2] for module in modules}
-        names |= flow.mentioned(attributes) & {"as_matrix"}
+        standins.supply_to_numpy(names | flow.mentioned(attributes), self.assumptions)
         if "*" in names:
             names |= flow.mentioned(n for n in nodes if isinstance(n, ast.Name)) - set(
                 dir(builtins)

@@ -40,8 +40,8 @@ RENAMED: dict[str, tuple[str, Any]] = {
 _MOVED = {
     "sklearn.cross_validation": "sklearn.model_selection",
     "sklearn.datasets.samples_generator": "sklearn.datasets",
-    "DataFrame.as_matrix": "DataFrame.to_numpy",
 }
+_OF_PANDAS = ("DataFrame.as_matrix", "Series.as_matrix", "Series.ravel")
 PYTHON_2_BUILTINS = {"xrange": range, "reduce": functools.reduce, "unicode": str}
 
 
@@ -185,15 +185,34 @@ def supply_renamed(mentioned: set[str]) -> list[str]:
             with suppress(ImportError):
                 _supply(old, new)
                 supplied.append((old, new))
-    return [f"{old} no longer exists; {new} was supplied in its place" for old, new in supplied]
+    return [_in_place_of(old, new) for old, new in supplied]
+
+
+def supply_to_numpy(mentioned: set[str], said: list[str]) -> None:
+    """For pandas' removed methods. Arrays have some of the names too, so only a use is `said`."""
+
+    def successor(old: str) -> Any:
+        def to_numpy(table: Any) -> Any:
+            if (words := _in_place_of(old, "to_numpy")) not in said:
+                said.append(words)
+            return table.to_numpy()
+
+        return to_numpy
+
+    for old in _OF_PANDAS if "pandas" in mentioned else ():
+        owner, name = old.split(".")
+        with suppress(ImportError):
+            if name in mentioned and not hasattr(
+                kind := vars(import_module("pandas"))[owner], name
+            ):
+                setattr(kind, name, successor(old))
+
+
+def _in_place_of(old: str, new: str) -> str:
+    return f"{old} no longer exists; {new} was supplied in its place"
 
 
 def _supply(old: str, new: str) -> None:
-    if old.startswith("sklearn"):
-        sys.modules[old] = import_module(new)
-        parent, _, name = old.rpartition(".")
-        setattr(sys.modules[parent], name, sys.modules[old])
-        return
-    pandas = import_module("pandas")
-    for kind in (pandas.DataFrame, pandas.Series):
-        setattr(kind, old.rpartition(".")[2], getattr(kind, new.rpartition(".")[2]))
+    sys.modules[old] = import_module(new)
+    parent, _, name = old.rpartition(".")
+    setattr(sys.modules[parent], name, sys.modules[old])

@@ -344,13 +344,13 @@ class Survey:
     def _options(self, nodes: list[ast.AST]) -> dict[str, list[Any]]:
         """The variables that choose between ways to train, with the values that they may have."""
         options: dict[str, list[Any]] = {}
-        for branch in (node for node in nodes if isinstance(node, ast.If)):
-            inside = [n for part in (*branch.body, *branch.orelse) for n in ast.walk(part)]
+        for test, body in _branches(nodes):
+            inside = [node for part in body for node in ast.walk(part)]
             trains = any(isinstance(node, flow.LOOPS) for node in inside)
             trains |= bool(flow.operations(inside) & flow.SOLVING)
             trains |= any(self._callee(one).moves for one in self.named(inside))
             computes = any(isinstance(node, (ast.BinOp, ast.AugAssign)) for node in inside)
-            for name, values in _tested(branch.test):
+            for name, values in _tested(test):
                 if trains or computes:
                     options.setdefault(name, []).extend(values)
         return options
@@ -440,6 +440,15 @@ def _is_idle(statement: ast.AST) -> bool:
     return isinstance(statement, ast.Pass) or (
         constant and (bare or isinstance(statement, ast.Expr))
     )
+
+
+def _branches(nodes: list[ast.AST]) -> Iterator[tuple[ast.AST, list[ast.stmt]]]:
+    """Each test, with the code that it decides on."""
+    for node in nodes:
+        if isinstance(node, ast.If):
+            yield node.test, [*node.body, *node.orelse]
+        for case in getattr(node, "cases", ()):
+            yield ast.Compare(vars(node)["subject"], [ast.Eq()], [case.pattern]), case.body
 
 
 def _tested(test: ast.AST) -> Iterator[tuple[str, list[Any]]]:
