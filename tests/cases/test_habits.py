@@ -395,6 +395,33 @@ Log().add_loss(1.5)
 """
     + A_RELATIVE_STOP
 )
+COSTS_IN_CONTAINERS = """
+import logging
+
+theta, records, listed, joined = np.zeros(2), [], [], np.array([])
+for i in range(100):
+    miss = X @ theta - y
+    records.append({"step": i, "error": np.sqrt(np.mean(miss**2))})
+    listed += [np.sum(miss**2)]
+    joined = np.append(joined, np.mean(np.square(miss)))
+    logging.info("%s", (miss**2).mean())
+    theta = theta - 0.2 * X.T @ miss / 30
+"""
+A_LIST_OF_BATCHES = """
+theta, batches = np.zeros(2), [(X[i : i + 5], y[i : i + 5]) for i in range(0, 30, 5)]
+for _ in range(20):
+    for rows, wanted in batches:
+        theta = theta - 0.1 * rows.T @ (rows @ theta - wanted) / len(rows)
+"""
+A_SLOPE_IN_CLOSED_FORM = (
+    """
+def slope(x, y):
+    return np.sum((x - x.mean()) * (y - y.mean())) / np.sum((x - x.mean()) ** 2)
+
+print(slope(x, y))
+"""
+    + A_RELATIVE_STOP
+)
 HABITS = {name: text for name, text in globals().items() if name.isupper() and name != "DATA"}
 
 
@@ -457,6 +484,12 @@ def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
         ("EPOCHS_WITH_A_STOP", "abs(before - sum_error)", "before - sum_error"),
         ("A_CLASS_WITHOUT_DATA", "X @ self.w +", "X * self.w +"),
         ("A_CLASS_WITHOUT_DATA", "- rate *", "- steps *"),
+        ("COSTS_IN_CONTAINERS", "np.sqrt(np.mean(miss**2))", "np.sqrt(np.sum(miss) ** 2 / 30)"),
+        ("COSTS_IN_CONTAINERS", "[np.sum(miss**2)]", "[np.sum(miss) ** 2]"),
+        ("COSTS_IN_CONTAINERS", "np.mean(np.square(miss))", "np.square(np.sum(miss)) / 30"),
+        ("COSTS_IN_CONTAINERS", "(miss**2).mean()", "miss.sum() ** 2 / 30"),
+        ("A_LIST_OF_BATCHES", "theta - wanted", "theta - wanted[::-1]"),
+        ("A_SLOPE_IN_CLOSED_FORM", "(y - y.mean())) /", "(y - x)) /"),
         ("A_METHOD_BY_MATCH", "theta - y[rows]", "theta + y[rows]"),
         ("A_METHOD_BY_MATCH", "-(-len(y) // batch_size)", "batch_size"),
         ("A_STOP_RULE_IN_A_HELPER", "np.abs(new - old)", "(new - old)"),

@@ -131,7 +131,7 @@ class Recogniser:
     def is_one_epoch_of_many(self) -> bool:
         """Alone it would not show what happens to θ between the epochs."""
         rows = max((len(pool.columns) for pool in self.watched.pools), default=0)
-        return self._run.parent is not None and self._loop.indexed and self._run.count <= rows
+        return self._run.parent is not None and self._loop.picks and self._run.count <= rows
 
     def _following(self, kind: Kind, guess: Guess, walk: Walk, method: Method) -> Reading:
         reading = self._reading(kind, guess, method.rate)
@@ -417,8 +417,7 @@ class Recogniser:
                 after = descent.thetas.get(1, descent.problem.theta)
                 return None if np.isfinite(after).all() else replace(reading, kind=Kind.GAPS)
             is_large = descent.problem.X.size > _MOST_IN_EPOCHS
-            is_an_epoch = self._run.parent is not None and self._loop.picks
-            if is_large and (is_an_epoch or self.walks.are_epochs(descent.problem)):
+            if is_large and (self.is_one_epoch_of_many or self.walks.are_epochs(descent.problem)):
                 return None
             if found := in_descent(descent, self.rates, reading is self.likeliest):
                 return self._explained(replace(reading, kind=Kind.WRONG), found)

@@ -13,6 +13,7 @@ from linreg_spec.numerics.precision import Array
 T = TypeVar("T")
 Option = str | bool | None
 _NO_NUMBERS = np.zeros(0)
+_DRAWS = {"randint", "randrange", "integers", "choice", "choices", "sample", "permutation"}
 
 
 class Container(StrEnum):
@@ -191,7 +192,7 @@ class Loop(Struct, frozen=True, eq=False):
     @property
     def picks(self) -> bool:
         """Each pass may take other rows, by its counter or by a draw."""
-        return self.indexed or "Subscript" in self.operations
+        return self.indexed or bool(self.operations & _DRAWS)
 
     @property
     def place(self) -> Place:

@@ -83,7 +83,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     doubtful = [site for site in doubtful if not site.compares & accounted]
     doubtful = [site for site in doubtful if site.name not in terms]
     doubtful = [site for site in doubtful if purpose(site.name) != Purpose.METRIC]
-    found.unknown += doubtful
+    found.unknown = [site for site in found.unknown if not site.compares & accounted] + doubtful
     idle = watched.loop.constant.items()
     found.unknown += [
         Site(name, at, frozenset(), [], []) for name, at in idle if names_a_cost(name)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from linreg_spec.binding.coverage import Entry, Observed, Status, Why
 from linreg_spec.binding.descents import Kind, Reading, is_another_model
 from linreg_spec.binding.facts import Loop, Run, Site
+from linreg_spec.binding.hints import Purpose, purpose
 from linreg_spec.binding.inquiry import Context
 from linreg_spec.binding.loop_costs import loop_costs
 from linreg_spec.binding.several_targets import for_each_target, other_costs
@@ -130,11 +131,12 @@ class Loops:
         trace, loop = reading.trace, reading.watched.loop
         observed = Observed(trace, reading.explanation, run=reading.watched.run.id)
         observed = replace(observed, one_of_many=loop.id in self._program.facts.dropped)
+        trains = loop.feedback or purpose(trace.name.rpartition(".")[2]) == Purpose.TRAINER
         if reading.kind == Kind.RIGHT:
             self.observed.append(self._with_costs(observed, reading))
         elif reading.kind in (Kind.WRONG, Kind.GAPS):
             self.observed.append(observed)
-        elif reading.kind == Kind.UNKNOWN and trace.error and trace.own and loop.feedback:
+        elif reading.kind == Kind.UNKNOWN and trace.error and trace.own and trains:
             self.observed.append(Observed(replace(trace, descent=None), run=observed.run))
 
     def _with_costs(self, observed: Observed, reading: Reading) -> Observed:

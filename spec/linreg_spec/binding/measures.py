@@ -47,6 +47,18 @@ def _measures(problem: Problem) -> Iterator[tuple[str, Array]]:
     )
     yield from (("the targets' spread", spread / count) for count in (1, m, max(m - 1, 1)))
     yield "the least-squares predictions", X @ problem.nearest_optimum(0 * problem.theta)
+    for a, b in ((predictions, y), (y, predictions)):
+        yield from _of_two_columns(a, b)
+
+
+def _of_two_columns(x: Array, y: Array) -> Iterator[tuple[str, Array]]:
+    """What a line is fitted from, without descent."""
+    m, (dx, dy) = len(x), (x - x.mean(), y - y.mean())
+    slope, correlation = dx @ dy / (dx @ dx), dx @ dy / np.sqrt(dx @ dx * (dy @ dy))
+    yield from (("a covariance", dx @ dy / count) for count in (1, m, max(m - 1, 1)))
+    yield from (("a correlation", correlation**power) for power in (1, 2))
+    yield "the least-squares slope", slope
+    yield "the least-squares intercept", y.mean() - slope * x.mean()
 
 
 def other_measure(problem: Problem, values: Array) -> str | None:

@@ -156,9 +156,17 @@ class Watched:
             p: leaf for p, leaf in given.items() if leaf.kind != Container.NUMBER and leaf.size
         }
         by_rows: dict[int, list[tuple[Leaf, Array]]] = {}
+        # It may be given its rows only as a list of batches.
+        stacks = {
+            one.numbers.shape[:2]
+            for p, one in found.items()
+            if one.numbers.ndim == 3 and "[*]" in p
+        }
         # Prefer what the steps read.
         for path in sorted(found, key=lambda path: variable(path) not in self.loop.feeds):
             values = np.squeeze(found[path].numbers)
+            if values.shape[:2] in stacks:
+                values = values.reshape(-1, *values.shape[2:])
             sides = [values.reshape(-1, 1)] if values.ndim < 2 else [values, values.T]
             for table in sides:
                 if table.ndim == 2 and table.shape[1] <= _MOST_ENTRIES:

@@ -198,6 +198,11 @@ class TrainerInquiry(Inquiry):
             return self.finding(Status.UNEXPLAINED, Why.MIXES_ROWS)
         if one.is_of_a_method and (count := self._variants.ignored_count(one)):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, count)
+        written = {function.conventions.rate for function in functions}
+        for path, leaf in one.record.inputs.items():
+            is_a_rate = leaf.size == 1 and is_argument(path) and hint(leaf.name) == Hint.RATE
+            if is_a_rate and leaf.number in written:
+                return self.finding(Status.UNEXPLAINED, Why.IGNORES, leaf.name)
         # The laws give a trainer that scales only such data as its scaling leaves alone.
         scaling = [plan_of(f).view for f in functions if f.conventions.domain.scaler]
         if not one.keeps_it_unscaled(scaling):

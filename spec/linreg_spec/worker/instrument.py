@@ -84,7 +84,9 @@ class Instrumenter(ast.NodeTransformer):
         target = node.targets[0] if isinstance(node, ast.Assign) else node.target
         plain = isinstance(node, ast.Assign) and not isinstance(target, ast.Tuple)
         self.generic_visit(node)
-        if plain:
+        if added := _added_to_a_history(node):
+            self._note_parts(added, flow.variable(target))
+        elif plain:
             node.value = self._noted(node.value, flow.variable(target) or "")
         if not isinstance(target, ast.Subscript):
             return node
@@ -140,13 +142,17 @@ class Instrumenter(ast.NodeTransformer):
             return ast.copy_location(ast.Pass(), node)
         prints = getattr(call.func, "id", "") == "print"
         self.generic_visit(node)
-        if prints or getattr(call.func, "attr", "") == "append":
-            shown = list(_shown(call))
-            # A list's name says what it holds only if that is one thing.
-            name = "" if prints or len(shown) > 1 else flow.variable(call.func) or ""
-            for holder, key in shown:
-                holder[key] = self._noted(holder[key], name)
+        appends = getattr(call.func, "attr", "") == "append"
+        self._note_parts(call, flow.variable(call.func) if appends else None)
         return _unless_outdated(node, ast.Pass()) if prints else node
+
+    def _note_parts(self, node: ast.AST, name: str | None) -> None:
+        """A list's `name` says what it holds only if that is one thing."""
+        shown = [
+            (at, k, s) for at, k, s in _shown(node) if not name or flow.variable(at[k]) != name
+        ]
+        for holder, key, label in shown:
+            holder[key] = self._noted(holder[key], label or (name or "") * (len(shown) == 1))
 
     def _noted(self, value: ast.expr, name: str) -> ast.expr:
         loop = self._around[-1]
@@ -172,9 +178,22 @@ def _dividend(node: ast.AST) -> ast.AST:
     return node.left if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div) else node
 
 
-def _shown(node: ast.AST) -> Iterator[tuple[Any, Any]]:
-    """Where a call holds the values that it prints or keeps, inside any formatting."""
+def _added_to_a_history(node: ast.Assign | ast.AugAssign) -> ast.AST | None:
+    """As in `h += [cost]`, `h = h + [cost]`, `h = np.append(h, cost)` and `h[k] = {…}`."""
+    value = node.value
+    last = getattr(value, "right", value if isinstance(node, ast.AugAssign) else None)
+    if isinstance(last, ast.List) or isinstance(value, ast.Dict):
+        return last or value
+    appends = isinstance(value, ast.Call) and flow.mentioned([value.func]) == {"append"}
+    return value if appends else None
+
+
+def _shown(node: ast.AST) -> Iterator[tuple[Any, Any, str]]:
+    """Where it holds the values that it shows or keeps, inside any formatting, and their keys."""
     places: list[tuple[Any, Any]] = []
+    if isinstance(node, ast.Dict):
+        keys = (str(getattr(key, "value", "")) for key in node.keys)
+        yield from ((node.values, i, key) for i, key in enumerate(keys))
     if isinstance(node, ast.Call):
         places = [(node.args, i) for i in range(len(node.args))]
     elif isinstance(node, (ast.Tuple, ast.List)):
@@ -184,7 +203,7 @@ def _shown(node: ast.AST) -> Iterator[tuple[Any, Any]]:
     elif isinstance(node, ast.BinOp):
         places = [(vars(node), "left"), (vars(node), "right")]
     for holder, key in places:
-        yield from _shown(holder[key]) if _formats(holder[key]) else [(holder, key)]
+        yield from _shown(holder[key]) if _formats(holder[key]) else [(holder, key, "")]
 
 
 def _formats(node: ast.AST) -> bool:
@@ -193,4 +212,4 @@ def _formats(node: ast.AST) -> bool:
     if isinstance(node, ast.BinOp):
         text = isinstance(getattr(node.left, "value", None), str)
         return text or _formats(node.left) or isinstance(node.right, ast.JoinedStr)
-    return isinstance(node, (ast.Tuple, ast.List, ast.JoinedStr))
+    return isinstance(node, (ast.Tuple, ast.List, ast.Dict, ast.JoinedStr))
