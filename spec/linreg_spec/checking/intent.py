@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import starmap
 
 import numpy as np
 
 from linreg_spec.binding.descents import Recogniser
-from linreg_spec.binding.facts import Leaf
+from linreg_spec.binding.facts import Leaf, Run
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.snapshots import Watched
 from linreg_spec.checking.findings import Examined
+from linreg_spec.diagnosis.drafting import Manuscript
+from linreg_spec.diagnosis.goals import Rerun
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.laws.subject.trace import Descent
 from linreg_spec.methods.method import Method
@@ -22,6 +25,7 @@ from linreg_spec.results import Change, Verdict
 _ARITHMETIC = PLAIN | {"square", "Pow", "power", "BitXor", "Mod", "median", "abs"}
 # Each of these leaves some data as it is, so it may do no harm on the author's alone.
 _BENDS = {"abs", "clip", "maximum", "minimum", "round", "floor"}
+_MOST_RUNS = 8
 
 
 def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
@@ -33,13 +37,17 @@ def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
     # A step that is known to be wrong may have been made of the wrong function's result.
     is_wrong = before.report.verdict == Verdict.FAILS
     own = {one.short_name for one in before.watched.definitions if is_wrong}
+    # These are the numbers of its method, such as a second rate or a penalty.
+    settings = [leaf for leaf in _held(before) if leaf.number % 1 or "batch" in leaf.name]
+    numbers = {leaf.number for leaf in settings if leaf.number % 1}
     return (
         _roles(before) <= _roles(after)
         and _parts(before) <= _parts(after)
         and _keeps_its_intercepts(before, after)
         and (raised or _operations(before.watched) - own <= _operations(after.watched))
-        and settings(before) <= _feeding(after)
+        and {leaf.name for leaf in settings} <= _feeding(after)
         and on.isdisjoint(off)
+        and (len(numbers) < 2 or _heeded(before, numbers) <= _heeded(after, numbers))
     )
 
 
@@ -47,7 +55,11 @@ def suits_any_data(changes: list[Change], after: Examined) -> bool:
     """A line that it changes holds no bend that the method has no place for."""
     words = {word for one in changes for line in one.after for word in re.findall(r"\w+", line)}
     bent = any(one.penalty or one.clip or one.rule.name for one in _methods(after))
-    return bent or not words & _BENDS & _all_operations(after.watched)
+    # A gradient may reach its loop as an argument, which the source does not show.
+    program, functions = after.watched, after.found.runner.functions
+    places = {p for one in functions if one.role == Role.DERIVATIVE for p in one.reaches or ()}
+    passed = program.operations(one for one in program.definitions if one.place in places)
+    return bent or not words & _BENDS & (_all_operations(program) | passed)
 
 
 def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bool:
@@ -159,18 +171,32 @@ def _inputs(examined: Examined) -> set[str]:
     return {name.rpartition(".")[2] for loop in loops for name in loop.feeds - loop.changed}
 
 
+def _runs(examined: Examined) -> list[Run]:
+    binding = examined.found.binding
+    numbers = {*binding.doubted_runs, *(one.run for one in binding.runs if one.run is not None)}
+    return [*map(examined.watched.run, sorted(numbers))]
+
+
 def _held(examined: Examined) -> list[Leaf]:
     """The single numbers that its steps are made of."""
-    program, binding, feeding = examined.watched, examined.found.binding, _feeding(examined)
-    numbers = {*binding.doubted_runs, *(one.run for one in binding.runs if one.run is not None)}
-    runs = (program.run(number) for number in numbers)
-    watched = (Watched(run, program.loops[run.loop]) for run in runs)
+    loops, feeding = examined.watched.loops, _feeding(examined)
+    watched = (Watched(run, loops[run.loop]) for run in _runs(examined))
     held = (
         leaf for one in watched for leaf in one.held.values() if leaf.name not in one.loop.changed
     )
     return [leaf for leaf in held if leaf.name in feeding]
 
 
-def settings(examined: Examined) -> set[str]:
-    """The variables that hold a number of the method, such as a second rate or a penalty."""
-    return {leaf.name for leaf in _held(examined) if leaf.number % 1 or "batch" in leaf.name}
+def _heeded(examined: Examined, numbers: set[float]) -> set[float]:
+    """Those that its steps change with. A variable can be read, and yet count for nothing."""
+    assert examined.found.target
+    manuscript, found = Manuscript.of(examined.found.target), set[float]()
+    for run in _runs(examined)[:_MOST_RUNS]:
+        with suppress(LookupError):
+            loop = (rerun := Rerun(examined.watched, run.id)).loop
+            text = "".join(manuscript.lines[loop.line - 1 : loop.last_line])
+            held = numbers & {leaf.number for leaf in rerun.recogniser.watched.held.values()}
+            found |= {
+                n for n in held - found if loop.file == manuscript.file and rerun.heeds(text, n)
+            }
+    return found

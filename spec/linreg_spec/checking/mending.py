@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain
 from typing import Protocol
 
 from linreg_spec.binding.channel import Broken
+from linreg_spec.binding.coverage import Why
 from linreg_spec.binding.descents import Kind
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.plan import Plan, plan_of
@@ -21,6 +22,7 @@ from linreg_spec.diagnosis.drafting import Manuscript
 from linreg_spec.diagnosis.fixing import MOST_EDITS, Fixer, Tries
 from linreg_spec.diagnosis.goals import (
     CostGoal,
+    EpochGoal,
     Goal,
     LawGoal,
     MethodGoal,
@@ -36,7 +38,7 @@ from linreg_spec.numerics.problem import Example
 from linreg_spec.results import Change, Outcome, Report, Verdict
 from linreg_spec.worker.wire import GLOBAL
 
-_MOST_TRIES, _MOST_PROOFS, _MOST_GOALS, _MOST_SPELLINGS = 6000, 6, 3, 3
+_MOST_TRIES, _MOST_PROOFS, _MOST_UNSCORED = 6000, 6, 3
 
 
 class Examiner(Protocol):
@@ -60,18 +62,21 @@ class Mender:
         target = self._first.found.target
         assert target
         with suppress(Broken, SyntaxError, RecursionError):
-            return self._mend(self._first, Manuscript.of(target))
+            return self._mend(self._first, Manuscript.of(target), self._tries)
         return None
 
-    def _mend(self, examined: Examined, manuscript: Manuscript) -> Mended | None:
-        for draft in self._drafts(examined, manuscript):
+    def _mend(self, examined: Examined, manuscript: Manuscript, tries: Tries) -> Mended | None:
+        for draft in self._drafts(examined, manuscript, tries):
             if not (target := draft.target()):
                 continue
             self._proofs -= 1
             with suppress(Broken), self._examiner.examining(target) as after:
                 if after.report.conforms and self._is_fair(examined, draft, after):
                     return Mended(draft.changes(), after.report, [])
-                if _has_gained(examined, after) and (rest := self._mend(after, draft)):
+                # The gain may be a false trail, so it cannot have all the tries.
+                if _has_gained(examined, after) and (
+                    rest := self._mend(after, draft, tries.halved())
+                ):
                     return replace(rest, reports=[after.report, *rest.reports])
             if self._proofs <= 0 or self._tries.are_late:
                 break
@@ -88,24 +93,26 @@ class Mender:
         )
         return raised or all(intent.shows_a_slip(one, draft.changes(), after) for one in unknown)
 
-    def _drafts(self, examined: Examined, manuscript: Manuscript) -> Iterator[Manuscript]:
+    def _drafts(
+        self, examined: Examined, manuscript: Manuscript, tries: Tries
+    ) -> Iterator[Manuscript]:
         most, code = MOST_EDITS - len(manuscript.reasons), Code(manuscript.text)
         if most <= 0 or self._proofs <= 0 or self._tries.are_late:
             return
-        spellings = (
-            slips.misspellings(code, lines)
-            if (lines := _raising(examined, manuscript.file))
-            else ()
+        # No goal can score these, since they are outside what is run again.
+        lines, entries = (
+            _raising(examined, manuscript.file),
+            examined.found.binding.coverage.entries,
         )
-        for edit in sorted(spellings, key=lambda one: one.cost)[:_MOST_SPELLINGS]:
-            yield manuscript.edited(slice(None), edit)
-        for edit in slips.of_sizes(code, _sizes(examined))[:_MOST_SPELLINGS]:
-            yield manuscript.edited(slice(None), edit)
-        goals = list(islice(_distinct(_goals(examined)), _MOST_GOALS))
-        for draft in Fixer(manuscript.file, code, self._tries, intent.settings(self._first)).drafts(
-            goals, most
+        for edits in (
+            slips.misspellings(code, lines) if lines else (),
+            slips.of_sizes(code, _sizes(examined)),
+            slips.of_pairs(code) if any(one.why == Why.MIXES_ROWS for one in entries) else (),
         ):
-            yield manuscript.with_draft(draft)
+            for edit in sorted(edits, key=lambda one: one.cost)[:_MOST_UNSCORED]:
+                yield manuscript.edited(slice(None), edit)
+        fixer = Fixer(manuscript.file, code, tries)
+        yield from map(manuscript.with_draft, fixer.drafts(_distinct(_goals(examined)), most))
 
 
 def _goals(examined: Examined) -> Iterator[Goal]:
@@ -169,20 +176,27 @@ def _of_cost(program: Program, number: int, name: str, sure: bool) -> Iterator[G
 def _of_run(program: Program, number: int) -> Iterator[Goal]:
     with suppress(LookupError):
         rerun = Rerun(program, number)
-        if not rerun.recogniser.exact:
-            reading = rerun.recogniser.reading
-            # Such a loop could be made plain only by cancelling what else it is given.
-            named = (one for one in rerun.recogniser.best_guesses(8) if one.is_as_named)
-            guesses = [reading.guess, *named] if reading.guess else []
-            is_open = reading.kind == Kind.UNKNOWN and guesses
-            if is_open and all(map(reading.watched.reads_more_than, guesses)):
-                return
-            is_other = bool(reading.trace.descent and reading.trace.descent.walk)
-            is_other |= rerun.recogniser.walks.go_by_rows
-            goals: list[Goal] = (
-                [MethodGoal(rerun)] if is_other or rerun.recogniser.has_other_means else []
-            )
-            yield from [*goals, StepsGoal(rerun)] if is_other else [StepsGoal(rerun), *goals]
+        recogniser, reading = rerun.recogniser, rerun.recogniser.reading
+        descent = reading.trace.descent
+        if recogniser.exact:
+            if reading.guess and descent and descent.walk and descent.walk.epochs:
+                size = descent.method.rows.size
+                yield EpochGoal(rerun, reading.guess, size + recogniser.skips_rows(descent))
+            return
+        # Such a loop could be made plain only by cancelling what else it is given.
+        named = (one for one in recogniser.best_guesses(8) if one.is_as_named)
+        guesses = [reading.guess, *named] if reading.guess else []
+        is_open = reading.kind == Kind.UNKNOWN and guesses
+        if is_open and all(map(reading.watched.reads_more_than, guesses)):
+            return
+        is_other = bool(descent and descent.walk) or recogniser.walks.go_by_rows
+        if not is_other:
+            yield StepsGoal(rerun)
+        with suppress(LookupError):
+            goal = MethodGoal(rerun)
+            yield from [goal] * (is_other or goal.picks_rows or recogniser.has_other_means)
+        if is_other:
+            yield StepsGoal(rerun)
 
 
 def _of_function(

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -52,12 +52,13 @@ class Code:
         )
         self.root = ast.Module(self.body, [])
         self._starts = [0, *accumulate(map(len, self.lines))]
+        self.span, self.with_parentheses = cache(self._span), cache(self._with_parentheses)
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
         return {child: node for node in ast.walk(self.root) for child in ast.iter_child_nodes(node)}
 
-    def span(self, node: Any) -> tuple[int, int]:
+    def _span(self, node: Any) -> tuple[int, int]:
         def offset(line: int, column: int) -> int:
             return self._starts[line - 1] + len(self.lines[line - 1].encode()[:column].decode())
 
@@ -68,7 +69,7 @@ class Code:
         text = self.text[slice(*self.span(node))]
         return f"({text})" if binding(node) < least else text
 
-    def with_parentheses(self, node: ast.AST) -> tuple[int, int]:
+    def _with_parentheses(self, node: ast.AST) -> tuple[int, int]:
         """Its span, with any pair that only groups it."""
         (start, end), parent = self.span(node), self.parents.get(node)
         before, after = self.text[:start].rstrip(), self.text[end:].lstrip()
@@ -82,6 +83,8 @@ class Code:
         start, end = self.span(node)
         if binds < self._needed(node) and self.with_parentheses(node) == (start, end):
             text = f"({text})"
+        elif binding(node) < binds == ATOM:
+            start, end = self.with_parentheses(node)
         return self.text[:start] + text + self.text[end:]
 
     def spliced(self, start: int, end: int, text: str) -> str:
@@ -102,12 +105,13 @@ class Code:
         """The span of the operator between two nodes."""
         start, end = self.span(left)[1], self.span(right)[0]
         found = re.search(
-            r"[-+*/@^%<>=!]+", re.sub(r"#.*", lambda m: " " * len(m[0]), self.text[start:end])
+            r"[-+*/@^%<>=!]+|and|or",
+            re.sub(r"#.*", lambda m: " " * len(m[0]), self.text[start:end]),
         )
         return (start + found.start(), start + found.end()) if found else (start, start)
 
-    def rows(self, statement: Any) -> slice:
-        return slice(statement.lineno - 1, statement.end_lineno)
+    def rows(self, *statements: Any) -> slice:
+        return slice(statements[0].lineno - 1, statements[-1].end_lineno)
 
     def indent(self, statement: ast.stmt) -> str:
         return str(self.lines[statement.lineno - 1][: statement.col_offset])
@@ -117,18 +121,18 @@ class Code:
         rest = self.text[self.span(statement)[1] :].partition("\n")[0].strip(" \t;")
         return not self.indent(statement).strip() and rest[:1] in ("", "#")
 
-    def inserted(self, text: str, row: int, indent: str, without: ast.stmt | None = None) -> str:
-        """With a statement before a row, and perhaps without another."""
+    def inserted(self, text: str, row: int, indent: str, without: slice = slice(0)) -> str:
+        """With some statements before a row, and perhaps without other rows."""
         lines = [*self.lines, ""]
-        if without:
-            lines[self.rows(without)] = [""] * len(lines[self.rows(without)])
-        lines[row] = "".join(indent + line + "\n" for line in text.splitlines()) + lines[row]
+        lines[without] = [""] * len(lines[without])
+        new = (indent * bool(line.strip()) + line + "\n" for line in text.splitlines())
+        lines[row] = "".join(new) + lines[row]
         return "".join(lines)
 
-    def moved(self, statement: ast.stmt, row: int, indent: str) -> str:
-        own = self.indent(statement)
-        text = "".join(line.removeprefix(own) for line in self.lines[self.rows(statement)])
-        return self.inserted(text, row, indent, statement)
+    def moved(self, group: list[ast.stmt], row: int, indent: str) -> str:
+        own, rows = self.indent(group[0]), self.rows(*group)
+        text = "".join(line.removeprefix(own) for line in self.lines[rows])
+        return self.inserted(text, row, indent, rows)
 
     def blocks(self) -> Iterator[tuple[ast.AST, list[ast.stmt]]]:
         for node in ast.walk(self.root):

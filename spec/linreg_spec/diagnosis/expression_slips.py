@@ -1,47 +1,49 @@
 """The small changes to an expression that would mend a slip of the hand."""
 
 import ast
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import combinations, product
+from functools import lru_cache
+from itertools import combinations, pairwise, product
+from typing import Any
 
-from linreg_spec.binding.hints import Hint, hint
+from linreg_spec.binding.hints import PARAMETERS, Hint, hint
 from linreg_spec.diagnosis.code import ATOM, POWER, PRODUCT, SIGN, SUM, Code, Edit, binding
 from linreg_spec.worker import flow
 
 _OPERATORS = {
-    "+": "- *",
-    "-": "+ *",
+    "+": "- * /",
+    "-": "+ * /",
     "*": "/ @ ** + -",
-    "/": "* -",
+    "/": "* - + //",
     "//": "/",
     "%": "/",
     "@": "*",
     "**": "*",
     "^": "**",
+    "and": "or",
+    "or": "and",
 }
 _COMPARISONS = {"<": "> <=", ">": "< >=", "<=": "< >=", ">=": "> <=", "==": "!=", "!=": "=="}
 _NO_OPERANDS = (ast.Tuple, ast.List, ast.Slice, ast.Compare, ast.Starred)
+# What may be left out beside a value, and the variables that most often are.
 _BESIDE = (
-    ("*", PRODUCT, "the factor"),
-    ("/", PRODUCT, "the division by"),
-    ("+", SUM, "the term"),
-    ("-", SUM, "the subtraction of"),
+    ("{0} * {1}", PRODUCT, "the factor", {Hint.FEATURES, Hint.RATE}),
+    ("{0} / {1}", PRODUCT, "the division by", {Hint.ROWS, Hint.SPREAD}),
+    ("{0} + {1}", SUM, "the term", {Hint.INTERCEPT}),
+    ("{0} - {1}", SUM, "the subtraction of", {Hint.TARGETS, Hint.PREDICTIONS, Hint.OFFSET}),
+    ("{1} - {0}", SUM, "the subtraction from", {Hint.TARGETS, *PARAMETERS}),
 )
+_MISPLACED = "the parentheses are in the wrong place"
+_TOTALS = ["sum", "mean", "std", "max", "min", "var", "average", "median"]
 _ALIKE = [
-    ("sum", "mean"),
-    ("mean", "median"),
-    ("mean", "std"),
-    ("std", "var"),
-    ("min", "max"),
-    ("multiply", "dot"),
-    ("add", "subtract"),
-    ("square", "sqrt"),
-    ("square", "abs"),
-    ("sign", "abs"),
-    ("zeros", "ones"),
-    ("size", "len"),
+    _TOTALS,
+    ["square", "abs", "sqrt", "sign"],
+    ["subtract", "add", "dot", "multiply", "divide", "power", "matmul", "outer"],
+    ["zeros", "ones"],
+    ["size", "len"],
 ]
 
 
@@ -49,13 +51,16 @@ _ALIKE = [
 class Vocabulary:
     """What else might have been meant."""
 
-    names: Sequence[str]
-    idle: frozenset[str]
+    names: Sequence[str] = ()
+    functions: Sequence[str] = ()
+    numpy: str | None = None
+    scalars: frozenset[str] = frozenset()
+    idle: frozenset[str] = frozenset()
     """The variables that nothing reads."""
-    phrases: Sequence[tuple[str, int]]
+    made_of: Mapping[str, set[str]] = field(default_factory=dict)
+    """The variables that each is worked out from."""
+    phrases: Sequence[tuple[str, int]] = ()
     """Short expressions that the code uses elsewhere, each with how tightly it binds."""
-    numpy: str | None
-    scalars: frozenset[str]
     indices: Sequence[str] = ()
     """What the code picks rows by."""
 
@@ -64,12 +69,13 @@ def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     yield from _another_variable(code, node, words)
     if isinstance(getattr(node, "ctx", None), ast.Store):
         return
-    yield from _other_rows(code, node, words)
+    yield from other_rows(code, node, words)
     yield from _operators(code, node, words)
-    yield from _parentheses(code, node)
+    yield from _regrouped(code, node)
+    yield from _reach(code, node)
     yield from _nesting(code, node)
     yield from _counts(code, node, words)
-    yield from _orders(code, node)
+    yield from _orders(code, node, words)
     yield from _too_much(code, node)
     if not isinstance(node, _NO_OPERANDS):
         yield from _left_out(code, node, words)
@@ -81,49 +87,63 @@ def is_variable(node: ast.AST) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
+def _likeness(text: str, other: str) -> float:
+    return SequenceMatcher(None, text, other).ratio()
+
+
 def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     own, stored = code.of(node), isinstance(getattr(node, "ctx", None), ast.Store)
-    if is_variable(node) or isinstance(node, (ast.Subscript, ast.Constant)):
-        for name in (name for name in words.names if name != own):
-            cost = 2.5 - (name in words.idle) - SequenceMatcher(None, own, name).ratio()
-            cost += stored + 2 * (not is_variable(node))
-            yield Edit(code.replaced(node, name), f"`{own}` stands where `{name}` belongs", cost)
+    parts = flow.variables(node) - {words.numpy}
+    for name in (name for name in words.names if name != own):
+        if len(parts) > 1 and parts <= words.made_of.get(name, set()) and not stored:
+            # What is worked out again may see a parameter that has moved since.
+            cost = 3.5 - len(parts) / len(words.made_of[name])
+        elif is_variable(node) or isinstance(node, (ast.Subscript, ast.Constant)):
+            cost = 2.5 + stored + 2 * (not is_variable(node)) - _likeness(own, name)
+        else:
+            continue
+        reason = f"`{own}` stands where `{name}` belongs"
+        yield Edit(code.replaced(node, name), reason, cost - (name in words.idle))
     if is_variable(node) or isinstance(node, (ast.Subscript, ast.Call, ast.Attribute)):
         for phrase, binds in words.phrases if not stored else ():
             counts = own in words.scalars and phrase.startswith("len(")
-            cost = 5 - 2 * max(SequenceMatcher(None, own, phrase).ratio(), counts)
+            cost = 5 - 2 * max(_likeness(own, phrase), counts)
             reason = f"`{own}` stands where `{phrase}` belongs"
             yield Edit(code.replaced(node, phrase, binds), reason, cost)
 
 
-def _other_rows(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
+def other_rows(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     """The features and the targets must be picked alike."""
     picked = node.value if isinstance(node, ast.Subscript) else None
     picked = _subject(node) if isinstance(node, ast.Call) else picked or node
     if picked and is_variable(picked) and hint(code.of(picked)) in (Hint.FEATURES, Hint.TARGETS):
-        for index in words.indices if isinstance(code.parents[node], (ast.stmt, ast.Tuple)) else ():
-            text = f"{code.of(picked)}[{index}]"
-            yield Edit(code.replaced(node, text), f"the rows must be those of `{index}`", 2.2)
+        is_whole = isinstance(code.parents[node], (ast.stmt, ast.Tuple))
+        for index in words.indices:
+            text = code.replaced(node, f"{code.of(picked)}[{index}]")
+            yield Edit(text, f"the rows must be those of `{index}`", 2.2 if is_whole else 3.3)
 
 
 def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
-    if isinstance(node, (ast.BinOp, ast.Compare)):
-        right = node.right if isinstance(node, ast.BinOp) else node.comparators[0]
-        start, end = code.between(node.left, right)
-        own = code.text[start:end]
-        for rank, other in enumerate((_OPERATORS | _COMPARISONS).get(own, "").split()):
-            reason = f"`{own}` stands where `{other}` belongs"
-            # To divide by a quotient is to undo a factor that should not be there.
-            nested = other == "/" and isinstance(getattr(code.parents[node], "op", None), ast.Div)
-            yield Edit(code.spliced(start, end, other), reason, 1 + rank * 0.7 + 3.5 * nested)
-        if own == "*" and words.numpy:
-            text = f"{words.numpy}.dot({code.of(node.left)}, {code.of(right)})"
-            yield Edit(code.replaced(node, text), "`*` is no matrix product", 3)
+    if isinstance(node, (ast.BinOp, ast.Compare, ast.BoolOp)):
+        sides = [one for one in ast.iter_child_nodes(node) if isinstance(one, ast.expr)]
+        for left, right in pairwise(sides):
+            start, end = code.between(left, right)
+            own = code.text[start:end]
+            for rank, other in enumerate((_OPERATORS | _COMPARISONS).get(own, "").split()):
+                reason = f"`{own}` stands where `{other}` belongs"
+                # To divide by a quotient is to undo a factor that should not be there.
+                nested = other == "/" and type(getattr(code.parents[node], "op", 0)) is ast.Div
+                yield Edit(code.spliced(start, end, other), reason, 1 + rank * 0.7 + 3.5 * nested)
+            if own == "*" and words.numpy:
+                text = f"{words.numpy}.dot({code.of(left)}, {code.of(right)})"
+                yield Edit(code.replaced(node, text), "`*` is no matrix product", 3)
     if isinstance(node, ast.Call):
         end, own = code.span(node.func)[1], getattr(node.func, "attr", getattr(node.func, "id", ""))
-        for other in (b for pair in _ALIKE for a, b in (pair, pair[::-1]) if a == own):
+        alike = [one for kind in (*_ALIKE, words.functions) if own in kind for one in kind]
+        for rank, other in enumerate(one for one in alike if one != own):
             reason = f"`{own}` stands where `{other}` belongs"
-            yield Edit(code.spliced(end - len(own), end, other), reason, 1.8)
+            yield Edit(code.spliced(end - len(own), end, other), reason, 1.8 + rank / 4)
         if len(node.args) == 2 and own in ("dot", "matmul"):
             text = " * ".join(code.of(one, SIGN) for one in node.args)
             yield Edit(code.replaced(node, text, PRODUCT), "this is no matrix product", 3)
@@ -132,62 +152,77 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
                 text = f"{name}.T @ {code.of(errors, SIGN)}"
                 reason = f"the errors are not weighted by `{name}`"
                 yield Edit(code.replaced(node, text, PRODUCT), reason, 3.7)
-    if isinstance(code.parents[node], ast.Expr) and not isinstance(node, ast.Call):
-        yield Edit(code.replaced(node, f"{code.of(node)}()"), "without `()`, it is not called", 0.5)
-
-
-def _parentheses(code: Code, node: ast.expr) -> Iterator[Edit]:
-    reason = "the parentheses are in the wrong place"
-    if not isinstance(node, ast.BinOp):
-        arguments = node.args if isinstance(node, ast.Call) else []
-        for inner in (one for one in arguments if isinstance(one, ast.BinOp)):
-            # f(a ∘ b) for f(a) ∘ b
-            sign, (start, end) = _sign(code, inner), code.span(node)
-            call = code.replaced(inner, code.of(inner.left))
-            call = call[start : len(call) - len(code.text) + end]
-            text = f"{call} {sign} {code.of(inner.right, binding(inner) + 1)}"
-            yield Edit(code.replaced(node, text, binding(inner)), reason, 2.5)
-        return
-    sign, (start, end) = _sign(code, node), code.span(node)
-    for side in (node.left, node.right):
-        if (wide := code.with_parentheses(side)) != code.span(side) and binding(side) < ATOM:
-            yield Edit(code.spliced(*wide, code.of(side)), reason, 2)
-    if isinstance(left := node.left, ast.BinOp):
-        # (a ∘ b) ∘ c, for a ∘ (b ∘ c)
-        inside = (
-            f"{code.of(left.right, binding(node))} {sign} {code.of(node.right, binding(node) + 1)}"
+    if isinstance(node, ast.Attribute) and not is_variable(node):
+        cost = 0.5 if isinstance(code.parents[node], ast.Expr) else 3
+        yield Edit(
+            code.replaced(node, f"{code.of(node)}()"), "without `()`, it is not called", cost
         )
-        text = f"{code.of(left.left, binding(left))} {_sign(code, left)} ({inside})"
-        # After a division, it is the likeliest slip of all.
-        cost = 0.95 if isinstance(left.op, ast.Div) and isinstance(node.op, ast.Mult) else 1.5
-        yield Edit(code.replaced(node, text, binding(left)), reason, cost)
-    if isinstance(right := node.right, ast.BinOp):
-        first = code.with_parentheses(right.left)[1]
-        if code.with_parentheses(right) == code.span(right):
-            text = f"({code.text[start:first]}){code.text[first:end]}"
-            yield Edit(code.replaced(node, text, binding(right)), reason, 1.5)
-    for side, other in ((node.left, node.right), (node.right, node.left)):
-        if subject := _operand(side):
-            # f(a) ∘ b, for f(a ∘ b)
-            pair = [code.of(subject, binding(node) + 1), code.of(other, binding(node) + 1)]
-            inside = f" {sign} ".join(pair if side is node.left else pair[::-1])
-            whole, (first, last) = code.replaced(subject, inside, binding(node)), code.span(side)
-            yield Edit(
-                code.replaced(node, whole[first : len(whole) - len(code.text) + last]), reason, 2
-            )
+
+
+def _regrouped(code: Code, node: ast.expr) -> Iterator[Edit]:
+    """In a whole expression, a pair of parentheses put in or taken out, or one of a pair moved."""
+    if isinstance(code.parents[node], ast.expr):
+        return
+    parts = [one for one in ast.walk(node) if isinstance(one, ast.BinOp)]
+    sides = [code.with_parentheses(side) for one in parts for side in (one.left, one.right)]
+    spans = [*product(sorted({a for a, _ in sides}), sorted({b for _, b in sides}))]
+    for a, b in sorted({*spans} - {*map(code.span, parts), *sides}):
+        if _is_arithmetic(code.text[a:b]):
+            # After a division, it is the likeliest slip of all.
+            cost = 0.95 if code.text[:a].rstrip().endswith("/") else 1.5
+            yield Edit(code.spliced(a, b, f"({code.text[a:b]})"), _MISPLACED, cost + (b - a) / 1e4)
+    for one in (one for one in parts if code.with_parentheses(one) != code.span(one)):
+        first, last = code.with_parentheses(one)
+        bare = code.spliced(first, last, f"\0{code.text[first + 1 : last - 1]}\0")
+        yield Edit(bare.replace("\0", ""), _MISPLACED, 2)
+        for a, b in spans:
+            shares_an_end = (a == code.span(one)[0]) != (b == code.span(one)[1])
+            if shares_an_end and _is_arithmetic(bare[a:b].replace("\0", "")):
+                yield Edit(f"{bare[:a]}({bare[a:b]}){bare[b:]}".replace("\0", ""), _MISPLACED, 2.1)
+
+
+def _is_arithmetic(text: str) -> bool:
+    with suppress(SyntaxError):
+        whole: Any = ast.parse(f"[{text}]", mode="eval").body
+        return [*map(type, getattr(whole, "elts", ()))] == [ast.BinOp]
+    return False
+
+
+def _reach(code: Code, node: ast.expr) -> Iterator[Edit]:
+    """A call or a power takes in too much, or too little."""
+    if isinstance(inner := _operand(node), ast.BinOp):
+        # f(a ∘ b), for f(a) ∘ b or a ∘ f(b)
+        sign, level = _sign(code, inner), binding(inner)
+        left, right = (_around(code, node, inner, one) for one in (inner.left, inner.right))
+        for text in (
+            f"{left} {sign} {code.of(inner.right, level + 1)}",
+            f"{code.of(inner.left, level)} {sign} {right}",
+        ):
+            yield Edit(code.replaced(node, text, level), _MISPLACED, 2.5)
+    if isinstance(node, ast.BinOp):
+        sign = _sign(code, node)
+        for side, other in ((node.left, node.right), (node.right, node.left)):
+            if subject := _operand(side):
+                # f(a) ∘ b, for f(a ∘ b)
+                pair = [code.of(subject, binding(node) + 1), code.of(other, binding(node) + 1)]
+                inside = f" {sign} ".join(pair if side is node.left else pair[::-1])
+                text = _around(code, side, subject, inside)
+                yield Edit(code.replaced(node, text, binding(side)), _MISPLACED, 2)
+
+
+def _around(code: Code, outer: ast.expr, inner: ast.expr, new: str | ast.expr) -> str:
+    """The text of a call or a power, with something else for its operand."""
+    (start, end), (first, last) = code.span(outer), code.with_parentheses(inner)
+    text = new if isinstance(new, str) else code.of(new)
+    is_bare = inner in getattr(outer, "args", ()) or text.isidentifier()
+    return code.text[start:first] + (text if is_bare else f"({text})") + code.text[last:end]
 
 
 def _nesting(code: Code, node: ast.expr) -> Iterator[Edit]:
     """What is done to something, such as a sum or a square, is done at the wrong level."""
-
-    def around(outer: ast.expr, inner: ast.expr, text: str) -> str:
-        (start, end), (first, last) = code.span(outer), code.with_parentheses(inner)
-        is_argument = inner in getattr(outer, "args", ())
-        return code.text[start:first] + (text if is_argument else f"({text})") + code.text[last:end]
-
     if (middle := _operand(node)) and (core := _operand(middle)):
         # f(g(a)) for g(f(a))
-        text = around(middle, core, around(node, middle, code.of(core)))
+        text = _around(code, middle, core, _around(code, node, middle, core))
         reason = "these are done in the wrong order"
         yield Edit(code.replaced(node, text, binding(middle)), reason, 2)
     if not isinstance(node, ast.BinOp):
@@ -196,11 +231,12 @@ def _nesting(code: Code, node: ast.expr) -> Iterator[Edit]:
     left = getattr(node.left, "right", node.left) if chained else node.left
     left = left.operand if isinstance(left, ast.UnaryOp) else left
     a, b, sign = _operand(left), _operand(node.right), _sign(code, node)
-    if a and b and around(left, a, "") == around(node.right, b, ""):
+    if a and b and _around(code, left, a, "") == _around(code, node.right, b, ""):
         # f(a) ∘ f(b) for f(a ∘ b)
         inside = f"{code.of(a, binding(node))} {sign} {code.of(b, binding(node) + 1)}"
         start, end = code.with_parentheses(left)[0], code.with_parentheses(node.right)[1]
-        yield Edit(code.spliced(start, end, around(left, a, inside)), f"`{sign}` comes first", 2)
+        text = code.spliced(start, end, _around(code, left, a, inside))
+        yield Edit(text, f"`{sign}` comes first", 2)
 
 
 def _operand(node: ast.expr) -> ast.expr | None:
@@ -219,14 +255,20 @@ def _sign(code: Code, node: ast.BinOp) -> str:
 
 def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     parent, own = code.parents[node], code.of(node)
+    is_index = node is getattr(parent, "slice", None) or (
+        isinstance(parent, (ast.Tuple, ast.Slice)) and type(code.parents[parent]) is ast.Subscript
+    )
     if isinstance(node, ast.Constant) and isinstance(value := node.value, (int, float)):
-        others = [value - 1, value + 1, *((0, 1, 2, -1) if value % 1 == 0 else (1, 2))]
+        others = [abs(value - 1), value + 1, 0, 1, 2, -1] if value % 1 == 0 else [1, 2]
         # A factor of 0 would take out a term unseen.
         others = [one for one in others if one or not isinstance(parent, (ast.BinOp, ast.UnaryOp))]
         others = [one for one in others if one != 1 or binding(parent) != POWER]
-        for rank, other in enumerate(dict.fromkeys(others) if value in (0.5, *range(5)) else ()):
+        is_small = is_index or value in (0.5, *range(5))
+        for rank, other in enumerate(dict.fromkeys(others) if is_small else ()):
             reason = f"{own} stands where {other} belongs"
             yield Edit(code.replaced(node, str(other), SIGN), reason, 1.5 + rank / 4)
+    for other in (0, 1, -1) if is_index and is_variable(node) else ():
+        yield Edit(code.replaced(node, str(other)), f"`{own}` stands where {other} belongs", 3.6)
     if (
         isinstance(node, ast.BinOp)
         and isinstance(node.op, ast.Div)
@@ -237,7 +279,7 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     counted = (
         isinstance(parent, ast.Call) and "range" in code.of(parent.func) and node in parent.args
     )
-    if counted or isinstance(parent, ast.Slice) or node is getattr(parent, "slice", None):
+    if counted or is_index:
         for sign in "+-" * (not isinstance(node, (ast.Constant, ast.Slice, ast.Tuple))):
             yield Edit(code.replaced(node, f"{own} {sign} 1", SUM), "the count is off by one", 3)
     if counted and isinstance(parent, ast.Call) and len(parent.args) == 1:
@@ -249,21 +291,27 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
             yield Edit(code.replaced(node, f"{first}:{first} + {upper}"), reason, 3)
 
 
-def _orders(code: Code, node: ast.expr) -> Iterator[Edit]:
+def _orders(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     parts = [*getattr(node, "elts", []), *(node.args if isinstance(node, ast.Call) else [])]
     if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Add):
         parts = [node.left, node.right]
     if isinstance(node, ast.Call) and len(parts) == 1 and code.of(node.func).endswith(".dot"):
         parts.insert(0, node.func.value)  # type: ignore[attr-defined]
     yield from swapped(code, parts, binding(node) + 1 if isinstance(node, ast.BinOp) else 0)
+    if not isinstance(code.parents[node], ast.expr):
+        parts = [one for one in ast.walk(node) if isinstance(one, ast.expr) and is_variable(one)]
+        read = (one for one in parts if code.of(one) in words.names)
+        yield from swapped(code, sorted(read, key=code.span), cost=2.4)
 
 
-def swapped(code: Code, parts: Sequence[ast.expr], least: int = 0) -> Iterator[Edit]:
+def swapped(
+    code: Code, parts: Sequence[ast.expr], least: int = 0, cost: float = 2.2
+) -> Iterator[Edit]:
     for first, second in combinations(parts[:7], 2):
         (a, b), (c, d) = (code.with_parentheses(one) for one in (first, second))
         text = code.of(second, least) + code.text[b:c] + code.of(first, least)
         reason = f"`{code.of(first)}` and `{code.of(second)}` are in the wrong order"
-        yield Edit(code.spliced(a, d, text), reason, 2.2)
+        yield Edit(code.spliced(a, d, text), reason, cost)
 
 
 def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
@@ -285,7 +333,11 @@ def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
     elif isinstance(node, ast.Call) and (subject := _subject(node)):
         # Where the errors all have one sign, many another change would hide it as well.
         hides = "abs" in code.of(node.func) and not isinstance(code.parents[node], ast.Compare)
-        kept = [(subject, 0.9 if hides else 2.8)]
+        kept = [(subject, 0.9 if hides else 2.8 if node.args else 1.5)]
+        # An option, such as an axis or a stride.
+        for one, last in pairwise(sorted([*node.args, *node.keywords], key=code.span)):
+            text = code.spliced(code.with_parentheses(one)[1], code.span(last)[1], "")
+            yield Edit(text, f"`{code.of(last)}` does not belong here", 3.4)
     for part, cost in kept:
         reason = f"`{code.of(node)}` should be just `{code.of(part)}`"
         yield Edit(code.replaced(node, code.of(part), binding(part)), reason, cost)
@@ -320,9 +372,17 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         return
     if isinstance(parent, ast.Compare):
         reason = "without `abs`, any negative number passes for a small one"
-        yield Edit(code.replaced(node, f"abs({code.of(node)})"), reason, 0.9)
+        for rank, terms in enumerate(([*_terms(node)], [node])):
+            text = code.text
+            for one in terms[::-1]:
+                start, end = code.with_parentheses(one)
+                text = f"{text[:start]}abs({code.of(one)}){text[end:]}"
+            yield Edit(text, reason, 0.9 + 3 * rank)
+    multiplies = isinstance(getattr(parent, "op", None), ast.MatMult) or flow.mentioned(
+        [getattr(parent, "func", parent)]
+    ) & {"dot", "matmul"}
     for suffix, what, cost in (
-        (".T", "the transpose is left out", 1.6),
+        (".T", "the transpose is left out", 1.6 if multiplies else 3.3),
         (".copy()", "without a copy, both names mean the same array", 2 if is_whole else 7),
         (".ravel()", "a column meets a flat array, and NumPy broadcasts them", 3.2),
         (".reshape(-1, 1)", "a flat array meets a column, and NumPy broadcasts them", 3.2),
@@ -333,15 +393,26 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         if not flow.variables(node) <= words.scalars:
             yield Edit(code.replaced(node, atom + suffix), what, cost)
     yield Edit(code.replaced(node, f"{atom} ** 2", POWER), "the square is left out", 2.7)
+    yield Edit(code.replaced(node, f"{atom} ** 0.5", POWER), "the square root is left out", 3.9)
     for text in (f"2 * {code.of(node, PRODUCT)}", f"{code.of(node, PRODUCT)} / 2"):
         yield Edit(code.replaced(node, text, PRODUCT), "a factor of 2 is amiss", 3.8)
     if isinstance(node, ast.Call) and not node.keywords:
         end, comma = code.span(node)[1] - 1, ", " * bool(node.args)
-        for word in ("axis=0", "dtype=float"):
+        for word in ("axis=0", "axis=1", "dtype=float"):
             yield Edit(code.spliced(end, end, comma + word), f"`{word}` is left out", 3.3)
-    yield from _beside(
-        code, node, [(name, ATOM) for name in words.names if name in words.idle], 3.5
-    )
+    yield from _beside(code, node, [(name, ATOM) for name in words.names], words.idle)
+
+
+def _terms(node: ast.expr) -> Iterator[ast.expr]:
+    """What it is a total of. Their signs would cancel inside an `abs` around it all."""
+    op, called = getattr(node, "op", None), flow.mentioned([getattr(node, "func", node)])
+    if isinstance(node, ast.BinOp) and isinstance(op, (ast.Add, ast.Div)):
+        yield from _terms(node.left)
+        yield from _terms(node.right) if isinstance(op, ast.Add) else ()
+    elif isinstance(node, ast.Call) and called & {*_TOTALS, "dot"}:
+        yield from _terms([_subject(node) or node.func, *node.args][-1])
+    else:
+        yield from _terms(node.elt) if hasattr(node, "elt") else [node]
 
 
 def omissions(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
@@ -349,21 +420,24 @@ def omissions(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     if isinstance(getattr(node, "ctx", None), ast.Store) or isinstance(node, _NO_OPERANDS):
         return
     own = code.of(node)
-    yield from _beside(code, node, [(name, ATOM) for name in words.names], 5.5)
-    yield from _beside(code, node, words.phrases, 6)
+    yield from _beside(code, node, [*((name, ATOM) for name in words.names), *words.phrases], None)
     for name in words.names if is_variable(node) else ():
         yield Edit(code.replaced(node, f"{own}[{name}]"), f"the index `{name}` is left out", 5.5)
 
 
 def _beside(
-    code: Code, node: ast.expr, others: Sequence[tuple[str, int]], cost: float
+    code: Code, node: ast.expr, others: Sequence[tuple[str, int]], idle: frozenset[str] | None
 ) -> Iterator[Edit]:
+    """Given the `idle` variables, only the likely omissions."""
     parent = code.parents[node]
-    for (other, binds), (rank, (sign, level, what)) in product(others, enumerate(_BESIDE)):
-        text = f"{code.of(node, level)} {sign} {other if binds > level else f'({other})'}"
+    for (other, binds), (rank, (form, level, what, usual)) in product(others, enumerate(_BESIDE)):
+        if idle is not None and other not in idle and hint(other) not in usual:
+            continue
+        own = code.of(node, level + form.endswith("{0}"))
+        text = form.format(own, other if binds > level else f"({other})")
+        cost = 3.5 if idle is not None else 5.5 if other.isidentifier() else 6
         # In a chain of the same operators, the end of the chain will do as well.
-        again = isinstance(parent, ast.BinOp) and binding(parent) == level
-        more = again - isinstance(parent, ast.stmt) / 2 + (not isinstance(node, ast.BinOp)) / 4
+        cost += isinstance(parent, ast.BinOp) and binding(parent) == level
         # Factors go missing more often than terms do.
-        more += rank / 4
-        yield Edit(code.replaced(node, text, level), f"{what} `{other}` is left out", cost + more)
+        cost += (rank + (not isinstance(node, ast.BinOp))) / 4 - isinstance(parent, ast.stmt) / 2
+        yield Edit(code.replaced(node, text, level), f"{what} `{other}` is left out", cost)

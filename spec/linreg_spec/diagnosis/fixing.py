@@ -5,22 +5,23 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import takewhile
+from heapq import heappop, heappush, merge
+from itertools import islice, takewhile
 from time import monotonic
 
 from linreg_spec.binding.facts import Loop
 from linreg_spec.diagnosis import slips
-from linreg_spec.diagnosis.code import Code, Edit
+from linreg_spec.diagnosis.code import ATOM, SUM, Code, Edit
 from linreg_spec.diagnosis.expression_slips import Vocabulary
-from linreg_spec.diagnosis.goals import SOLVED, CostGoal, Goal, LawGoal, StopGoal
+from linreg_spec.diagnosis.goals import RUNS, SOLVED, CostGoal, Goal, LawGoal, Score, StopGoal
 from linreg_spec.worker import flow
 
 MOST_EDITS = 3
-# The usual slips are tried for every goal before the far more numerous omissions are for any.
-_USUAL, _MOST_AT_FIRST, _MOST_LATER = 4.0, 2000, 500
-_MOST_FOLLOWED, _BEFORE_THE_LOOP = 2, 12
+# How many edits of a draft are tried before the best of them are followed up, and how many after.
+_AT_FIRST, _LATER = (1200, 2400), (500, 500)
+_MOST_GOALS, _HEAD_START, _MOST_FOLLOWED, _MOST_ALIKE, _BEFORE_THE_LOOP = 4, 400, 2, 3, 12
 # As in `(b - b)`, which takes a term out unseen.
 _CANCELLED = re.compile(
     r"(?:[(=+]\s*([\w.]+)\s*-\s*\1|-\s*([\w.]+)\s*\+\s*\2)\s*(?:[)+]|$)", re.MULTILINE
@@ -36,10 +37,6 @@ class Unit:
     text: str
     idle: tuple[str, ...] = ()
     """The statements around a loop, which are not run again unless they are changed."""
-
-    @cached_property
-    def other_loops(self) -> list[str]:
-        return [one for one in self.idle if re.match(r"\s*(for|while)\b", one)]
 
     @property
     def to_run(self) -> str:
@@ -65,13 +62,15 @@ class Draft:
         return {unit.key: unit.to_run for unit in self.units if unit.key in changed}
 
 
-Scored = tuple[float, Goal, Draft]
-
-
 class Tries:
     def __init__(self, count: int, seconds: float) -> None:
         """The count ends the search, but for code that is very slow to try."""
         self.left, self._deadline = count, monotonic() + seconds
+
+    def halved(self) -> "Tries":
+        """A half to spend elsewhere."""
+        self.left //= 2
+        return copy(self)
 
     @property
     def are_spent(self) -> bool:
@@ -83,45 +82,55 @@ class Tries:
 
 
 class Fixer:
-    def __init__(self, file: str, code: Code, tries: Tries, settings: set[str]) -> None:
-        """`settings` are the variables that hold the numbers of its method, and must stay in it."""
-        self._settings = settings
+    def __init__(self, file: str, code: Code, tries: Tries) -> None:
         self._file, self._code, self._tries = file, code, tries
         self._nodes = list(ast.walk(code.root))
         aliases = (node for node in self._nodes if isinstance(node, ast.alias))
-        self._numpy = next((one.asname or one.name for one in aliases if one.name == "numpy"), None)
+        numpy = next((one.asname or one.name for one in aliases if one.name == "numpy"), None)
+        functions = (node.name for node in self._nodes if isinstance(node, ast.FunctionDef))
+        self._words = Vocabulary(functions=[*dict.fromkeys(functions)], numpy=numpy)
+        self._offered: Counter[bytes] = Counter()
 
-    def drafts(self, goals: Sequence[Goal], most: int) -> Iterator[Draft]:
-        """Those of up to `most` edits that reach some goal, the fewest and most natural first."""
-        starts = [(goal, Draft(tuple(self._units(goal)))) for goal in goals]
-        scored = [
-            (goal.score(draft.texts, timed=False), goal, draft)
-            for goal, draft in starts
-            if draft.units
-        ]
-        front = [one for one in scored if one[0] < SOLVED]
-        for depth in range(most):
-            better: list[Scored] = []
-            for usual in (True, False):
-                for start in front:
-                    edits = sorted(self._edits(*start[1:], usual), key=lambda one: one[1].cost)
-                    yield from self._tried(
-                        start, edits[: _MOST_LATER if depth else _MOST_AT_FIRST], better
-                    )
-            front = sorted(better, key=lambda one: -one[0])[:_MOST_FOLLOWED]
+    def drafts(self, goals: Iterator[Goal], most: int) -> Iterator[Draft]:
+        """Those of up to `most` edits that reach some goal.
 
-    def _tried(
-        self, start: Scored, edits: list[tuple[Unit, Edit]], better: list[Scored]
-    ) -> Iterator[Draft]:
-        before, goal, draft = start
-        for unit, edit in edits:
-            if self._tries.are_spent:
-                return
-            self._tries.left -= 1
-            if (score := goal.score((after := draft.edited(unit, edit)).texts)) == SOLVED:
-                yield after
-            elif score > before + 0.01 and goal.sure:
-                better.append((score, goal, after))
+        The goals share the work, so that a hopeless or a slow one cannot starve the others.
+        """
+        turns = [(_HEAD_START * k * 1.0, k, self._search(goals, most)) for k in range(_MOST_GOALS)]
+        while turns and not self._tries.are_spent:
+            work, rank, search = heappop(turns)
+            for more, draft in islice(search, 1):
+                self._tries.left -= 1
+                heappush(turns, (work + more, rank, search))
+                yield from filter(None, [draft])
+
+    def _search(self, goals: Iterator[Goal], most: int) -> Iterator[tuple[float, Draft | None]]:
+        """For the next goal that is not yet reached: each try's work, and any draft that does."""
+        for goal in goals:
+            first = Draft(tuple(self._units(goal)))
+            if first.units and (start := goal.score(first.texts, timed=False)).value < SOLVED:
+                break
+        else:
+            return
+        # Two usual slips are likelier than one rare one, and that is likelier than three.
+        stages = [(0.0, start, first, self._edited(goal, first, start))]
+        while stages:
+            stages.sort(key=lambda one: (one[0], -one[1].value))
+            level, before, draft, edited = stages.pop(0)
+            depth, better = len(draft.edits), dict[bytes, tuple[Score, Draft]]()
+            for after in islice(edited, (_LATER if depth else _AT_FIRST)[level > depth]):
+                score = goal.score(after.texts)
+                # The search goes on only if the check turned down a draft with these results.
+                self._offered[score.results] += score.value == SOLVED
+                is_new = self._offered[score.results] <= _MOST_ALIKE
+                yield goal.work, after if score.value == SOLVED and is_new else None
+                if before.value + 0.01 < score.value < SOLVED and goal.sure and depth + 1 < most:
+                    better.setdefault(score.results or bytes(len(better)), (score, after))
+            stages += [(level + 1.5, before, draft, edited)] * (level == depth)
+            for score, after in sorted(better.values(), key=lambda one: -one[0].value)[
+                :_MOST_FOLLOWED
+            ]:
+                stages.append((depth + 1, score, after, self._edited(goal, after, score)))
 
     def _units(self, goal: Goal) -> Iterator[Unit]:
         taken = range(0)
@@ -157,49 +166,36 @@ class Fixer:
             None, rows, "".join(code.lines[rows]), tuple("".join(code.lines[a:b]) for a, b in idle)
         )
 
-    def _edits(self, goal: Goal, draft: Draft, usual: bool) -> Iterator[tuple[Unit, Edit]]:
+    def _edited(self, goal: Goal, draft: Draft, score: Score) -> Iterator[Draft]:
+        """With one more edit: the most natural first, in the statements that are most suspect."""
+        listed = []
         # Of two edits that are as natural, the one in the helper is nearer the fault.
         for unit in draft.units[::-1]:
             with suppress(SyntaxError):
-                code, seen = Code(unit.text), {unit.text}
-                scope = Vocabulary(self._others(unit), frozenset(), [], self._numpy, goal.scalars)
-                # One use of a setting may be a slip only if it has another.
-                sums = (n for n in ast.walk(code.root) if isinstance(n, ast.BinOp))
-                used = Counter(
-                    name
-                    for n in sums
-                    for side in (n.left, n.right)
-                    for name in flow.mentioned([side])
-                )
-                words = [rf"\b{name}\b" for name in self._settings if used[name] == 1]
-                kept = {word: len(re.findall(word, unit.text)) for word in words}
-                cancelled = len(_CANCELLED.findall(unit.text))
-                chosen = _chosen(goal, code, unit)
-                if unit.idle and not usual:
-                    chosen -= {one for one in code.body if not isinstance(one, flow.LOOPS)}
-                edits = slips.edits(code, chosen, scope, usual)
-                for edit in sorted(edits, key=lambda one: one.cost):
-                    if (
-                        (edit.cost < _USUAL) == usual
-                        and edit.text not in seen
-                        and (goal.sure or _keeps_its_parts(unit, edit))
-                        and (not isinstance(goal, StopGoal) or _measures_the_same(unit, edit))
-                        and len(_CANCELLED.findall(edit.text)) <= cancelled
-                        and all(loop in edit.text for loop in unit.other_loops)
-                        and all(
-                            len(re.findall(word, edit.text)) >= count
-                            for word, count in kept.items()
-                        )
-                    ):
-                        seen.add(edit.text)
-                        yield unit, edit
+                code = Code(unit.text)
+                scope = replace(self._words, names=self._others(unit), scalars=goal.scalars)
+                for one, edits in slips.edits(code, _chosen(goal, code, unit), scope).items():
+                    # What is set before the loop may have other uses, which no goal sees.
+                    alibi = 0.8 * ("".join(code.lines[code.rows(one)]) in unit.idle)
+                    if isinstance(value := getattr(one, "value", None), ast.expr):
+                        text = code.replaced(value, f"{code.of(value, ATOM)} * 1.5 + 0.25", SUM)
+                        spoilt = goal.score(draft.edited(unit, Edit(text, "", 0)).texts)
+                        # To spoil it changes nothing, or only breaks what was right.
+                        breaks = RUNS <= spoilt.value < score.value
+                        alibi += 1.2 * (breaks or bool(spoilt.results and spoilt == score))
+                    listed.append(_ranked(unit, edits, alibi))
+        seen = {unit.text for unit in draft.units}
+        for _, unit, edit in merge(*listed, key=lambda one: one[0]):
+            if edit.text not in seen and _is_in_bounds(goal, unit, edit):
+                seen.add(edit.text)
+                yield draft.edited(unit, edit)
 
     def _others(self, unit: Unit) -> list[str]:
         """The parameters and variables of the scopes around it, and what its object holds."""
         line, found = unit.rows.start + 1, list[str]()
         scopes = [n for n in self._nodes if isinstance(n, (ast.FunctionDef, ast.ClassDef))]
         around = [one for one in scopes if one.lineno <= line <= (one.end_lineno or 0)]
-        holders: Sequence[ast.AST] = around[::-1] or [self._code.root] * (unit.key is None)
+        holders: Sequence[ast.AST] = [*around[::-1], self._code.root]
         for scope in holders:
             nodes = list(ast.walk(scope) if isinstance(scope, ast.ClassDef) else flow.within(scope))
             set_before = [
@@ -216,18 +212,24 @@ class Fixer:
         return [name for name in dict.fromkeys(found) if name not in ("", "return")]
 
 
-def _keeps_its_parts(unit: Unit, edit: Edit) -> bool:
-    texts = unit.to_run, replace(unit, text=edit.text).to_run
-    before, after = (re.findall(r"[\w.]+\(?", text) for text in texts)
-    variables = {word for word in before if word[0].isalpha() and not word.endswith("(")}
-    return len(after) >= len(before) and all(word in " ".join(after) for word in variables)
+def _ranked(unit: Unit, edits: Iterator[Edit], more: float) -> Iterator[tuple[float, Unit, Edit]]:
+    return ((edit.cost + more, unit, edit) for edit in edits)
 
 
-def _measures_the_same(unit: Unit, edit: Edit) -> bool:
-    """To compare anything else with a threshold would also keep a loop going."""
-    texts = (re.sub(r"\b(abs|and|or)\b", "", text) for text in (unit.text, edit.text))
-    before, after = (sorted(re.findall(r"\w+|[-+*/]", text)) for text in texts)
-    return before == after
+def _is_in_bounds(goal: Goal, unit: Unit, edit: Edit) -> bool:
+    """Some goals are reached as well by leaving the work undone."""
+    before, after = unit.text, edit.text
+    if isinstance(goal, StopGoal):
+        # To compare anything else with a threshold would also keep a loop going.
+        old, new = (Counter(re.findall(r"\w+|[-+*/]", text)) for text in (before, after))
+        return {*(old - new), *(new - old)} <= {"abs", "and", "or", "not"}
+    if not goal.sure:
+        texts = unit.to_run, replace(unit, text=after).to_run
+        was, now = (re.findall(r"[\w.]+\(?", text) for text in texts)
+        variables = {word for word in was if word[0].isalpha() and not word.endswith("(")}
+        if len(now) < len(was) or not all(word in " ".join(now) for word in variables):
+            return False
+    return len(_CANCELLED.findall(after)) <= len(_CANCELLED.findall(before))
 
 
 def _is_plain(statement: ast.stmt) -> bool:
@@ -278,7 +280,8 @@ def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
     after = [
         one
         for one in code.body[code.body.index(loops[0]) + 1 :]
-        if isinstance(one, (ast.Assign, ast.AugAssign))
+        if isinstance(one, (ast.Assign, ast.AugAssign, ast.Expr, ast.With))
+        if flow.variables(one) & read and one not in shown
     ]
     recording = {
         one

@@ -2,12 +2,12 @@
 
 import pickle
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace as changed
@@ -17,6 +17,7 @@ from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Glimpses, Leaves, Loop
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.snapshots import Guess
+from linreg_spec.binding.walks import Retraced, Walks
 from linreg_spec.laws import formulas
 from linreg_spec.laws.attempt import attempt
 from linreg_spec.laws.law import Property
@@ -39,30 +40,34 @@ from linreg_spec.worker.wire import Message
 
 RAISES, RUNS, SOLVED = 0.0, 0.1, 1.0
 _FORMULAS = formulas.DEFINING.keys() - {Role.FIT}
-_STEPS, _FEW_ROWS, _MOST_GUESSES, _MOST_ALIKE = 3, 11, 48, 2
+_STEPS, _FEW_ROWS, _MOST_GUESSES, _MOST_WALKED = 3, 11, 48, 3
 # A number, or a variable that is read.
 _TOKEN = re.compile(r"\d+\.?\d*(?:[eE]-?\d+)?|(?:self\.)?[^\W\d]\w*+(?!\s*=[^=])")
 # The changed text of each definition by its number, and of the loop under None.
 Texts = Mapping[int | None, str]
 
 
-class Goal(Protocol):
-    sure: bool
+class Score(NamedTuple):
+    value: float
+    results: bytes = b""
+    """What the code gave, where that is known."""
+
+
+class Goal:
+    sure = True
     """Otherwise the code may be meant for another measure, and no edit may take a part out."""
+    loop: Loop | None = None
+    """The one that is run again, if it is not a call that is."""
+    definitions: Sequence[Definition]
+    """Those that may hold the fault."""
+    scalars: frozenset[str]
+    """The variables that are known to hold a single number."""
+    work = 1.0
+    """How long a try takes, going by a count of passes."""
 
-    @property
-    def loop(self) -> Loop | None:
-        """The one that is run again, if it is not a call that is."""
-
-    @property
-    def definitions(self) -> Sequence[Definition]:
-        """Those that may hold the fault."""
-
-    @property
-    def scalars(self) -> frozenset[str]:
-        """The variables that are known to hold a single number."""
-
-    def score(self, texts: Texts, timed: bool = True) -> float: ...
+    def score(self, texts: Texts, timed: bool = True) -> Score:
+        """The first is of the code as it stands, and is not `timed`."""
+        raise NotImplementedError
 
 
 def _scalars(leaves: Leaves) -> frozenset[str]:
@@ -77,7 +82,7 @@ def _patches(texts: Texts) -> list[Message]:
 
 
 @dataclass
-class LawGoal:
+class LawGoal(Goal):
     """A function obeys the law that it broke, under any listed conventions."""
 
     function: Function
@@ -86,16 +91,13 @@ class LawGoal:
     definitions: Sequence[Definition]
     spared: frozenset[str] = frozenset()
     """The variables that its steps are made of, where those are right."""
-    loop: None = None
-    sure: bool = True
     _scores: dict[bytes, float] = field(default_factory=dict)
 
-    @property
-    def scalars(self) -> frozenset[str]:
+    def __post_init__(self) -> None:
         caller: Any = self.function.caller
-        return _scalars(getattr(caller, "plan", caller).record.inputs)
+        self.scalars = _scalars(getattr(caller, "plan", caller).record.inputs)
 
-    def score(self, texts: Texts, timed: bool = True) -> float:
+    def score(self, texts: Texts, timed: bool = True) -> Score:
         caller: Any = self.function.caller
         caller = replace(caller, patches=_patches(texts) if timed else None)
         function = replace(self.function, caller=caller, memory=Memory(), log=[])
@@ -109,17 +111,18 @@ class LawGoal:
         if function.repeatable and function.role in _FORMULAS:
             try:
                 if (share := identify.share_right(function, general[0])) < 1:
-                    return RUNS + 0.6 * share
+                    return Score(RUNS + 0.6 * share)
             except CallFailed:
-                return RAISES
+                return Score(RAISES)
         first = attempt(trials[0][0], Candidate({function.role: function}), trials[0][1])
         if first.error:
-            return RAISES
+            return Score(RAISES)
         key = pickle.dumps([one.result for one in first.exchanges])
         if key not in self._scores or not first.failed:
             options = (replace(function, conventions=one) for one in variants(function, True))
             self._scores[key] = max(_obeyed(one, trials) for one in options)
-        return max(self._scores[key], 0.75 * (function.role in _FORMULAS and function.repeatable))
+        least = 0.75 * (function.role in _FORMULAS and function.repeatable)
+        return Score(max(self._scores[key], least), key)
 
 
 def _obeyed(function: Function, trials: Sequence[tuple[Property, Example]]) -> float:
@@ -146,13 +149,59 @@ class Rerun:
         loop = changed(self.loop, stepped=self.loop.stepped | self.loop.shifted)
         self.wider = Recogniser(program, seen, loop)
 
-    def glimpses(self, texts: Texts, timed: bool, **request: object) -> Glimpses:
+    def glimpses(self, texts: Texts, timed: bool = True, **request: object) -> Glimpses:
+        request = {"loop": self.loop.id, "most": _STEPS + 1, "rows": {}, **request}
         patches = _patches(texts) if timed else None
         return self.program.retry(run=self.point.run, text=texts[None], patches=patches, **request)
 
-    @property
-    def definitions(self) -> list[Definition]:
-        return self.program.family({*self.loop.uses, *self.recogniser.watched.run.called})
+    def heeds(self, text: str, number: float) -> bool:
+        """Its steps change with the variables that hold this number."""
+        paths, scaled = self.recogniser.watched.movers, {"number": number}
+        runs = (self.glimpses({None: text}, False, paths=paths, rows=one) for one in ({}, scaled))
+        return len({*map(_fingerprint, runs)}) > 1
+
+
+class _LoopGoal(Goal):
+    loop: Loop
+
+    def __init__(self, rerun: Rerun, **request: Any) -> None:
+        self._rerun, self._watched, self.loop = rerun, rerun.recogniser.watched, rerun.loop
+        self.definitions = rerun.program.family({*self.loop.uses, *self._watched.run.called})
+        self.scalars, self._request = _scalars(rerun.point.leaves), {"rows": {}, **request}
+        if request.get("loop", self.loop.id) == self.loop.id:
+            inner = map(rerun.program.run, self._watched.run.children[:1])
+            self.work += sum(run.count for run in inner) * request.get("most", _STEPS) / 100
+
+    def _seen(self, texts: Texts, timed: bool = True, **rows: object) -> Glimpses:
+        return self._rerun.glimpses(
+            texts, timed, **self._request | {"rows": self._request["rows"] | rows}
+        )
+
+    def _cut(self, texts: Texts, m: int, kept: int) -> None:
+        """Go on with only the first rows, if the loop then reads no others."""
+        written = {*self.loop.constants, *(c for one in self.definitions for c in one.constants)}
+        if m > 2 * kept and m not in written:
+            whole, short = self._seen(texts, False), self._seen(texts, False, count=m, kept=kept)
+            if whole.failed or not (short.failed or _fingerprint(short) == _fingerprint(whole)):
+                self._request["rows"], self.work = {"count": m, "kept": kept}, 1
+
+    def _is_no_accident(
+        self,
+        texts: Texts,
+        seen: Glimpses,
+        problem: Problem,
+        solves: Callable[[Glimpses, Array], bool],
+    ) -> bool:
+        """It is right for other targets too. On points that lie on a line, y can pass for 2x."""
+        y = problem.y
+        shift = (np.std(y) or 1) * np.cos(2.4 * np.arange(len(y)))
+        other = self._seen(texts, targets=y.tolist(), shift=shift.tolist())
+        unseen = len(other.states) != len(seen.states) or _fingerprint(other) == _fingerprint(seen)
+        return bool(unseen or (y == problem.X.T).all(axis=1).any() or solves(other, y + shift))
+
+
+def _fingerprint(seen: Glimpses) -> bytes:
+    return b"".join(leaf.numbers.tobytes() for state in seen.states for leaf in state.values())
 
 
 def _thetas(states: Sequence[Leaves], paths: Sequence[str], sizes: Sequence[int]) -> Array | None:
@@ -166,178 +215,223 @@ def _thetas(states: Sequence[Leaves], paths: Sequence[str], sizes: Sequence[int]
     return None
 
 
-class StepsGoal:
+class StepsGoal(_LoopGoal):
     """A loop's first steps are those of batch descent, under one of the likelier readings."""
 
-    sure = True
-
     def __init__(self, rerun: Rerun) -> None:
-        self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
-        self.scalars = _scalars(rerun.point.leaves)
         watched, wider = rerun.wider.watched, rerun.wider
-        guesses = rerun.recogniser.best_guesses(_MOST_GUESSES // 2) + wider.best_guesses(
-            _MOST_GUESSES, powers=True
-        )
-        # The weights alone may be right, beside an intercept that is wrong.
-        needed = {*rerun.recogniser.watched.parameters}
-        guesses = [one for one in guesses if needed <= {*one.paths}] or guesses
-        # It would also be right with the features and the targets the wrong way round.
-        guesses = [one for one in guesses if not one.defies_the_names] or guesses
-        self._steps = min(_STEPS, max(watched.run.count, 1)) if watched.run.count > 1 else _STEPS
-        m = len(guesses[0].pool.columns) if guesses else 0
-        written = {*self.loop.constants, *(c for one in self.definitions for c in one.constants)}
-        self._rows = [m, _FEW_ROWS] if m > 2 * _FEW_ROWS and m not in written else None
-        held = [leaf.number for leaf in watched.first.values() if leaf.size == 1]
-        rates = np.array([*rerun.recogniser.rates, *(one for one in held if 0 < one < 1)][:12])
-        # A count of rows that was worked out before the loop stays that of them all.
-        self._readings = [
-            _Readings(list(alike), [watched.size(p) for p in paths], rates, self._rows)
-            for paths, alike in groupby(sorted(guesses, key=lambda g: g.paths), lambda g: g.paths)
-        ]
+        guesses = rerun.recogniser.best_guesses(_MOST_GUESSES // 2)
+        guesses += wider.best_guesses(_MOST_GUESSES, powers=True)
+        self._guesses = sorted(_plausible(rerun, guesses), key=lambda one: one.paths)
+        super().__init__(rerun, paths=sorted({p for one in self._guesses for p in one.paths}))
+        self._steps = min(_STEPS, watched.run.count) if watched.run.count > 1 else _STEPS
+        self._m = len(guesses[0].pool.columns) if guesses else 0
         self._u = watched.precision(guesses[0]).u if guesses else 0.0
-        self._offered: Counter[bytes] = Counter()
+        held = [leaf.number for leaf in watched.first.values() if leaf.size == 1]
+        self._rates = [*rerun.recogniser.rates, *(one for one in held if 0 < one < 1)][:12]
 
-    def score(self, texts: Texts, timed: bool = True) -> float:
-        paths = sorted({path for one in self._readings for path in one.paths})
-        seen = self._rerun.glimpses(
-            texts, timed, loop=self.loop.id, paths=paths, most=_STEPS + 1, rows=self._rows
-        )
+    def score(self, texts: Texts, timed: bool = True) -> Score:
+        if not timed:
+            self._cut(texts, self._m, _FEW_ROWS)
+            self._readings = [
+                self._reading([*map(self._problem, alike)], paths)
+                for paths, alike in groupby(self._guesses, lambda one: one.paths)
+            ]
+        seen = self._seen(texts, timed)
         if seen.failed or len(seen.states) <= self._steps:
-            return RUNS / 2 * (not seen.failed)
-        score = max((one.score(seen.states, self._u) for one in self._readings), default=RUNS)
-        if score == SOLVED:
-            # The search goes on only if the check turned down a change that took these steps.
-            self._offered[key := _fingerprint(seen.states)] += 1
-            return SOLVED if self._offered[key] <= _MOST_ALIKE else RUNS
-        return score
+            return Score(RUNS / 2 * (not seen.failed))
+        best = RUNS
+        for reading in self._readings:
+            scores = reading.scores(seen.states, self._u)
+            for problem in (reading.problems[k] for k in np.flatnonzero(scores == SOLVED)):
+
+                def solves(other: Glimpses, y: Array, X: Array = problem.X) -> bool:
+                    again = self._reading([Problem(X, y, X[0])], reading.paths)  # noqa: B023
+                    return SOLVED in again.scores(other.states, self._u)
+
+                if self._is_no_accident(texts, seen, problem, solves):
+                    return Score(SOLVED, _fingerprint(seen))
+            best = scores[scores < SOLVED].max(initial=best)
+        return Score(best, _fingerprint(seen))
+
+    def _problem(self, guess: Guess) -> Problem:
+        table, rows = guess.pool.columns, self._request["rows"]
+        table = table[: rows["kept"]] if rows.get("count") == len(table) else table
+        return Problem(X := table[:, guess.columns], table[:, guess.target], X[0])
+
+    def _reading(self, problems: list[Problem], paths: Sequence[str]) -> "_Readings":
+        sizes = [*map(self._rerun.wider.watched.size, paths)]
+        return _Readings(problems, paths, sizes, self._rates, self._m)
 
 
-def _fingerprint(states: Sequence[Leaves]) -> bytes:
-    return b"".join(leaf.numbers.tobytes() for state in states for leaf in state.values())
+def _plausible(rerun: Rerun, guesses: list[Guess]) -> list[Guess]:
+    # The weights alone may be right, beside an intercept that is wrong.
+    needed = {*rerun.recogniser.watched.parameters}
+    guesses = [one for one in guesses if needed <= {*one.paths}] or guesses
+    # It would also be right with the features and the targets the wrong way round.
+    return [one for one in guesses if not one.defies_the_names] or guesses
 
 
 class _Readings:
     """Several guesses at X and y, for the same variables as θ."""
 
     def __init__(
-        self, guesses: list[Guess], sizes: list[int], rates: Array, rows: list[int] | None
+        self,
+        problems: list[Problem],
+        paths: Sequence[str],
+        sizes: list[int],
+        rates: list[float],
+        m: int,
     ) -> None:
-        self.paths, self.sizes, moments, paces = guesses[0].paths, sizes, [], []
-        for guess in guesses:
-            table, m = guess.pool.columns, len(guess.pool.columns)
-            table = table[: rows[1]] if rows and rows[0] == m else table
-            moments.append(
-                table[:, guess.columns].T @ table[:, [*guess.columns, guess.target]] / len(table)
-            )
-            factors = [float(one.factor(len(table))) for one in GRADIENTS]
-            paces.append(np.outer(rates, [*factors, len(table) / m, 2 * len(table) / m]).ravel())
-        self._moments, self._paces = np.array(moments), np.array(paces)
+        self.problems, self.paths, self._sizes, paces = problems, paths, sizes, []
+        for one in problems:
+            # A count of rows that was worked out before the loop stays that of all `m`.
+            factors = [*(float(g.factor(one.m)) for g in GRADIENTS), one.m / m, 2 * one.m / m]
+            paces.append(np.outer(rates, factors).ravel())
+        self._moments = np.array([one.X.T @ np.c_[one.X, one.y] / one.m for one in problems])
+        self._paces = np.array(paces)
 
-    def score(self, states: Sequence[Leaves], u: float) -> float:
+    def scores(self, states: Sequence[Leaves], u: float) -> Array:
         """Each entry earns a part for moving at a steady pace, and more if that is a listed one."""
-        if (thetas := _thetas(states, self.paths, self.sizes)) is None:
-            return RUNS
+        scores = np.full(len(self.problems), RUNS)
+        if (thetas := _thetas(states, self.paths, self._sizes)) is None:
+            return scores
         moves = -np.diff(thetas, axis=0)
         slopes = thetas[:-1] @ self._moments[:, :, :-1] - self._moments[:, None, :, -1]
         near = 30 * u * abs(thetas[1:]) + max(1e3 * u, 1e-9) * abs(moves).max(axis=1)[:, None]
         paces = np.sum(slopes * moves, axis=1) / np.sum(slopes**2, axis=1)
         steady = np.all(abs(moves - paces[:, None] * slopes) <= near, axis=1)
         if not moves.any() or not steady.any():
-            return RUNS
+            return scores
         some = steady.any(axis=1)
         misses = moves - self._paces[some][:, :, None, None] * slopes[some][:, None]
         right = np.all(abs(misses) <= near, axis=2).mean(axis=2).max(axis=1, initial=0)
-        if right.max() == 1 and moves.any(axis=0).all():
-            return SOLVED
         alike = np.ptp(abs(paces[some]), axis=1) <= 1e-4 * abs(paces[some]).max(axis=1)
         moving = (steady & moves.any(axis=0))[some].mean(axis=1)
-        return RUNS + float(np.max(0.35 * moving + 0.35 * right + 0.1 * alike * (moving == 1)))
+        scores[some] += 0.35 * moving + 0.35 * right + 0.1 * alike * (moving == 1)
+        scores[np.flatnonzero(some)[(right == 1) & moves.any(axis=0).all()]] = SOLVED
+        return scores
 
 
-class MethodGoal:
+class MethodGoal(_LoopGoal):
     """A loop's first steps are those of another listed method."""
 
-    sure = True
-
     def __init__(self, rerun: Rerun) -> None:
-        self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
-        self.scalars = _scalars(rerun.point.leaves)
-        walks = rerun.recogniser.walks
+        """Raises `LookupError` if its steps cannot be followed."""
+        recogniser, ways = rerun.recogniser, list(_ways(rerun))
+        loop = ways[0].loop
+        ways = [way for way in ways if way.loop == loop]
+        paths = sorted({path for way in ways for path in way.paths})
+        super().__init__(rerun, loop=loop, paths=paths, most=3 * _STEPS)
+        self.picks_rows = any(len(way.walk.batches[0].rows) < way.walk.problem.m for way in ways)
         held = [leaf.number for leaf in rerun.point.leaves.values() if leaf.size == 1]
-        constants = walks.constants
+        constants = recogniser.walks.constants
         idle = [one for one in held if 0 < one < 1 and one not in constants.settings][:2]
-        self._constants = replace(
-            constants,
-            rates=[*constants.rates, *idle],
-            idle=[*constants.idle, *idle],
-            takes_roots=True,
-        ).meant
-        self._ways = list(walks.retraced())
-        self._scores: dict[bytes, float] = {}
-        self._choices = [Choices.of(way.walk, self._constants) for way in self._ways]
-        self._searches = [
-            Search(way.walk, self._constants, choices)
-            for way, choices in zip(self._ways, self._choices, strict=True)
+        rates, idle = [*constants.rates, *idle], [*constants.idle, *idle]
+        self._constants = replace(constants, rates=rates, idle=idle, takes_roots=True).meant
+        self._ways = [
+            (way, choices, Search(way.walk, self._constants, choices))
+            for way in ways
+            for choices in [Choices.of(way.walk, self._constants)]
         ]
+        self._scores: dict[bytes, float] = {}
 
-    def score(self, texts: Texts, timed: bool = True) -> float:
-        if not self._ways:
-            return RAISES
-        loop, paths = self._ways[0].loop, sorted({p for way in self._ways for p in way.paths})
-        seen = self._rerun.glimpses(
-            texts, timed, loop=loop, paths=paths, most=3 * _STEPS, rows=None
+    def score(self, texts: Texts, timed: bool = True) -> Score:
+        if (seen := self._seen(texts, timed)).failed:
+            return Score(RAISES)
+        # Right steps may be so by accident, which other changes that take them are not.
+        if self._scores.get(key := _fingerprint(seen), SOLVED) == SOLVED:
+            self._scores[key] = RUNS
+            for way, choices, search in self._ways:
+                thetas = _thetas(seen.states, way.paths, way.sizes)
+                move = 0 if thetas is None else thetas[0, way.order] - thetas[1, way.order]
+                if not (np.any(move) and search.may_start(np.array(move))):
+                    continue
+                solves, problem = partial(self._follows, way, choices), way.walk.problem
+                self._scores[key] = SOLVED if solves(seen, problem.y) else 0.5
+                if self._scores[key] == SOLVED:
+                    is_sound = self._is_no_accident(texts, seen, problem, solves)
+                    return Score(SOLVED if is_sound else RUNS, key)
+        return Score(self._scores[key], key)
+
+    def _follows(self, way: Retraced, choices: Choices, seen: Glimpses, y: Array) -> bool:
+        if (thetas := _thetas(seen.states, way.paths, way.sizes)) is None:
+            return False
+        walk: Walk = replace(
+            way.walk,
+            problem=replace(way.walk.problem, y=y),
+            batches=[batch for batch in way.walk.batches if batch.step < len(thetas) - 1],
+            thetas=dict(enumerate(map(Ball, thetas[:, way.order]))),
         )
-        if seen.failed:
-            return RAISES
-        if (key := _fingerprint(seen.states)) not in self._scores:
-            self._scores[key] = max([RUNS, *self._followed(seen.states, loop)])
-        return self._scores[key]
-
-    def _followed(self, states: Sequence[Leaves], loop: int) -> Iterator[float]:
-        for way, choices, search in zip(self._ways, self._choices, self._searches, strict=True):
-            thetas = _thetas(states, way.paths, way.sizes) if way.loop == loop else None
-            if thetas is None or not (move := thetas[0, way.order] - thetas[1, way.order]).any():
-                continue
-            if not search.may_start(move):
-                continue
-            batches = [batch for batch in way.walk.batches if batch.step < len(thetas) - 1]
-            walk: Walk = replace(
-                way.walk, batches=batches, thetas=dict(enumerate(map(Ball, thetas[:, way.order])))
-            )
-            method = method_of(walk, self._constants, choices)
-            # Moves of a fixed size would pass for those of any gradient that is clipped.
-            varies = np.ptp(abs(np.diff(thetas, axis=0)), axis=0).max() > 1e-6 * abs(thetas).max()
-            yield SOLVED if method and method.parts and (varies or not method.clip) else 0.5
+        method = method_of(walk, self._constants, choices)
+        # Moves of a fixed size would pass for those of any gradient that is clipped.
+        varies = np.ptp(abs(np.diff(thetas, axis=0)), axis=0).max() > 1e-6 * abs(thetas).max()
+        return bool(method and method.parts and (varies or not method.clip))
 
 
-class StopGoal:
+def _ways(rerun: Rerun) -> Iterator[Retraced]:
+    """Each way that a mended loop may pick its rows, under the likelier readings."""
+    recogniser, seen = rerun.recogniser, set()
+    guesses = _plausible(rerun, recogniser.best_guesses(_MOST_GUESSES))[:_MOST_WALKED]
+    others = (Walks(rerun.program, recogniser.watched, [one]) for one in guesses)
+    ways = [way for walks in (recogniser.walks, *others) for way in walks.retraced()]
+    for way in ways:
+        walk, batches = way.walk, way.walk.batches
+        if any({*way.paths} < {*other.paths} <= {*recogniser.watched.parameters} for other in ways):
+            continue
+        if any(not np.array_equal(one.rows, one.targets) for one in batches):
+            # Once they are picked alike, the later epochs may draw other random numbers.
+            first = [one for one in batches if not one.epoch]
+            batches = [replace(b, targets=b.rows) for b in (first if first[2:] else batches)]
+        key = way.loop, walk.problem.X.tobytes(), walk.problem.y.tobytes(), *way.order
+        if (key := (*key, *(one.rows.tobytes() for one in batches[: 3 * _STEPS]))) not in seen:
+            seen.add(key)
+            yield replace(way, walk=replace(walk, batches=batches))
+
+
+class EpochGoal(_LoopGoal):
+    """In a loop whose steps are right, the target of each row bears on the first epoch."""
+
+    def __init__(self, rerun: Rerun, guess: Guess, size: int) -> None:
+        super().__init__(rerun, paths=guess.paths, most=2)
+        self._y, self._size = guess.pool.columns[:, guess.target], size
+
+    def score(self, texts: Texts, timed: bool = True) -> Score:
+        if not timed:
+            self._cut(texts, len(self._y), self._size * max(3, _FEW_ROWS // self._size))
+        y, missed = self._y[: self._request["rows"].get("kept")], 0
+        if (seen := self._seen(texts, timed)).failed:
+            return Score(RAISES)
+        # Rows are most often lost at either end.
+        for row in [0, *range(len(y) - 1, 0, -1)][: 2 * self._size + _FEW_ROWS]:
+            shift = (np.arange(len(y)) == row) * (np.std(y) or 1)
+            other = self._seen(texts, targets=y.tolist(), shift=shift.tolist())
+            missed += _fingerprint(other) == _fingerprint(seen)
+            if missed > len(y) % self._size:
+                return Score(RUNS, _fingerprint(seen))
+        return Score(SOLVED, _fingerprint(seen))
+
+
+class StopGoal(_LoopGoal):
     """A loop that stopped too soon takes the same steps, and goes on."""
 
-    sure = True
-
     def __init__(self, rerun: Rerun, steps: int) -> None:
-        self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
-        self.scalars, self._most = _scalars(rerun.point.leaves), steps + 2 * _STEPS
-        self._first: Array | None = None
+        guess = rerun.recogniser.reading.guess
+        self._paths, self._most = guess.paths if guess else (), steps + 2 * _STEPS
+        super().__init__(rerun, paths=self._paths, most=self._most)
 
-    def score(self, texts: Texts, timed: bool = True) -> float:
-        watched, guess = self._rerun.recogniser.watched, self._rerun.recogniser.reading.guess
-        paths = guess.paths if guess else ()
-        seen = self._rerun.glimpses(
-            texts, timed, loop=self.loop.id, paths=paths, most=self._most, rows=None
-        )
-        thetas = _thetas(seen.states, paths, [*map(watched.size, paths)])
-        self._first = self._first if timed else thetas
+    def score(self, texts: Texts, timed: bool = True) -> Score:
+        sizes = [*map(self._watched.size, self._paths)]
+        thetas = _thetas(self._seen(texts, timed).states, self._paths, sizes)
+        if not timed:
+            self._first = thetas
         if thetas is None or self._first is None or len(thetas) < self._most:
-            return RUNS
+            return Score(RUNS)
         if not np.array_equal(thetas[:2], self._first[:2]):
-            return RUNS
+            return Score(RUNS)
         # A rule that could never hold would go on too.
-        lax = {**texts, None: _TOKEN.sub(self._without_limit, texts[None])}
-        seen = self._rerun.glimpses(
-            lax, timed, loop=self.loop.id, paths=paths, most=self._most, rows=None
-        )
-        return SOLVED if not seen.failed and len(seen.states) < self._most else RUNS
+        seen = self._seen({**texts, None: _TOKEN.sub(self._without_limit, texts[None])}, timed)
+        return Score(SOLVED if not seen.failed and len(seen.states) < self._most else RUNS)
 
     def _without_limit(self, token: re.Match[str]) -> str:
         assert self.loop.ending
@@ -348,14 +442,14 @@ class StopGoal:
         return "1e30" if is_a_limit else text
 
 
-class CostGoal:
+class CostGoal(_LoopGoal):
     """What a loop whose steps are right calls its cost is that."""
 
     def __init__(self, rerun: Rerun, descent: Descent, name: str, sure: bool) -> None:
-        self.sure = sure
-        self._rerun, self.loop, self.definitions = rerun, rerun.loop, rerun.definitions
-        self.scalars = _scalars(rerun.point.leaves)
-        self._name, problem = name, descent.problem
+        assert rerun.recogniser.reading.guess
+        self._guess, self._descent = rerun.recogniser.reading.guess, descent
+        super().__init__(rerun, paths=self._guess.paths, most=_STEPS, notes=True)
+        self.sure, self._name, problem = sure, name, descent.problem
         early = [theta for k, theta in descent.thetas.items() if k <= _STEPS]
         costs = [*map(problem.plain_cost, early)]
         self._right = np.array([scale.own(costs, problem.m) for scale in COSTS])
@@ -367,22 +461,17 @@ class CostGoal:
                 if not one.at_zero
             ]
             self._right = self._right + np.array(added)[:, None]
-        self._guess, self._descent = rerun.recogniser.reading.guess, descent
         self._before: set[float] = set()
         self._count = 0
 
-    def score(self, texts: Texts, timed: bool = True) -> float:
-        assert self._guess
-        paths, descent = self._guess.paths, self._descent
-        seen = self._rerun.glimpses(
-            texts, timed, loop=self.loop.id, paths=paths, most=_STEPS, rows=None, notes=True
-        )
-        sizes = [self._rerun.recogniser.watched.size(path) for path in paths]
+    def score(self, texts: Texts, timed: bool = True) -> Score:
+        paths, descent, seen = self._guess.paths, self._descent, self._seen(texts, timed)
+        sizes = [*map(self._watched.size, paths)]
         thetas = None if seen.failed else _thetas(seen.states, paths, sizes)
         if thetas is None or not np.allclose(
             thetas[-1, self._guess.order], descent.thetas[len(thetas) - 1]
         ):
-            return RAISES
+            return Score(RAISES)
         values = [value for name, value in seen.notes if name == self._name]
         right = [bool(np.isclose(self._right, value, 1e-5, 0).any()) for value in values]
         if not timed:
@@ -396,6 +485,6 @@ class CostGoal:
             if value not in self._before
         ]
         # The cost at the start alone is also that of much that ignores θ.
-        if len(values) < self._count or len({*values}) < min(len(values), 2):
-            return RUNS
-        return SOLVED if (all(right) and right if self._name else any(mended)) else RUNS
+        is_live = len(values) >= self._count and len({*values}) >= min(len(values), 2)
+        is_right = bool(all(right) and right if self._name else any(mended))
+        return Score(SOLVED if is_live and is_right else RUNS, np.array(values).tobytes())

@@ -6,24 +6,25 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, product
+from operator import attrgetter
 
 import numpy as np
 
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.diagnosis import expression_slips
-from linreg_spec.diagnosis.code import ATOM, SUM, Code, Edit, binding
+from linreg_spec.diagnosis.code import ATOM, PRODUCT, Code, Edit, binding
 from linreg_spec.diagnosis.expression_slips import Vocabulary, is_variable, swapped
 from linreg_spec.worker import flow
 
-_MOST_PHRASES, _LONGEST_PHRASE, _MOST_NAMES = 10, 24, 24
+_MOST_PHRASES, _LONGEST_PHRASE, _MOST_NAMES, _USUAL = 14, 24, 40, 4.5
 _UPDATES = {
-    "=": "+= -=",
-    "+=": "-= =",
+    "=": "+= -= /=",
+    "+=": "-= = *=",
     "-=": "+= =",
     "=-": "-=",
     "=+": "+=",
-    "/=": "*=",
+    "/=": "*= =",
     "*=": "/= -=",
     "//=": "/=",
 }
@@ -35,21 +36,32 @@ _IMPORTS = {
     "numpy": "numpy",
 }
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr)
+_NESTING = (ast.For, ast.While, ast.If, ast.With)
 
 
 def edits(
-    code: Code, chosen: Collection[ast.stmt], scope: Vocabulary, usual: bool
-) -> Iterator[Edit]:
-    """Of the `chosen` statements. `scope` has the words from outside the code."""
-    words = _vocabulary(code, chosen, scope)
-    for statement in (
-        one for one in ast.walk(code.root) if isinstance(one, ast.stmt) and one in chosen
-    ):
-        for node in _expressions(statement):
-            yield from expression_slips.edits(code, node, words)
-            yield from () if usual else expression_slips.omissions(code, node, words)
-        yield from _statement(code, statement, words)
-    yield from _depths(code, chosen)
+    code: Code, chosen: Collection[ast.stmt], scope: Vocabulary
+) -> dict[ast.stmt, Iterator[Edit]]:
+    """Of each chosen statement, the most natural first. `scope` has the words from outside."""
+    words, by_cost = _vocabulary(code, chosen, scope), attrgetter("cost")
+
+    def of(statement: ast.stmt, owner: ast.AST, block: list[ast.stmt]) -> Iterator[Edit]:
+        nodes = list(_expressions(statement))
+        found = [edit for node in nodes for edit in expression_slips.edits(code, node, words)]
+        found += _statement(code, statement, words)
+        if code.stands_alone(statement):
+            found += _moves(code, owner, block, block.index(statement), chosen)
+            found += _lines_left_out(code, statement, block, words)
+        yield from sorted((edit for edit in found if edit.cost < _USUAL), key=by_cost)
+        found += (edit for node in nodes for edit in expression_slips.omissions(code, node, words))
+        yield from sorted((edit for edit in found if edit.cost >= _USUAL), key=by_cost)
+
+    return {
+        one: of(one, owner, block)
+        for owner, block in code.blocks()
+        for one in block
+        if one in chosen
+    }
 
 
 def _expressions(node: ast.AST) -> Iterator[ast.expr]:
@@ -79,9 +91,13 @@ def _vocabulary(code: Code, chosen: Collection[ast.stmt], scope: Vocabulary) -> 
         for one in (*near, *values)
         if not is_variable(one) and len(code.of(one)) <= _LONGEST_PHRASE and flow.variables(one)
         if isinstance(one, (ast.Subscript, ast.Attribute))
-        or isinstance(getattr(one, "op", None), (ast.Pow, ast.Sub))
+        or isinstance(getattr(one, "op", None), (ast.Pow, ast.Sub, ast.Mult))
         or code.of(one).startswith("len(")
     }
+    phrases = dict(sorted(phrases.items(), key=lambda one: one[1] == PRODUCT)[:_MOST_PHRASES])
+    # The first entry of θ, where the code takes the others.
+    sliced = (one for one in values if isinstance(getattr(one, "slice", None), ast.Slice))
+    phrases |= {f"{flow.variable(one)}[0]": ATOM for one in sliced if flow.variable(one)}
     vectors = [name for name in names if name.lower().rpartition(".")[2].startswith("y")]
     phrases |= {f"len({name})": ATOM for name in vectors[:1]}
     # An entry of the features may be just what is missing.
@@ -94,16 +110,23 @@ def _vocabulary(code: Code, chosen: Collection[ast.stmt], scope: Vocabulary) -> 
         f"[{i}][{j}]" for i, j in permutations(counters[-2:], 2)
     ]
     entries = [(table + index, ATOM) for table in tables for index in indices]
-    picks = (one for one in values if isinstance(one, ast.Subscript) and flow.variables(one.slice))
-    scope = replace(scope, indices=[*dict.fromkeys(code.of(one.slice) for one in picks)][:4])
-    idle = frozenset(names) - read
-    names.sort(key=lambda name: name not in named and name not in given)
+    made_of = {change.name: flow.variables(change.value) for change in flow.changes(nodes)}
+    # Twice, to see through a prediction and a residual.
+    for _ in range(2):
+        made_of = {k: v.union(*(made_of.get(n, ()) for n in v)) for k, v in made_of.items()}
     return replace(
         scope,
-        names=names[:_MOST_NAMES],
-        idle=idle,
-        phrases=[*phrases.items()][:_MOST_PHRASES] + entries,
+        names=[name for name in names if name not in (scope.numpy, *scope.functions)][:_MOST_NAMES],
+        idle=frozenset(names) - read,
+        made_of=made_of,
+        phrases=[*phrases.items(), *entries],
+        indices=_indices(code, values),
     )
+
+
+def _indices(code: Code, values: Collection[ast.AST]) -> list[str]:
+    picks = (one for one in values if isinstance(one, ast.Subscript) and flow.variables(one.slice))
+    return [*dict.fromkeys(code.of(one.slice) for one in picks)][:5]
 
 
 def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[Edit]:
@@ -122,10 +145,6 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
             text = ", ".join(map(code.of, results))
             reason = f"each step must start from `{text}`"
             yield Edit(code.spliced(code.span(first)[0], code.span(last)[1], text), reason, 2.4)
-        for name in words.names if isinstance(statement, ast.Assign) else ():
-            text = code.replaced(statement.value, f"{name} - {code.of(statement.value, 2)}", SUM)
-            reason = f"the step must be taken from `{name}`"
-            yield Edit(text, reason, 3.4 if name in words.idle else 5.2)
         if isinstance(statement, ast.AugAssign):
             whole = f"= {code.of(target)} {own[:-1]} {code.of(statement.value, 2)}"
             text = code.spliced(start, code.span(statement)[1], whole)
@@ -174,90 +193,87 @@ def _resets(code: Code, loop: ast.For | ast.While) -> Iterator[Edit]:
     for line in filter(None, lines):
         text = code.inserted(line, first.lineno - 1, code.indent(first))
         yield Edit(
-            text, "the gradient is not set back to zero for each step", 2.4 + line.endswith("= 0")
+            text, "the gradient is not set back to zero for each step", 2.6 + line.endswith("= 0")
         )
 
 
-def _depths(code: Code, chosen: Collection[ast.stmt]) -> Iterator[Edit]:
-    for owner, block in code.blocks():
-        loose = [one for one in block if isinstance(one, _SIMPLE) and code.stands_alone(one)]
-        for one in (one for one in loose if one in chosen or isinstance(one, ast.Return)):
-            yield from _moves(code, owner, block, one)
-        for size in (2, 3, 4):
-            yield from _together(code, owner, block, size, loose)
-
-
-def _moves(code: Code, owner: ast.AST, block: list[ast.stmt], one: ast.stmt) -> Iterator[Edit]:
-    index = block.index(one)
-    if isinstance(owner, (ast.For, ast.While, ast.If)) and len(block) > 1:
-        outside = code.indent(owner)
-        after = code.moved(one, owner.end_lineno or 0, outside)
-        yield Edit(
-            after, "this belongs after the loop, and not in it", 1.4 if one is block[-1] else 3
-        )
-        yield Edit(
-            code.moved(one, owner.lineno - 1, outside),
-            "this belongs before the loop, and not in it",
-            2,
-        )
-    for place, other in enumerate(block):
-        if isinstance(other, (ast.For, ast.While)):
-            inside, cost = code.indent(other.body[0]), 1.4 + abs(place - index) / 4
-            rows = [other.body[0].lineno - 1] if place > index else []
-            for row in (*rows, other.end_lineno or 0):
-                yield Edit(
-                    code.moved(one, row, inside),
-                    "this belongs in the loop, to be done on each pass",
-                    cost,
-                )
-        if other is not one and code.stands_alone(other):
-            row = other.lineno - 1 if place < index else other.end_lineno or 0
-            reason = f"this comes too {'late' if place < index else 'early'}"
-            # The diff of two neighbours may show either as the one that moves.
-            reason = "two lines are in the wrong order" if abs(place - index) == 1 else reason
-            yield Edit(code.moved(one, row, code.indent(one)), reason, 2.6 + abs(place - index) / 4)
-    if len(block) > 1:
-        yield Edit(code.inserted("", 0, "", one), "this line is one too many", 3)
-
-
-def _together(
-    code: Code, owner: ast.AST, block: list[ast.stmt], size: int, loose: Collection[ast.stmt]
+def _lines_left_out(
+    code: Code, statement: ast.stmt, block: list[ast.stmt], words: Vocabulary
 ) -> Iterator[Edit]:
-    """Slips that take neighbouring lines with them, as those of a slope and an intercept."""
-    for index in range(len(block) - size + 1):
-        group = block[index : index + size]
-        if not all(one in loose for one in group):
-            continue
-        rows, own = slice(group[0].lineno - 1, group[-1].end_lineno), code.indent(group[0])
-        text = [line.removeprefix(own) for line in code.lines[rows]]
+    """Next to a statement: one that is commented out, a library's, or its twin for another name."""
+    rows, indent, text = code.rows(statement), code.indent(statement), code.of(statement)
+    for row in (rows.start - 1, rows.stop):
+        if found := re.fullmatch(
+            r"\s*#\s*(\S+\(\)|\S+ *[-+/]?=.*)\s*", "".join(code.lines[row:][:1])
+        ):
+            line = code.inserted(found[1], row, indent, slice(row, row + 1))
+            yield Edit(line, "this line is commented out", 2.5)
+    if not isinstance(statement, (ast.Assign, ast.AugAssign, ast.Expr)):
+        return
+    read = [code.of(one) for one in _expressions(statement) if is_variable(one)]
+    lines = [f"{name}.step()" for name in re.findall(r"([\w.]+)\.zero_grad\(", code.text)]
+    lines += [f"{name}.backward()" for name in read[: bool(lines)]]
+    for line in (line for line in lines if line.rpartition(".")[2] not in code.text):
+        yield Edit(code.inserted(line, rows.stop, indent), f"`{line}` is left out", 2.6)
 
-        def placed(row: int, indent: str, rows: slice = rows, text: list[str] = text) -> str:
-            lines = [*code.lines, ""]
-            lines[rows] = [""] * len(text)
-            lines[row] = "".join(indent * bool(line.strip()) + line for line in text) + lines[row]
-            return "".join(lines)
+    def renamed(text: str, old: str, new: str) -> str:
+        return re.sub(rf"(?<![\w.]){re.escape(old)}\b", new, text)
 
-        if isinstance(owner, (ast.For, ast.While)) and len(block) > size:
-            for row, where in ((owner.end_lineno or 0, "after"), (owner.lineno - 1, "before")):
-                yield Edit(
-                    placed(row, code.indent(owner)),
-                    f"these belong {where} the loop, and not in it",
-                    2.5,
-                )
-        for loop in (one for one in block if isinstance(one, (ast.For, ast.While))):
-            row = loop.body[0].lineno - 1 if block.index(loop) > index else loop.end_lineno or 0
-            yield Edit(
-                placed(row, code.indent(loop.body[0])),
-                "these belong in the loop, to be done on each pass",
-                2.5,
-            )
-        changes = list(flow.changes(group))
+    for own, name in product(read[:1], words.names):
+        twin, reason = renamed(text, own, name), f"the line for `{name}` is left out"
+        yield Edit(code.inserted(twin, rows.stop, indent), reason, 4.4)
+        for old, new in product(dict.fromkeys(read[1:]), sorted(words.idle)[:3]):
+            yield Edit(code.inserted(renamed(twin, old, new), rows.stop, indent), reason, 4.2)
+        if own in words.idle:
+            kept = code.inserted(f"{name} = {own}", code.rows(*block).stop, indent)
+            yield Edit(kept, f"`{own}` is not kept in `{name}`", 3.4)
+
+
+def _moves(
+    code: Code, owner: ast.AST, block: list[ast.stmt], index: int, chosen: Collection[ast.stmt]
+) -> Iterator[Edit]:
+    """Of a statement, alone or with those after it, as an intercept's goes with a slope's."""
+    for end in sorted({*range(index + 1, min(index + 5, len(block))), len(block)}):
+        group, several = block[index:end], end > index + 1
+        if not all(one in chosen or not isinstance(one, flow.LOOPS) for one in group):
+            break
+        these, extra = ("these belong", 0.8) if several else ("this belongs", 0)
+        if isinstance(owner, _NESTING) and len(block) > len(group):
+            rows, outside, kind = code.rows(owner), code.indent(owner), _kind(owner)
+            for row, where, cost in (
+                (rows.stop, "after", 1.4 if end == len(block) else 3),
+                (rows.start, "before", 2),
+            ):
+                reason = f"{these} {where} the {kind}, and not in it"
+                yield Edit(code.moved(group, row, outside), reason, cost + extra)
+        for place, other in ((k, one) for k, one in enumerate(block) if one not in group):
+            rows, far = code.rows(other), max(index - place, place - end + 1)
+            if isinstance(other, _NESTING) and (other in chosen or isinstance(other, ast.If)):
+                inside = code.rows(*other.body)
+                reason = f"{these} in the {_kind(other)}"
+                reason += ", to be done on each pass" * isinstance(other, flow.LOOPS)
+                for row in (inside.start, inside.stop)[place < index :]:
+                    text = code.moved(group, row, code.indent(other.body[0]))
+                    yield Edit(text, reason, 1.4 + far / 4 + extra + isinstance(other, ast.If))
+            if code.stands_alone(other) and not several:
+                row = rows.start if place < index else rows.stop
+                reason = f"this comes too {'late' if place < index else 'early'}"
+                # The diff of two neighbours may show either as the one that moves.
+                reason = "two lines are in the wrong order" if far == 1 else reason
+                yield Edit(code.moved(group, row, code.indent(other)), reason, 2.6 + far / 4)
+        changes, rows = list(flow.changes(group)), code.rows(*group)
         assigns = all(isinstance(one, (ast.Assign, ast.AugAssign)) for one in group)
-        if assigns and len(changes) == size and all(change.increment for change in changes):
+        if several and assigns and len(changes) == len(group) and all(c.increment for c in changes):
             values = [_new_value(code, one) for one in group]
-            line = f"{own}{', '.join(code.of(c.target) for c in changes)} = {', '.join(values)}\n"
-            merged = "".join([*code.lines[: rows.start], line, *code.lines[rows.stop :]])
-            yield Edit(merged, "each parameter must move from the old values of the others", 2.5)
+            line = f"{', '.join(code.of(c.target) for c in changes)} = {', '.join(values)}"
+            text = code.inserted(line, rows.start, code.indent(group[0]), rows)
+            yield Edit(text, "each parameter must move from the old values of the others", 2.7)
+        if not several and len(block) > 1 and isinstance(group[0], _SIMPLE):
+            yield Edit(code.inserted("", 0, "", rows), "this line is one too many", 3)
+
+
+def _kind(block: ast.stmt) -> str:
+    return "loop" if isinstance(block, flow.LOOPS) else f"`{type(block).__name__.lower()}`"
 
 
 def _new_value(code: Code, statement: ast.stmt) -> str:
@@ -279,7 +295,18 @@ def of_sizes(code: Code, names: Collection[str]) -> list[Edit]:
             found += (
                 e for node in _expressions(one) for e in expression_slips.miscounts(code, node)
             )
-    return sorted(found, key=lambda edit: edit.cost)
+    return found
+
+
+def of_pairs(code: Code) -> list[Edit]:
+    """In a whole file, of the functions that pick the rows of the features or of the targets."""
+    found: list[Edit] = []
+    for one in (node for node in ast.walk(code.root) if isinstance(node, ast.FunctionDef)):
+        values = [node for statement in one.body for node in _expressions(statement)]
+        words = Vocabulary(indices=_indices(code, values))
+        read = (node for node in values if not isinstance(getattr(node, "ctx", 0), ast.Store))
+        found += (edit for node in read for edit in expression_slips.other_rows(code, node, words))
+    return [edit for edit in found if edit.text != code.text]
 
 
 def misspellings(code: Code, lines: Collection[int]) -> Iterator[Edit]:

@@ -10,8 +10,9 @@ import re
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from types import CodeType, FrameType
 from typing import Any
 
@@ -41,39 +42,38 @@ class Checkpoint:
         read = [self.values[name] for name in loop.names if name in self.values]
         self._shared = [*surroundings(read, files)]
         self.values.update(_copies(self.values, [*loop.names, *self._shared, *self._local]))
-        self._short: dict[str, Any] = {}
+        self._starts: dict[Any, dict[str, Any]] = {(None, None): self.values}
         torch = sys.modules.get("torch")
         self._states = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()
 
-    def _shortened(self, rows: int, kept: int) -> dict[str, Any]:
-        """With only the first rows of the data."""
+    def _altered(self, values: dict[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
+        """Some copies, with a change made to each value, and to those that they hold."""
 
-        def shortened(value: Any, depth: int) -> Any:
-            shape = value.shape if hasattr(type(value), "shape") else None
-            if isinstance(value, (int, float, np.integer)):
-                return type(value)(kept) if value == rows else value
-            if isinstance(shape, tuple) and rows in shape[:2]:
-                return getattr(value, "iloc", value)[
-                    (slice(None),) * shape.index(rows) + (slice(kept),)
-                ]
-            if type(value) in (list, tuple, range) and len(value) == rows:
-                return value[:kept]
-            if depth < 3 and is_own(type(value), self._files):
-                vars(value).update(shortened(vars(value), depth))
-            if depth < 3 and isinstance(value, dict):
-                return {key: shortened(part, depth + 1) for key, part in value.items()}
+        def altered(value: Any, depth: int) -> Any:
+            if depth < 3 and is_own(type(value), self._files) and hasattr(value, "__dict__"):
+                vars(value).update(altered(vars(value), depth))
+            elif depth < 3 and isinstance(value, dict):
+                return {key: altered(part, depth + 1) for key, part in value.items()}
+            elif not callable(value):
+                with suppress(Exception):
+                    return change(value)
             return value
 
-        with suppress(Exception):
-            return dict(shortened(_copies(self.values, [*self.values]), 0))
-        return self.values
+        return dict(altered(values, 0))
 
-    def run(self, text: str, patcher: Patcher, rows: list[int] | None) -> None:
-        if rows and not self._short:
-            self._short = self._shortened(*rows)
+    def run(self, text: str, patcher: Patcher, rows: Message) -> None:
+        """`rows` may cut the data short, shift its targets, or scale a number that is held."""
+        cut = rows.get("count"), rows.get("kept")
+        if cut not in self._starts:
+            whole = _copies(self.values, [*self.values])
+            self._starts[cut] = self._altered(whole, partial(_shortened, *cut))
         loop, body = self.loop, patcher.statements(text, self.loop.node)
         names = [*dict.fromkeys([*re.findall(r"\w+", text), *self._shared])]
-        values, kept = _copies(self._short if rows else self.values, names), dict(self.space)
+        values, kept = _copies(self._starts[cut], names), dict(self.space)
+        if "shift" in rows:
+            values = self._altered(values, partial(_shifted, rows["targets"], rows["shift"]))
+        if number := rows.get("number"):
+            values = self._altered(values, lambda one: one * 1.25 if one == number else one)
         random.setstate(self._states[0])
         np.random.set_state(self._states[1])
         if self._states[2] is not None:
@@ -92,6 +92,32 @@ class Checkpoint:
         finally:
             self.space.clear()
             self.space.update(kept)
+
+
+def _shortened(rows: Any, kept: Any, value: Any) -> Any:
+    if isinstance(value, (int, float, np.integer)):
+        return type(value)(kept) if value == rows else value
+    if hasattr(type(value), "shape"):
+        return getattr(value, "iloc", value)[
+            (slice(None),) * value.shape[:2].index(rows) + (slice(kept),)
+        ]
+    return value[:kept] if type(value) in (list, tuple, range) and len(value) == rows else value
+
+
+def _shifted(targets: list[float], shift: list[float], value: Any) -> Any:
+    """Wherever a row or a column of it is just those targets."""
+    if not (hasattr(type(value), "shape") or type(value) in (list, tuple)):
+        return value
+    table = np.array(value.tolist() if hasattr(value, "new_tensor") else value, dtype=float)
+    moves = np.zeros_like(table)
+    for side, moved in ((table, moves), (table.T, moves.T)):
+        if len(side) == len(targets):
+            moved.T[np.all(np.equal(side.T, targets), axis=-1)] = shift
+    if not moves.any():
+        return value
+    if hasattr(value, "new_tensor"):
+        return value + value.new_tensor(moves)
+    return value + moves if hasattr(value, "shape") else (table + moves).tolist()
 
 
 def _copies(values: dict[str, Any], names: list[str]) -> dict[str, Any]:
