@@ -22,7 +22,9 @@ _MOST_TARGETS = 8
 
 def for_each_target(program: Program, watched: Watched) -> list[Reading]:
     """Empty unless they all follow one method, or all make one mistake."""
-    shapes = (watched.first[path].numbers.shape for path in filter(watched.is_stepped, watched.movers))
+    shapes = (
+        watched.first[path].numbers.shape for path in filter(watched.is_stepped, watched.movers)
+    )
     counts = {count for shape in shapes if len(shape) == 2 and min(shape) > 1 for count in shape}
     for count in sorted(count for count in counts if count <= _MOST_TARGETS):
         readings = [_reading(program, watched.run, count, 0)]

@@ -134,7 +134,9 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
                 reason = f"`{own}` stands where `{other}` belongs"
                 # To divide by a quotient is to undo a factor that should not be there.
                 nested = other == "/" and type(getattr(code.parents[node], "op", 0)) is ast.Div
-                yield Edit(code.spliced(start, end, other), reason, 1 + rank * 0.7 + 3.5 * nested)
+                squares = other == "**" and code.of(right) == "2"
+                cost = 1 + 0.7 * rank * (not squares) + 3.5 * nested
+                yield Edit(code.spliced(start, end, other), reason, cost)
             if own == "*" and words.numpy:
                 text = f"{words.numpy}.dot({code.of(left)}, {code.of(right)})"
                 yield Edit(code.replaced(node, text), "`*` is no matrix product", 3)

@@ -16,7 +16,7 @@ from linreg_spec.binding import identify
 from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Glimpses, Leaves, Loop
 from linreg_spec.binding.program import Program
-from linreg_spec.binding.snapshots import Guess
+from linreg_spec.binding.snapshots import Guess, Watched
 from linreg_spec.binding.walks import Retraced, Walks
 from linreg_spec.laws import formulas
 from linreg_spec.laws.attempt import attempt
@@ -40,7 +40,7 @@ from linreg_spec.worker.wire import Message
 
 RAISES, RUNS, SOLVED = 0.0, 0.1, 1.0
 _FORMULAS = formulas.DEFINING.keys() - {Role.FIT}
-_STEPS, _FEW_ROWS, _MOST_GUESSES, _MOST_WALKED = 3, 11, 48, 3
+_STEPS, _FEW_ROWS, _MOST_GUESSES = 3, 11, 48
 # A number, or a variable that is read.
 _TOKEN = re.compile(r"\d+\.?\d*(?:[eE]-?\d+)?|(?:self\.)?[^\W\d]\w*+(?!\s*=[^=])")
 # The changed text of each definition by its number, and of the loop under None.
@@ -222,7 +222,10 @@ class StepsGoal(_LoopGoal):
         watched, wider = rerun.wider.watched, rerun.wider
         guesses = rerun.recogniser.best_guesses(_MOST_GUESSES // 2)
         guesses += wider.best_guesses(_MOST_GUESSES, powers=True)
-        self._guesses = sorted(_plausible(rerun, guesses), key=lambda one: one.paths)
+        self._guesses, rest = _plausible(rerun, guesses), wider.best_guesses(powers=True)
+        # Where the names say little, the entries of θ that already move rightly say more.
+        self._guesses += sorted(_plausible(rerun, rest), key=partial(_unsteady, watched))[:4]
+        self._guesses.sort(key=lambda one: one.paths)
         super().__init__(rerun, paths=sorted({p for one in self._guesses for p in one.paths}))
         self._steps = min(_STEPS, watched.run.count) if watched.run.count > 1 else _STEPS
         self._m = len(guesses[0].pool.columns) if guesses else 0
@@ -270,6 +273,20 @@ def _plausible(rerun: Rerun, guesses: list[Guess]) -> list[Guess]:
     guesses = [one for one in guesses if needed <= {*one.paths}] or guesses
     # It would also be right with the features and the targets the wrong way round.
     return [one for one in guesses if not one.defies_the_names] or guesses
+
+
+def _unsteady(watched: Watched, guess: Guess) -> float:
+    seen, rows = watched.thetas(guess.paths)[0], guess.pool.gram[guess.columns]
+    if any(k not in seen or seen[k].size != len(rows) for k in range(_STEPS + 1)):
+        return 0
+    thetas = np.array([seen[k] for k in range(_STEPS + 1)])
+    return -_steady_share(thetas, thetas[:-1] @ rows[:, guess.columns] - rows[:, guess.target])
+
+
+def _steady_share(thetas: Array, slopes: Array) -> float:
+    """Of θ's entries, those that move by the same multiple of their slope at each step."""
+    paces = np.diff(thetas[: len(slopes) + 1], axis=0) / slopes
+    return float(np.mean(np.ptp(paces, axis=0) < 1e-5 * abs(paces[0])))
 
 
 class _Readings:
@@ -344,8 +361,12 @@ class MethodGoal(_LoopGoal):
             self._scores[key] = RUNS
             for way, choices, search in self._ways:
                 thetas = _thetas(seen.states, way.paths, way.sizes)
-                move = 0 if thetas is None else thetas[0, way.order] - thetas[1, way.order]
-                if not (np.any(move) and search.may_start(np.array(move))):
+                if thetas is None or (thetas[0] == thetas[1]).all():
+                    continue
+                thetas = thetas[:, way.order]
+                if not search.may_start(thetas[0] - thetas[1]):
+                    share = _steady_share(thetas, _slopes(way.walk, thetas))
+                    self._scores[key] = max(self._scores[key], RUNS + 0.35 * share)
                     continue
                 solves, problem = partial(self._follows, way, choices), way.walk.problem
                 self._scores[key] = SOLVED if solves(seen, problem.y) else 0.5
@@ -369,12 +390,22 @@ class MethodGoal(_LoopGoal):
         return bool(method and method.parts and (varies or not method.clip))
 
 
+def _slopes(walk: Walk, thetas: Array) -> Array:
+    X, y = walk.problem.X, walk.problem.y
+    steps = zip(walk.batches[:_STEPS], thetas[:-1], strict=False)
+    return np.array([(X[b.rows] @ theta - y[b.targets]) @ X[b.rows] for b, theta in steps])
+
+
 def _ways(rerun: Rerun) -> Iterator[Retraced]:
     """Each way that a mended loop may pick its rows, under the likelier readings."""
     recogniser, seen = rerun.recogniser, set()
-    guesses = _plausible(rerun, recogniser.best_guesses(_MOST_GUESSES))[:_MOST_WALKED]
-    others = (Walks(rerun.program, recogniser.watched, [one]) for one in guesses)
-    ways = [way for walks in (recogniser.walks, *others) for way in walks.retraced()]
+    ways, guesses = [*recogniser.walks.retraced()], recogniser.best_guesses(_MOST_GUESSES)
+    if (best := _plausible(rerun, guesses)[:1]) and best[0] is not guesses[0]:
+        ways += Walks(rerun.program, recogniser.watched, best).retraced()
+    # Names may not tell the slope from the intercept.
+    for way in [way for way in ways if way.sizes == [1, 1]]:
+        problem = replace(way.walk.problem, X=way.walk.problem.X[:, ::-1])
+        ways.append(replace(way, walk=replace(way.walk, problem=problem)))
     for way in ways:
         walk, batches = way.walk, way.walk.batches
         if any({*way.paths} < {*other.paths} <= {*recogniser.watched.parameters} for other in ways):

@@ -35,6 +35,7 @@ _IMPORTS = {
     "random": "random",
     "numpy": "numpy",
 }
+_LIBRARIES = ("np", "numpy", "torch", "math")
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr)
 _NESTING = (ast.For, ast.While, ast.If, ast.With)
 
@@ -70,9 +71,9 @@ def _expressions(node: ast.AST) -> Iterator[ast.expr]:
         if isinstance(child, (ast.stmt, ast.JoinedStr, ast.arguments)):
             continue
         is_called = child is getattr(node, "func", None)
-        is_library = is_called and flow.variable(child) in ("np", "numpy", "torch", "math")
+        is_library = flow.variable(child) in _LIBRARIES and not isinstance(child, ast.Subscript)
         is_text = isinstance(child, ast.Constant) and not isinstance(child.value, (int, float))
-        if isinstance(child, ast.expr) and not (is_called or is_text):
+        if isinstance(child, ast.expr) and not (is_called or is_library or is_text):
             yield child
         if not (is_variable(child) or is_library):
             yield from _expressions(child)

@@ -26,7 +26,7 @@ from .survey import Definition, Loop, Survey
 from .watching import is_own, surroundings
 from .wire import Message
 
-_LEAST_SECONDS = 0.1
+_LEAST_SECONDS, _SPARE_BYTES = 0.1, 2**27
 
 
 class Checkpoint:
@@ -209,7 +209,7 @@ class Retrier:
 
     @contextmanager
     def changed(self, patches: list[Message] | None) -> Iterator[None]:
-        """With none, it takes the time that the code needs. A change may make it endless."""
+        """With none, it takes the time that the code needs. A change may make it endless, or vast."""
         began = time.process_time()
         with ExitStack() as stack:
             for patch in patches or ():
@@ -217,6 +217,7 @@ class Retrier:
                 stack.enter_context(self.patcher.patched(definition, patch["text"]))
             if patches is not None and hasattr(signal, "setitimer"):
                 signal.signal(signal.SIGVTALRM, _ring)
+                stack.enter_context(_little_memory())
                 stack.callback(signal.setitimer, signal.ITIMER_VIRTUAL, 0)
                 signal.setitimer(signal.ITIMER_VIRTUAL, _LEAST_SECONDS + 10 * self._seconds, 0.05)
             try:
@@ -225,6 +226,21 @@ class Retrier:
                 self._seconds = (
                     self._seconds if patches is not None else time.process_time() - began
                 )
+
+
+@contextmanager
+def _little_memory() -> Iterator[None]:
+    with ExitStack() as stack:
+        # Only Linux tells how much is in use, and holds a process to a limit.
+        with suppress(OSError, ValueError), open("/proc/self/statm") as file:
+            import resource
+
+            pages, (soft, hard) = file.read().split(), resource.getrlimit(resource.RLIMIT_AS)
+            most = (int(pages[0]) + int(pages[1])) * resource.getpagesize() + _SPARE_BYTES
+            if not 0 <= soft < most:
+                resource.setrlimit(resource.RLIMIT_AS, (most, hard))
+                stack.callback(resource.setrlimit, resource.RLIMIT_AS, (soft, hard))
+        yield
 
 
 def _ring(*args: Any) -> None:
