@@ -222,7 +222,8 @@ class StepsGoal(_LoopGoal):
         watched, wider = rerun.wider.watched, rerun.wider
         guesses = rerun.recogniser.best_guesses(_MOST_GUESSES // 2)
         guesses += wider.best_guesses(_MOST_GUESSES, powers=True)
-        self._guesses, rest = _plausible(rerun, guesses), wider.best_guesses(powers=True)
+        rest = [g for one in (rerun.recogniser, wider) for g in one.best_guesses(powers=True)]
+        self._guesses = _plausible(rerun, guesses)
         # Where the names say little, the entries of θ that already move rightly say more.
         self._guesses += sorted(_plausible(rerun, rest), key=partial(_unsteady, watched))[:4]
         self._guesses.sort(key=lambda one: one.paths)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import inspect
+import pickle
 import random
 import re
 import signal
@@ -26,7 +27,7 @@ from .survey import Definition, Loop, Survey
 from .watching import is_own, surroundings
 from .wire import Message
 
-_LEAST_SECONDS, _SPARE_BYTES = 0.1, 2**27
+_LEAST_SECONDS, _SPARE_BYTES, _LONG = 0.1, 2**27, 50
 
 
 class Checkpoint:
@@ -41,8 +42,9 @@ class Checkpoint:
         }
         read = [self.values[name] for name in loop.names if name in self.values]
         self._shared = [*surroundings(read, files)]
-        self.values.update(_copies(self.values, [*loop.names, *self._shared, *self._local]))
+        self.values.update(_copies(self.values, [*loop.names, *self._shared, *self._local], {}))
         self._starts: dict[Any, dict[str, Any]] = {(None, None): self.values}
+        self._pickled: dict[int, bytes] = {}
         torch = sys.modules.get("torch")
         self._states = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()
 
@@ -65,11 +67,19 @@ class Checkpoint:
         """`rows` may cut the data short, shift its targets, or scale a number that is held."""
         cut = rows.get("count"), rows.get("kept")
         if cut not in self._starts:
-            whole = _copies(self.values, [*self.values])
+            whole = _copies(self.values, [*self.values], {})
             self._starts[cut] = self._altered(whole, partial(_shortened, *cut))
         loop, body = self.loop, patcher.statements(text, self.loop.node)
         names = [*dict.fromkeys([*re.findall(r"\w+", text), *self._shared])]
-        values, kept = _copies(self._starts[cut], names), dict(self.space)
+        start, kept = self._starts[cut], dict(self.space)
+        # A long list of rows is unpickled far faster than it is copied.
+        long = [one for one in map(start.get, names) if type(one) is list and len(one) > _LONG]
+        memo = {}
+        for one in long:
+            with suppress(Exception):
+                self._pickled[id(one)] = self._pickled.get(id(one)) or pickle.dumps(one)
+                memo[id(one)] = pickle.loads(self._pickled[id(one)])
+        values = _copies(start, names, memo)
         if "shift" in rows:
             values = self._altered(values, partial(_shifted, rows["targets"], rows["shift"]))
         if number := rows.get("number"):
@@ -120,8 +130,7 @@ def _shifted(targets: list[float], shift: list[float], value: Any) -> Any:
     return value + moves if hasattr(value, "shape") else (table + moves).tolist()
 
 
-def _copies(values: dict[str, Any], names: list[str]) -> dict[str, Any]:
-    memo: dict[int, Any] = {}
+def _copies(values: dict[str, Any], names: list[str], memo: dict[int, Any]) -> dict[str, Any]:
     return {name: copied(values[name], memo) for name in names if name in values}
 
 
