@@ -44,6 +44,7 @@ def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
         _roles(before) <= _roles(after)
         and _parts(before) <= _parts(after)
         and _keeps_its_intercepts(before, after)
+        and _keeps_its_batches(before, after)
         and (raised or _operations(before.watched) - own <= _operations(after.watched))
         and {leaf.name for leaf in settings} <= _feeding(after)
         and on.isdisjoint(off)
@@ -143,6 +144,15 @@ def _keeps_its_intercepts(before: Examined, after: Examined) -> bool:
     had = {one.name for one in old if one.conventions.domain.ones and not one.given_ones}
     kept = {one.name for one in new if one.conventions.domain.ones or one.given_ones}
     return had & {one.name for one in new} <= kept
+
+
+def _keeps_its_batches(before: Examined, after: Examined) -> bool:
+    """Their size may change only from a number that it does not hold to one that it does."""
+    old, new = ({one.rows.size for one in _methods(side, own=True)} for side in (before, after))
+    held = {leaf.number for leaf in _held(after)} | {1}
+    return (
+        not _parts(before) or (old - new).isdisjoint(held) and (not old - new or new - old <= held)
+    )
 
 
 def _parts(examined: Examined) -> set[str]:

@@ -62,11 +62,11 @@ class Mender:
         target = self._first.found.target
         assert target
         with suppress(Broken, SyntaxError, RecursionError):
-            return self._mend(self._first, Manuscript.of(target), self._tries)
+            return self._mend(self._first, Manuscript.of(target))
         return None
 
-    def _mend(self, examined: Examined, manuscript: Manuscript, tries: Tries) -> Mended | None:
-        for draft in self._drafts(examined, manuscript, tries):
+    def _mend(self, examined: Examined, manuscript: Manuscript) -> Mended | None:
+        for draft in self._drafts(examined, manuscript):
             if not (target := draft.target()):
                 continue
             self._proofs -= 1
@@ -74,10 +74,9 @@ class Mender:
                 if after.report.conforms and self._is_fair(examined, draft, after):
                     return Mended(draft.changes(), after.report, [])
                 # The gain may be a false trail, so it cannot have all the tries.
-                if _has_gained(examined, after) and (
-                    rest := self._mend(after, draft, tries.halved())
-                ):
-                    return replace(rest, reports=[after.report, *rest.reports])
+                with self._tries.halved():
+                    if _has_gained(examined, after) and (rest := self._mend(after, draft)):
+                        return replace(rest, reports=[after.report, *rest.reports])
             if self._proofs <= 0 or self._tries.are_late:
                 break
         return None
@@ -93,9 +92,7 @@ class Mender:
         )
         return raised or all(intent.shows_a_slip(one, draft.changes(), after) for one in unknown)
 
-    def _drafts(
-        self, examined: Examined, manuscript: Manuscript, tries: Tries
-    ) -> Iterator[Manuscript]:
+    def _drafts(self, examined: Examined, manuscript: Manuscript) -> Iterator[Manuscript]:
         most, code = MOST_EDITS - len(manuscript.reasons), Code(manuscript.text)
         if most <= 0 or self._proofs <= 0 or self._tries.are_late:
             return
@@ -111,7 +108,7 @@ class Mender:
         ):
             for edit in sorted(edits, key=lambda one: one.cost)[:_MOST_UNSCORED]:
                 yield manuscript.edited(slice(None), edit)
-        fixer = Fixer(manuscript.file, code, tries)
+        fixer = Fixer(manuscript.file, code, self._tries)
         yield from map(manuscript.with_draft, fixer.drafts(_distinct(_goals(examined)), most))
 
 
@@ -145,7 +142,9 @@ def _goals(examined: Examined) -> Iterator[Goal]:
         for run, name in binding.doubted_costs[:1]:
             yield from _of_cost(program, run, name, sure=False)
     failing = {(one.function.name, one.function.conventions.domain.columns) for one in faults}
-    for function in binding.doubted:
+    # Such a function is right, and to swap the two in it would only hide the slip in its caller.
+    misled = {one.place for one in binding.coverage.entries if one.why == Why.SWAPPED}
+    for function in (one for one in binding.doubted if one.place not in misled):
         other_width = (function.name, function.conventions.domain.columns) not in failing
         blamed = any(function.name == name for name, _ in failing)
         if other_width and (blamed or not (faults or runner.own_runs.failed)):
@@ -180,8 +179,9 @@ def _of_run(program: Program, number: int) -> Iterator[Goal]:
         descent = reading.trace.descent
         if recogniser.exact:
             if reading.guess and descent and descent.walk and descent.walk.epochs:
-                size = descent.method.rows.size
-                yield EpochGoal(rerun, reading.guess, size + recogniser.skips_rows(descent))
+                yield EpochGoal(rerun, reading.guess, descent)
+            if reading.trace.steps == 1:
+                yield StopGoal(rerun, 1)
             return
         # Such a loop could be made plain only by cancelling what else it is given.
         named = (one for one in recogniser.best_guesses(8) if one.is_as_named)

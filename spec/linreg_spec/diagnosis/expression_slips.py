@@ -278,9 +278,7 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     ):
         whole = code.replaced(node.left, f"{code.of(node.left)}.0")
         yield Edit(whole, "Python 2 drops the fraction when it divides whole numbers", 0.9)
-    counted = (
-        isinstance(parent, ast.Call) and "range" in code.of(parent.func) and node in parent.args
-    )
+    counted = _is_counted(code, node)
     if counted or is_index:
         for sign in "+-" * (not isinstance(node, (ast.Constant, ast.Slice, ast.Tuple))):
             yield Edit(code.replaced(node, f"{own} {sign} 1", SUM), "the count is off by one", 3)
@@ -291,6 +289,11 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         for first in [lower] if lower else words.names:
             reason = f"the slice must run from `{first}` to `{first} + {upper}`"
             yield Edit(code.replaced(node, f"{first}:{first} + {upper}"), reason, 3)
+
+
+def _is_counted(code: Code, node: ast.expr) -> bool:
+    parent = code.parents[node]
+    return isinstance(parent, ast.Call) and "range" in code.of(parent.func) and node in parent.args
 
 
 def _orders(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
@@ -323,7 +326,7 @@ def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
         pairs = ((node.left, node.right), (node.right, node.left))
         is_passed = len(getattr(code.parents[node], "args", ())) > 2
         kept = [
-            (one, 1.2 if isinstance(other, ast.Constant) else 3.9)
+            (one, 1.2 if isinstance(other, ast.Constant) or _is_counted(code, node) else 3.9)
             for one, other in pairs
             # Without a whole term it would be another model.
             if is_passed or not (binding(node) == SUM and _is_a_term(code, other))
@@ -402,7 +405,7 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         end, comma = code.span(node)[1] - 1, ", " * bool(node.args)
         for word in ("axis=0", "axis=1", "dtype=float"):
             yield Edit(code.spliced(end, end, comma + word), f"`{word}` is left out", 3.3)
-    yield from _beside(code, node, [(name, ATOM) for name in words.names], words.idle)
+    yield from _beside(code, node, words, likely=True)
 
 
 def _terms(node: ast.expr) -> Iterator[ast.expr]:
@@ -422,22 +425,19 @@ def omissions(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     if isinstance(getattr(node, "ctx", None), ast.Store) or isinstance(node, _NO_OPERANDS):
         return
     own = code.of(node)
-    yield from _beside(code, node, [*((name, ATOM) for name in words.names), *words.phrases], None)
+    yield from _beside(code, node, words, likely=False)
     for name in words.names if is_variable(node) else ():
         yield Edit(code.replaced(node, f"{own}[{name}]"), f"the index `{name}` is left out", 5.5)
 
 
-def _beside(
-    code: Code, node: ast.expr, others: Sequence[tuple[str, int]], idle: frozenset[str] | None
-) -> Iterator[Edit]:
-    """Given the `idle` variables, only the likely omissions."""
-    parent = code.parents[node]
+def _beside(code: Code, node: ast.expr, words: Vocabulary, likely: bool) -> Iterator[Edit]:
+    parent, others = code.parents[node], [*((name, ATOM) for name in words.names), *words.phrases]
     for (other, binds), (rank, (form, level, what, usual)) in product(others, enumerate(_BESIDE)):
-        if idle is not None and other not in idle and hint(other) not in usual:
+        if likely != (other in words.idle or (binds == ATOM and hint(other) in usual)):
             continue
         own = code.of(node, level + form.endswith("{0}"))
         text = form.format(own, other if binds > level else f"({other})")
-        cost = 3.5 if idle is not None else 5.5 if other.isidentifier() else 6
+        cost = 3.5 if likely else 5.5 if other.isidentifier() else 6
         # In a chain of the same operators, the end of the chain will do as well.
         cost += isinstance(parent, ast.BinOp) and binding(parent) == level
         # Factors go missing more often than terms do.

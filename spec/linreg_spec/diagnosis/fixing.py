@@ -4,8 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from copy import copy
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from heapq import heappop, heappush, merge
 from itertools import islice, takewhile
@@ -15,7 +14,16 @@ from linreg_spec.binding.facts import Loop
 from linreg_spec.diagnosis import slips
 from linreg_spec.diagnosis.code import ATOM, SUM, Code, Edit
 from linreg_spec.diagnosis.expression_slips import Vocabulary
-from linreg_spec.diagnosis.goals import RUNS, SOLVED, CostGoal, Goal, LawGoal, Score, StopGoal
+from linreg_spec.diagnosis.goals import (
+    RUNS,
+    SOLVED,
+    CostGoal,
+    EpochGoal,
+    Goal,
+    LawGoal,
+    Score,
+    StopGoal,
+)
 from linreg_spec.worker import flow
 
 MOST_EDITS = 3
@@ -67,10 +75,14 @@ class Tries:
         """The count ends the search, but for code that is very slow to try."""
         self.left, self._deadline = count, monotonic() + seconds
 
-    def halved(self) -> "Tries":
-        """A half to spend elsewhere."""
-        self.left //= 2
-        return copy(self)
+    @contextmanager
+    def halved(self) -> Iterator[None]:
+        """Meanwhile, half of them are kept back."""
+        self.left -= (kept := self.left // 2)
+        try:
+            yield
+        finally:
+            self.left += kept
 
     @property
     def are_spent(self) -> bool:
@@ -245,6 +257,10 @@ def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
         if isinstance(one, flow.LOOPS) and "".join(code.lines[code.rows(one)]) not in unit.idle
     ]
     shown: set[ast.AST] = {one for one in statements if _only_shows(one)}
+    if isinstance(goal, EpochGoal) and not goal.is_one_short:
+        heads = {one for one in statements if isinstance(one, ast.For)}
+        counts = set().union(*(flow.variables(one.iter) for one in heads))
+        return {*heads, *(s for s in statements for c in flow.changes([s]) if c.name in counts)}
     if isinstance(goal, LawGoal):
         looped = (n for one in statements if isinstance(one, flow.LOOPS) for n in flow.within(one))
         shown |= {

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Glimpses, Leaves, Loop
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.snapshots import Guess, Watched
-from linreg_spec.binding.walks import Retraced, Walks
+from linreg_spec.binding.walks import Retraced
 from linreg_spec.laws import formulas
 from linreg_spec.laws.attempt import attempt
 from linreg_spec.laws.law import Property
@@ -30,6 +30,7 @@ from linreg_spec.methods.identifying import Choices, Search
 from linreg_spec.methods.identifying import identify as method_of
 from linreg_spec.methods.method import Walk
 from linreg_spec.methods.penalty import penalties
+from linreg_spec.methods.rows import Batch
 from linreg_spec.mistakes.evidence import variants
 from linreg_spec.numerics.ball import Ball
 from linreg_spec.numerics.memory import Memory
@@ -41,6 +42,7 @@ from linreg_spec.worker.wire import Message
 RAISES, RUNS, SOLVED = 0.0, 0.1, 1.0
 _FORMULAS = formulas.DEFINING.keys() - {Role.FIT}
 _STEPS, _FEW_ROWS, _MOST_GUESSES = 3, 11, 48
+_CLIPS = r"clip|clamp|norm|min|max|where|If"
 # A number, or a variable that is read.
 _TOKEN = re.compile(r"\d+\.?\d*(?:[eE]-?\d+)?|(?:self\.)?[^\W\d]\w*+(?!\s*=[^=])")
 # The changed text of each definition by its number, and of the loop under None.
@@ -337,7 +339,8 @@ class MethodGoal(_LoopGoal):
     def __init__(self, rerun: Rerun) -> None:
         """Raises `LookupError` if its steps cannot be followed."""
         recogniser, ways = rerun.recogniser, list(_ways(rerun))
-        loop = ways[0].loop
+        # The binder knows best which loop steps, unless it saw none inside the epochs.
+        loop = next((way for way in ways[::-1] if way.loop != rerun.loop.id), ways[0]).loop
         ways = [way for way in ways if way.loop == loop]
         paths = sorted({path for way in ways for path in way.paths})
         super().__init__(rerun, loop=loop, paths=paths, most=3 * _STEPS)
@@ -347,11 +350,18 @@ class MethodGoal(_LoopGoal):
         idle = [one for one in held if 0 < one < 1 and one not in constants.settings][:2]
         rates, idle = [*constants.rates, *idle], [*constants.idle, *idle]
         self._constants = replace(constants, rates=rates, idle=idle, takes_roots=True).meant
-        self._ways = [
-            (way, choices, Search(way.walk, self._constants, choices))
-            for way in ways
-            for choices in [Choices.of(way.walk, self._constants)]
-        ]
+        # To rule out every rule and every clip takes far longer than a try.
+        watched, callees = self._watched, rerun.program.family(self.loop.fed_by)
+        operations = self.loop.operations | rerun.program.operations(callees)
+        is_plain = not any(re.match(_CLIPS, name) for name in operations)
+        memory = [p for p in watched.movers if p not in paths and not watched.last[p].whole]
+        self._ways = []
+        for way in ways:
+            choices = Choices.of(way.walk, self._constants)
+            choices = replace(choices, clip=choices.clip[: 1 if is_plain else None])
+            if not (memory or "step" in self.loop.operations or callees):
+                choices = replace(choices, rule=choices.rule[:1])
+            self._ways.append((way, choices, Search(way.walk, self._constants, choices)))
         self._scores: dict[bytes, float] = {}
 
     def score(self, texts: Texts, timed: bool = True) -> Score:
@@ -365,15 +375,14 @@ class MethodGoal(_LoopGoal):
                 if thetas is None or (thetas[0] == thetas[1]).all():
                     continue
                 thetas = thetas[:, way.order]
-                if not search.may_start(thetas[0] - thetas[1]):
-                    share = _steady_share(thetas, _slopes(way.walk, thetas))
-                    self._scores[key] = max(self._scores[key], RUNS + 0.35 * share)
-                    continue
                 solves, problem = partial(self._follows, way, choices), way.walk.problem
-                self._scores[key] = SOLVED if solves(seen, problem.y) else 0.5
-                if self._scores[key] == SOLVED:
+                starts = search.may_start(thetas[0] - thetas[1])
+                if starts and solves(seen, problem.y):
+                    self._scores[key] = SOLVED
                     is_sound = self._is_no_accident(texts, seen, problem, solves)
                     return Score(SOLVED if is_sound else RUNS, key)
+                share = _steady_share(thetas, _slopes(way.walk, thetas))
+                self._scores[key] = max(self._scores[key], RUNS + 0.1 * starts + 0.5 * share)
         return Score(self._scores[key], key)
 
     def _follows(self, way: Retraced, choices: Choices, seen: Glimpses, y: Array) -> bool:
@@ -397,12 +406,39 @@ def _slopes(walk: Walk, thetas: Array) -> Array:
     return np.array([(X[b.rows] @ theta - y[b.targets]) @ X[b.rows] for b, theta in steps])
 
 
+def _epochs(rerun: Rerun, guess: Guess) -> Iterator[Retraced]:
+    """The first of a sound loop, which a slip may hide: slices of the rows, in any order it holds."""
+    watched, walks = rerun.recogniser.watched, rerun.recogniser.walks
+    inner = [*map(rerun.program.run, watched.run.children[:1])] if walks.go_by_rows else []
+    if not inner or len(start := watched.thetas(guess.paths)[0].get(0, [])) != len(guess.order):
+        return
+    problem = watched.problem(guess, np.array(start)[guess.order])
+    m, orders = problem.m, [np.arange(problem.m)]
+    for leaf in watched.states.get(1, watched.last).values():
+        held = leaf.numbers.reshape(m, -1)[:, -1] if leaf.numbers.shape[:1] == (m,) else []
+        orders += [
+            np.argsort(one, kind="stable")[np.argsort(np.argsort(held, kind="stable"))]
+            for one in (orders[0], problem.y, problem.X[:, -1])
+            if np.array_equal(np.sort(held), np.sort(one))
+        ]
+    sizes = [int(one) for one in walks.constants.all if 2 < one < m and one % 1 == 0]
+    fitting = [size for size in (1, *sizes) if abs(m / size - inner[0].count) <= 2]
+    for order, size in product(orders, fitting or sizes[:2] or [1]):
+        count = min(-(-m // size), 3 * _STEPS)
+        picked = [order[k * size : (k + 1) * size] for k in range(count)]
+        batches = [Batch(k, 0, k, rows, rows) for k, rows in enumerate(picked)]
+        thetas = dict.fromkeys(range(count + 1), Ball(problem.theta))
+        walk = Walk(problem, batches, thetas, watched.precision(guess), [-(-m // size)])
+        widths = [*map(watched.size, guess.paths)]
+        yield from [Retraced(walk, inner[0].loop, guess.paths, widths, guess.order)] * (count > 1)
+
+
 def _ways(rerun: Rerun) -> Iterator[Retraced]:
     """Each way that a mended loop may pick its rows, under the likelier readings."""
     recogniser, seen = rerun.recogniser, set()
-    ways, guesses = [*recogniser.walks.retraced()], recogniser.best_guesses(_MOST_GUESSES)
-    if (best := _plausible(rerun, guesses)[:1]) and best[0] is not guesses[0]:
-        ways += Walks(rerun.program, recogniser.watched, best).retraced()
+    guesses = _plausible(rerun, recogniser.best_guesses(_MOST_GUESSES))
+    ways = [way for guess in guesses[:1] for way in _epochs(rerun, guess)]
+    ways += recogniser.walks.retraced()
     # Names may not tell the slope from the intercept.
     for way in [way for way in ways if way.sizes == [1, 1]]:
         problem = replace(way.walk.problem, X=way.walk.problem.X[:, ::-1])
@@ -424,9 +460,12 @@ def _ways(rerun: Rerun) -> Iterator[Retraced]:
 class EpochGoal(_LoopGoal):
     """In a loop whose steps are right, the target of each row bears on the first epoch."""
 
-    def __init__(self, rerun: Rerun, guess: Guess, size: int) -> None:
+    def __init__(self, rerun: Rerun, guess: Guess, descent: Descent) -> None:
         super().__init__(rerun, paths=guess.paths, most=2)
-        self._y, self._size = guess.pool.columns[:, guess.target], size
+        self.is_one_short = rerun.recogniser.skips_rows(descent)
+        """Otherwise its batches are right, and only their count is not."""
+        self._y = guess.pool.columns[:, guess.target]
+        self._size = descent.method.rows.size + self.is_one_short
 
     def score(self, texts: Texts, timed: bool = True) -> Score:
         if not timed:
@@ -461,6 +500,8 @@ class StopGoal(_LoopGoal):
             return Score(RUNS)
         if not np.array_equal(thetas[:2], self._first[:2]):
             return Score(RUNS)
+        if not (self.loop.ending and self.loop.ending.thresholds):
+            return Score(SOLVED)
         # A rule that could never hold would go on too.
         seen = self._seen({**texts, None: _TOKEN.sub(self._without_limit, texts[None])}, timed)
         return Score(SOLVED if not seen.failed and len(seen.states) < self._most else RUNS)

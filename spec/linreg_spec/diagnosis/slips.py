@@ -213,7 +213,7 @@ def _lines_left_out(
         return
     read = [code.of(one) for one in _expressions(statement) if is_variable(one)]
     lines = [f"{name}.step()" for name in re.findall(r"([\w.]+)\.zero_grad\(", code.text)]
-    lines += [f"{name}.backward()" for name in read[: bool(lines)]]
+    lines += [f"{name}.backward()" for name in words.names if lines and hint(name) == Hint.COST]
     for line in (line for line in lines if line.rpartition(".")[2] not in code.text):
         yield Edit(code.inserted(line, rows.stop, indent), f"`{line}` is left out", 2.6)
 
@@ -222,9 +222,9 @@ def _lines_left_out(
 
     for own, name in product(read[:1], words.names):
         twin, reason = renamed(text, own, name), f"the line for `{name}` is left out"
-        yield Edit(code.inserted(twin, rows.stop, indent), reason, 4.4)
+        yield Edit(code.inserted(twin, rows.stop, indent), reason, 3.9)
         for old, new in product(dict.fromkeys(read[1:]), sorted(words.idle)[:3]):
-            yield Edit(code.inserted(renamed(twin, old, new), rows.stop, indent), reason, 4.2)
+            yield Edit(code.inserted(renamed(twin, old, new), rows.stop, indent), reason, 3.8)
         if own in words.idle:
             kept = code.inserted(f"{name} = {own}", code.rows(*block).stop, indent)
             yield Edit(kept, f"`{own}` is not kept in `{name}`", 3.4)
