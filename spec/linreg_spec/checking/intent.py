@@ -67,7 +67,8 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     """What was not understood may be a method that is not listed, and that the edit cancels."""
     methods = _methods(after)
     words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
-    still_fed = _are_data(_feeding(before) - _feeding(after))
+    kept = _feeding(after) | _sizes(before) | _indices(changes)
+    still_fed = _are_data(_feeding(before) - kept)
     rearranged = still_fed and all(map(_rearranges, changes))
     if not (_operations(before.watched).isdisjoint(words) or _parts(after) or rearranged):
         return False
@@ -82,13 +83,28 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
         return False
     # Two rates that an edit makes equal would suit these values alone.
     values = {leaf.number for leaf in _held(before) if leaf.number % 1}
-    constants = {value for one in methods for value in one.constants}
-    return len(values) <= max(len(constants), 1) and _are_data(_inputs(before) - _feeding(after))
+    constants = {value for one in methods for value in one.constants if value % 1}
+    return len(values) <= max(len(constants), 1) and _are_data(_inputs(before) - kept)
 
 
 def _are_data(names: set[str]) -> bool:
     """The wrong data may give way to the right, but nothing else may be dropped."""
     return {*map(hint, names)} <= {Hint.FEATURES, Hint.TARGETS}
+
+
+def _sizes(examined: Examined) -> set[str]:
+    """The variables that count the rows or the columns. One may have stood for the other."""
+    problems = (descent.problem for descent, _ in _doubted(examined))
+    # A setting of 1 would pass for the count of a single feature.
+    sizes = {size for one in problems for size in (one.m, one.n, one.n - 1)} - {1}
+    return {leaf.name for leaf in _held(examined) if leaf.whole and leaf.number in sizes}
+
+
+def _indices(changes: list[Change]) -> set[str]:
+    """The variables that these lines only picked entries by."""
+    text = " ".join(line for one in changes for line in one.before)
+    outside = re.sub(r"(?<=\w)\[.*?\]", " ", text)
+    return {*re.findall(r"\w+", text)} - {*re.findall(r"\w+", outside)}
 
 
 def _rearranges(change: Change) -> bool:
@@ -150,9 +166,7 @@ def _keeps_its_batches(before: Examined, after: Examined) -> bool:
     """Their size may change only from a number that it does not hold to one that it does."""
     old, new = ({one.rows.size for one in _methods(side, own=True)} for side in (before, after))
     held = {leaf.number for leaf in _held(after)} | {1}
-    return (
-        not _parts(before) or (old - new).isdisjoint(held) and (not old - new or new - old <= held)
-    )
+    return not any(old - new) or ((old - new).isdisjoint(held) and new - old <= held)
 
 
 def _parts(examined: Examined) -> set[str]:
@@ -190,9 +204,14 @@ def _runs(examined: Examined) -> list[Run]:
 def _held(examined: Examined) -> list[Leaf]:
     """The single numbers that its steps are made of."""
     loops, feeding = examined.watched.loops, _feeding(examined)
-    watched = (Watched(run, loops[run.loop]) for run in _runs(examined))
     held = (
-        leaf for one in watched for leaf in one.held.values() if leaf.name not in one.loop.changed
+        leaf
+        for run in _runs(examined)
+        for leaf in Watched(run, loops[run.loop]).held.values()
+        # What an inner loop holds may be a parameter that the loop around it steps.
+        if leaf.name not in loops[run.loop].changed
+        if run.parent is None
+        or leaf.name not in loops[examined.watched.run(run.parent).loop].stepped
     )
     return [leaf for leaf in held if leaf.name in feeding]
 

@@ -39,6 +39,7 @@ from linreg_spec.results import Change, Outcome, Report, Verdict
 from linreg_spec.worker.wire import GLOBAL
 
 _MOST_TRIES, _MOST_PROOFS, _MOST_UNSCORED = 6000, 6, 3
+_CUT_SHORT = (Why.IGNORES, Why.SKIPS_ROWS, Why.STOPS_EARLY)
 
 
 class Examiner(Protocol):
@@ -137,7 +138,17 @@ def _goals(examined: Examined) -> Iterator[Goal]:
         elif one.run is not None:
             yield from _of_run(program, one.run)
     if not faults and not runner.own_runs.failed:
-        for run in list(dict.fromkeys(binding.doubted_runs))[:2]:
+        ends_early = any(one.why in _CUT_SHORT for one in binding.coverage.entries)
+        runs = binding.doubted_runs + [
+            one.run for one in binding.runs if ends_early and one.run is not None
+        ]
+        # An epoch is run again as a part of the loop around it.
+        epochs = {
+            n
+            for n in runs
+            if program.run(n).parent in runs and program.loops[program.run(n).loop].indexed
+        }
+        for run in [number for number in dict.fromkeys(runs) if number not in epochs][:2]:
             yield from _of_run(program, run)
         for run, name in binding.doubted_costs[:1]:
             yield from _of_cost(program, run, name, sure=False)
@@ -180,8 +191,8 @@ def _of_run(program: Program, number: int) -> Iterator[Goal]:
         if recogniser.exact:
             if reading.guess and descent and descent.walk and descent.walk.epochs:
                 yield EpochGoal(rerun, reading.guess, descent)
-            if reading.trace.steps == 1:
-                yield StopGoal(rerun, 1)
+            if reading.trace.steps == 1 or reading.trace.threshold:
+                yield StopGoal(rerun, reading.trace.steps)
             return
         # Such a loop could be made plain only by cancelling what else it is given.
         named = (one for one in recogniser.best_guesses(8) if one.is_as_named)
@@ -196,7 +207,10 @@ def _of_run(program: Program, number: int) -> Iterator[Goal]:
             goal = MethodGoal(rerun)
             yield from [goal] * (is_other or goal.picks_rows or recogniser.has_other_means)
         if is_other:
-            yield StepsGoal(rerun)
+            plain = StepsGoal(rerun)
+            # A loop that steps for each row is seldom meant for batch descent.
+            plain.share = 0.2 if descent and recogniser.walks.are_epochs(descent.problem) else 1
+            yield plain
 
 
 def _of_function(

@@ -437,7 +437,7 @@ def _beside(code: Code, node: ast.expr, words: Vocabulary, likely: bool) -> Iter
             continue
         own = code.of(node, level + form.endswith("{0}"))
         text = form.format(own, other if binds > level else f"({other})")
-        cost = 3.5 if likely else 5.5 if other.isidentifier() else 6
+        cost = 2.9 if likely else 5.5 if other.isidentifier() else 6
         # In a chain of the same operators, the end of the chain will do as well.
         cost += isinstance(parent, ast.BinOp) and binding(parent) == level
         # Factors go missing more often than terms do.

@@ -135,7 +135,7 @@ class Fixer:
                 # The search goes on only if the check turned down a draft with these results.
                 self._offered[score.results] += score.value == SOLVED
                 is_new = self._offered[score.results] <= _MOST_ALIKE
-                yield goal.work, after if score.value == SOLVED and is_new else None
+                yield goal.work / goal.share, after if score.value == SOLVED and is_new else None
                 if before.value + 0.01 < score.value < SOLVED and goal.sure and depth + 1 < most:
                     better.setdefault(score.results or bytes(len(better)), (score, after))
             stages += [(level + 1.5, before, draft, edited)] * (level == depth)

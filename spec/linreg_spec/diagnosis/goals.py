@@ -64,8 +64,8 @@ class Goal:
     """Those that may hold the fault."""
     scalars: frozenset[str]
     """The variables that are known to hold a single number."""
-    work = 1.0
-    """How long a try takes, going by a count of passes."""
+    work, share = 1.0, 1.0
+    """How long a try takes, going by a count of passes, and how much of the search it deserves."""
 
     def score(self, texts: Texts, timed: bool = True) -> Score:
         """The first is of the code as it stands, and is not `timed`."""
