@@ -13,7 +13,6 @@ from linreg_spec.binding.binder import Binder
 from linreg_spec.binding.channel import Broken, Channel, Driver, InProcess, Worker
 from linreg_spec.binding.declared import bind_declared
 from linreg_spec.binding.facts import Greeting
-from linreg_spec.binding.interpreter import Interpreter
 from linreg_spec.binding.process import split_command
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.target import Target, locate
@@ -25,7 +24,6 @@ from linreg_spec.checking.own_data import OwnData
 from linreg_spec.checking.own_runs import OwnRuns
 from linreg_spec.checking.replay import Replay
 from linreg_spec.checking.runner import Runner
-from linreg_spec.checking.scikit_learn import solve_or_recall
 from linreg_spec.checking.settings import Settings
 from linreg_spec.diagnosis.explaining import Locate
 from linreg_spec.diagnosis.phrases import reword
@@ -33,7 +31,7 @@ from linreg_spec.errors import UsageError
 from linreg_spec.laws.subject.describing import hold
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.numerics.precision import PRECISIONS
-from linreg_spec.numerics.scikit_learn import solve
+from linreg_spec.numerics.scikit_learn import solve, solve_or_recall
 from linreg_spec.results import Conversation, Report, Verdict
 from linreg_spec.worker.isolation import borrowed_generators
 from linreg_spec.worker.wire import Message
@@ -59,6 +57,8 @@ class Session:
             return self._report(text, summary=getattr(error, "strerror", None) or str(error))
         load = self.load() | target.request()
         if target.language:
+            from linreg_spec.binding.interpreter import Interpreter
+
             return self._check(text, Interpreter(target, load, self.settings.environment), target)
         if text == REFERENCE:
             load["roles"] = _REFERENCE_ESTIMATOR | load["roles"]

@@ -13,7 +13,7 @@ from linreg_spec.numerics.precision import Array
 Result = dict[str, Any]
 Computation = Callable[..., Any]
 
-_DESCENT = ("model", "derivative", "gradient_step", "descent_step")
+DESCENT = ("model", "derivative", "gradient_step", "descent_step")
 _LOOP = ("start", "budget", "rate", "cost", "should_stop", "fit")
 # The parts that each role's result passes through.
 PARTS: dict[str, tuple[str, ...]] = {
@@ -22,9 +22,9 @@ PARTS: dict[str, tuple[str, ...]] = {
     "derivative": ("derivative", "model"),
     "derivative_loop": ("derivative", "model"),
     "gradient_step": ("gradient_step",),
-    "descent_step": _DESCENT,
+    "descent_step": DESCENT,
     "should_stop": ("should_stop",),
-    "fit": (*_DESCENT, *_LOOP),
+    "fit": (*DESCENT, *_LOOP),
     "solve": ("solve",),
     "predict": ("predictions",),
     "zscore": ("scaler", "zscore_statistics"),
@@ -86,6 +86,8 @@ class Implementation:
         self.origin: Array | None = None
         self.previous: Any = None
         """What the last call returned, for the mistakes that remember it."""
+        self.keeps_history = True
+        """Otherwise a descent works out only its last cost, and takes all its steps."""
         for wrong, size in made:
             setattr(self, wrong.part, self._bound(wrong, size))
 
@@ -95,22 +97,21 @@ class Implementation:
         return lambda *args: wrong.compute(view, *sized, *args)
 
     def model(self, theta: Array, X: Array) -> Array:
-        return X.astype(np.float64) @ theta
+        return X.astype(np.float64, copy=False) @ theta
 
     def cost(self, theta: Array, X: Array, y: Array) -> float:
         return self.cost_of(self.model(theta, X) - y)
 
     def cost_of(self, residual: Array) -> float:
-        return float(
-            self.conventions.cost.own(np.sum(residual**2) / (2 * len(residual)), len(residual))
-        )
+        m = len(residual)
+        return float(self.conventions.cost.own(np.vdot(residual, residual) / (2 * m), m))
 
     def derivative(self, theta: Array, X: Array, y: Array) -> Array:
         return self.mean(X.T @ (self.model(theta, X) - y), len(y))
 
     def mean(self, total: Array, m: int) -> Array:
         """A gradient's sum over m rows, in the units of the convention."""
-        return total * float(self.conventions.gradient.factor(m)) / m
+        return total * self.conventions.gradient.factor(m) / m
 
     def gradient_step(self, theta: Array, grad: Array, alpha: float) -> Array:
         return theta - alpha * grad
@@ -142,13 +143,14 @@ class Implementation:
         self, X: Array, y: Array, alpha: float, threshold: float, max_iterations: int
     ) -> Result:
         theta, converged = self.start(X.shape[1]), False
-        costs = [self.cost(theta, X, y)]
+        costs = [self.cost(theta, X, y)] if self.keeps_history else []
         for step in range(self.budget(max_iterations)):
             theta = self.descent_step(theta, X, y, self.rate(alpha, step))
-            costs.append(self.cost(theta, X, y))
-            if converged := bool(self.should_stop(costs[-2], costs[-1], threshold)):
-                break
-        return {"theta": theta, "costs": costs, "converged": converged}
+            if self.keeps_history:
+                costs.append(self.cost(theta, X, y))
+                if converged := bool(self.should_stop(costs[-2], costs[-1], threshold)):
+                    break
+        return {"theta": theta, "costs": costs or [self.cost(theta, X, y)], "converged": converged}
 
     def solve(self, X: Array, y: Array) -> Result:
         return {"theta": np.linalg.lstsq(X.astype(float), y, rcond=None)[0]}
