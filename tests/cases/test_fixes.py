@@ -43,6 +43,60 @@ for _ in range(2000):
     slope -= 0.01 * by_slope / len(hours)
     intercept -= 0.01 * by_intercept / len(hours)
 """
+BATCHES = """\
+import numpy as np
+
+X = np.random.rand(48, 2)
+y = X @ [2, -1] + 1 + np.random.randn(48) / 9
+m, n = X.shape
+w, b, rate, size = np.zeros(n), 0.0, 0.05, 8
+for epoch in range(30):
+    order = np.random.permutation(m)
+    shuffled_x = X[order]
+    shuffled_y = y[order]
+    for start in range(0, m, size):
+        errors = shuffled_x[start : start + size] @ w + b - shuffled_y[start : start + size]
+        w -= rate * shuffled_x[start : start + size].T @ errors / size
+        b -= rate * errors.mean()
+"""
+MOMENTUM = """\
+import numpy as np
+
+X = np.c_[np.ones(30), np.random.rand(30)]
+y = X @ [1, 2] + np.random.randn(30) / 9
+theta, velocity = np.zeros(2), np.zeros(2)
+rate, beta = 0.1, 0.9
+for _ in range(300):
+    gradient = X.T @ (X @ theta - y) / len(y)
+    velocity = beta * velocity + gradient
+    theta = theta - rate * velocity
+"""
+ON_A_LINE = """\
+xs, ys = [1.0, 2.0, 4.0], [2.0, 4.0, 8.0]
+w = 1.0
+for _ in range(200):
+    slope = 0
+    for x, y in zip(xs, ys):
+        slope += 2 * (x * x * w - x * y)
+    w -= 0.01 * slope / len(xs)
+"""
+CLOSURE = """\
+import numpy as np
+
+
+def stepper(X, y, rate):
+    def step(theta):
+        return theta - rate * X.T @ (X @ theta - y) / len(y)
+
+    return step
+
+
+x = np.linspace(0, 2, 30)
+for rate in (0.1, 0.3):
+    step, theta = stepper(np.c_[np.ones(30), x], 3 * x + np.cos(9 * x), rate), np.zeros(2)
+    for _ in range(300):
+        theta = step(theta)
+"""
 ERRORS = "        errors = X @ theta - y\n"
 SLIPS = {
     "another variable": (SCRIPT, "by_slope += miss * hour", "by_slope += miss * mark"),
@@ -53,6 +107,13 @@ SLIPS = {
     "something left out": (SCRIPT, "miss * hour", "miss"),
     "a count": (SOUND, "range(steps)", "range(steps - 1)"),
     "order": (SOUND, "theta - rate * gradient", "rate * gradient - theta"),
+    "two variables exchanged": (SCRIPT, "slope * hour + intercept", "intercept * hour + slope"),
+    "targets shuffled apart": (BATCHES, "y[order]", "np.random.permutation(y)"),
+    "a batch lost": (BATCHES, "range(0, m, size)", "range(0, m - size, size)"),
+    "a step after the batches": (BATCHES, "        b -= rate", "    b -= rate"),
+    "what only these constants excuse": (MOMENTUM, "velocity + gradient", "gradient + velocity"),
+    "what only these targets excuse": (ON_A_LINE, "- x * y)", "- y * y)"),
+    "in a closure": (CLOSURE, "theta - rate", "theta + rate"),
 }
 
 
@@ -125,6 +186,21 @@ def test_a_step_inside_a_call_is_still_a_step(tmp_path):
     report = checked(tmp_path, text)
     assert report.conforms, report
     assert "lasso" in report.summary
+
+
+def test_no_fix_only_moves_a_clip(tmp_path):
+    text = """\
+import numpy as np
+
+
+def gradient(x, y, w, b):
+    by_w = by_b = 0
+    for i in range(len(x)):
+        by_w += np.clip((w * x[i] + b - y[i]) * x[i], -1e10, 1e10)
+        by_b += np.clip(w * x[i] + b - y[i], -1e10, 1e10)
+    return by_w / len(x), by_b / len(x)
+"""
+    assert checked(tmp_path, text).fix == []
 
 
 def test_a_notebooks_fix_gives_its_cell(tmp_path):

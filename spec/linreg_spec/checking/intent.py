@@ -9,7 +9,7 @@ import numpy as np
 
 from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Leaf, Run
-from linreg_spec.binding.hints import Hint, hint
+from linreg_spec.binding.hints import PARAMETERS, Hint, hint
 from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.snapshots import Watched
 from linreg_spec.checking.findings import Examined
@@ -204,16 +204,15 @@ def _runs(examined: Examined) -> list[Run]:
 def _held(examined: Examined) -> list[Leaf]:
     """The single numbers that its steps are made of."""
     loops, feeding = examined.watched.loops, _feeding(examined)
+    # A parameter that one loop leaves still may be moved by another.
+    changed = {name.rpartition(".")[2] for loop in loops for name in loop.changed}
+    moved = {name for name in changed if hint(name) in PARAMETERS}
+    moved |= {name for loop in loops for name in loop.stepped if hint(name) != Hint.RATE}
+    watched = (Watched(run, loops[run.loop]) for run in _runs(examined))
     held = (
-        leaf
-        for run in _runs(examined)
-        for leaf in Watched(run, loops[run.loop]).held.values()
-        # What an inner loop holds may be a parameter that the loop around it steps.
-        if leaf.name not in loops[run.loop].changed
-        if run.parent is None
-        or leaf.name not in loops[examined.watched.run(run.parent).loop].stepped
+        leaf for one in watched for leaf in one.held.values() if leaf.name not in one.loop.changed
     )
-    return [leaf for leaf in held if leaf.name in feeding]
+    return [leaf for leaf in held if leaf.name in feeding - moved]
 
 
 def _heeded(examined: Examined, numbers: set[float]) -> set[float]:

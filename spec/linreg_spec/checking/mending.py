@@ -102,8 +102,10 @@ class Mender:
             _raising(examined, manuscript.file),
             examined.found.binding.coverage.entries,
         )
+        # Wrong results are not the work of a misspelling.
+        raises = all(failure.error for _, failure in examined.report.failures("error")[:1])
         for edits in (
-            slips.misspellings(code, lines) if lines else (),
+            slips.misspellings(code, lines) if lines and raises else (),
             slips.of_sizes(code, _sizes(examined)),
             slips.of_pairs(code) if any(one.why == Why.MIXES_ROWS for one in entries) else (),
         ):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import gc
 import inspect
 import pickle
 import random
@@ -126,7 +127,7 @@ def _shifted(targets: list[float], shift: list[float], value: Any) -> Any:
     if not moves.any():
         return value
     if hasattr(value, "new_tensor"):
-        return value + value.new_tensor(moves)
+        return (value := value * 1.0) + value.new_tensor(moves)
     return value + moves if hasattr(value, "shape") else (table + moves).tolist()
 
 
@@ -146,6 +147,7 @@ class Patcher(Instrumenter):
     def __init__(self, survey: Survey, python_2: bool) -> None:
         super().__init__(survey, python_2)
         self._done: dict[tuple[str, int], Any] = {}
+        self.closures: dict[CodeType, list[Any]] = {}
         self._inner: dict[ast.AST, list[Loop | None]] = {}
 
     def statements(self, text: str, original: ast.AST) -> list[ast.stmt]:
@@ -194,11 +196,14 @@ class Patcher(Instrumenter):
         )
         for _ in range(2 + bool(definition.owner)):
             code = [one for one in code.co_consts if isinstance(one, CodeType)][-1]
-        function.__code__ = code
-        try:
+        if kept.co_freevars and kept not in self.closures:
+            # A function inside another is made anew by each call of that.
+            self.closures[kept] = [f for f in gc.get_referrers(kept) if type(f) is type(function)]
+        with ExitStack() as stack:
+            for one in self.closures.get(kept, [function]):
+                stack.callback(setattr, one, "__code__", kept)
+                one.__code__ = code
             yield
-        finally:
-            function.__code__ = kept
 
 
 class Retrier:
@@ -220,6 +225,8 @@ class Retrier:
     def changed(self, patches: list[Message] | None) -> Iterator[None]:
         """With none, it takes the time that the code needs. A change may make it endless, or vast."""
         began = time.process_time()
+        if patches is None:
+            self.patcher.closures.clear()
         with ExitStack() as stack:
             for patch in patches or ():
                 definition = self._survey.definitions[patch["definition"]]
