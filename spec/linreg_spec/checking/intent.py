@@ -53,8 +53,9 @@ def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
 
 
 def suits_any_data(changes: list[Change], after: Examined) -> bool:
-    """A line that it changes holds no bend that the method has no place for."""
-    words = {word for one in changes for line in one.after for word in re.findall(r"\w+", line)}
+    """It leaves no bend like one on a line that it changes, unless its method has that."""
+    lines = (line for one in changes for line in (*one.before, *one.after))
+    words = {word for line in lines for word in re.findall(r"\w+", line)}
     bent = any(one.penalty or one.clip or one.rule.name for one in _methods(after))
     # A gradient may reach its loop as an argument, which the source does not show.
     program, functions = after.watched, after.found.runner.functions
