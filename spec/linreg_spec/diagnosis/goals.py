@@ -407,15 +407,16 @@ def _slopes(walk: Walk, thetas: Array) -> Array:
 
 
 def _epochs(rerun: Rerun, guess: Guess) -> Iterator[Retraced]:
-    """The first of a sound loop, which a slip may hide: slices of the rows, in any order it holds."""
+    """The first of a sound loop, which a slip may hide: slices of any order that it holds."""
     watched, walks = rerun.recogniser.watched, rerun.recogniser.walks
     inner = [*map(rerun.program.run, watched.run.children[:1])] if walks.go_by_rows else []
-    if not inner or len(start := watched.thetas(guess.paths)[0].get(0, [])) != len(guess.order):
+    start = watched.thetas(guess.paths)[0].get(0, np.empty(0))
+    if not inner or len(start) != len(guess.order):
         return
-    problem = watched.problem(guess, np.array(start)[guess.order])
+    problem = watched.problem(guess, start[guess.order])
     m, orders = problem.m, [np.arange(problem.m)]
-    for leaf in watched.states.get(1, watched.last).values():
-        held = leaf.numbers.reshape(m, -1)[:, -1] if leaf.numbers.shape[:1] == (m,) else []
+    arrays = (leaf.numbers for leaf in watched.states.get(1, watched.last).values())
+    for held in (one.reshape(m, -1)[:, -1] for one in arrays if one.shape[:1] == (m,) and one.size):
         orders += [
             np.argsort(one, kind="stable")[np.argsort(np.argsort(held, kind="stable"))]
             for one in (orders[0], problem.y, problem.X[:, -1])

@@ -223,7 +223,7 @@ class Retrier:
 
     @contextmanager
     def changed(self, patches: list[Message] | None) -> Iterator[None]:
-        """With none, it takes the time that the code needs. A change may make it endless, or vast."""
+        """With none, it times the code. A change may make it endless, or take vast memory."""
         began = time.process_time()
         if patches is None:
             self.patcher.closures.clear()
