@@ -47,7 +47,9 @@ def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
         and _keeps_its_batches(before, after)
         and (raised or _operations(before.watched) - own <= _operations(after.watched))
         and {leaf.name for leaf in settings} <= _feeding(after)
+        # A variable that is 0 only silences the term that it is put in.
         and on.isdisjoint(off)
+        and off <= _feeding(before)
         and (len(numbers) < 2 or _heeded(before, numbers) <= _heeded(after, numbers))
     )
 

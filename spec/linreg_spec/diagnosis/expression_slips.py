@@ -325,12 +325,13 @@ def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
         # To take out a variable may only give another convention, and hide the slip in it.
         pairs = ((node.left, node.right), (node.right, node.left))
         is_passed = len(getattr(code.parents[node], "args", ())) > 2
-        kept = [
-            (one, 1.2 if isinstance(other, ast.Constant) or _is_counted(code, node) else 3.9)
-            for one, other in pairs
+        for one, other in pairs:
+            is_plain = isinstance(other, ast.Constant) or _is_counted(code, node)
+            # The intercept's line is often copied from the slope's.
+            is_copied = binding(other) == ATOM and _said(code.of(other)) == Hint.FEATURES
             # Without a whole term it would be another model.
-            if is_passed or not (binding(node) == SUM and _is_a_term(code, other))
-        ]
+            if is_passed or not (binding(node) == SUM and _is_a_term(code, other)):
+                kept.append((one, 1.2 if is_plain else 2.4 if is_copied else 3.9))
     elif isinstance(node, ast.UnaryOp):
         kept = [(node.operand, 1.2)]
     elif isinstance(node, (ast.Attribute, ast.Subscript)) and not is_variable(node):
@@ -346,6 +347,11 @@ def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
     for part, cost in kept:
         reason = f"`{code.of(node)}` should be just `{code.of(part)}`"
         yield Edit(code.replaced(node, code.of(part), binding(part)), reason, cost)
+
+
+def _said(text: str) -> Hint | None:
+    """Of a variable, or of an entry of one."""
+    return hint(text.partition("[")[0])
 
 
 def _is_a_term(code: Code, node: ast.expr) -> bool:
@@ -433,7 +439,7 @@ def omissions(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
 def _beside(code: Code, node: ast.expr, words: Vocabulary, likely: bool) -> Iterator[Edit]:
     parent, others = code.parents[node], [*((name, ATOM) for name in words.names), *words.phrases]
     for (other, binds), (rank, (form, level, what, usual)) in product(others, enumerate(_BESIDE)):
-        if likely != (other in words.idle or (binds == ATOM and hint(other) in usual)):
+        if likely != (other in words.idle or (binds == ATOM and _said(other) in usual)):
             continue
         own = code.of(node, level + form.endswith("{0}"))
         text = form.format(own, other if binds > level else f"({other})")
