@@ -341,8 +341,8 @@ def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
         hides = "abs" in code.of(node.func) and not isinstance(code.parents[node], ast.Compare)
         kept = [(subject, 0.9 if hides else 2.8 if node.args else 1.5)]
         # An option, such as an axis or a stride.
-        for one, last in pairwise(sorted([*node.args, *node.keywords], key=code.span)):
-            text = code.spliced(code.with_parentheses(one)[1], code.span(last)[1], "")
+        for before, last in pairwise(sorted([*node.args, *node.keywords], key=code.span)):
+            text = code.spliced(code.with_parentheses(before)[1], code.span(last)[1], "")
             yield Edit(text, f"`{code.of(last)}` does not belong here", 3.4)
     for part, cost in kept:
         reason = f"`{code.of(node)}` should be just `{code.of(part)}`"
