@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain
 from typing import Protocol
 
 from linreg_spec.binding.channel import Broken
+from linreg_spec.binding.coverage import Why
 from linreg_spec.binding.descents import Kind
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.plan import Plan, plan_of
@@ -21,6 +22,7 @@ from linreg_spec.diagnosis.drafting import Manuscript
 from linreg_spec.diagnosis.fixing import MOST_EDITS, Fixer, Tries
 from linreg_spec.diagnosis.goals import (
     CostGoal,
+    EpochGoal,
     Goal,
     LawGoal,
     MethodGoal,
@@ -36,7 +38,8 @@ from linreg_spec.numerics.problem import Example
 from linreg_spec.results import Change, Outcome, Report, Verdict
 from linreg_spec.worker.wire import GLOBAL
 
-_MOST_TRIES, _MOST_PROOFS, _MOST_GOALS, _MOST_SPELLINGS = 6000, 6, 3, 3
+_MOST_TRIES, _MOST_PROOFS, _MOST_UNSCORED = 6000, 6, 3
+_CUT_SHORT = (Why.IGNORES, Why.SKIPS_ROWS, Why.STOPS_EARLY)
 
 
 class Examiner(Protocol):
@@ -71,8 +74,10 @@ class Mender:
             with suppress(Broken), self._examiner.examining(target) as after:
                 if after.report.conforms and self._is_fair(examined, draft, after):
                     return Mended(draft.changes(), after.report, [])
-                if _has_gained(examined, after) and (rest := self._mend(after, draft)):
-                    return replace(rest, reports=[after.report, *rest.reports])
+                # The gain may be a false trail, so it cannot have all the tries.
+                with self._tries.halved():
+                    if _has_gained(examined, after) and (rest := self._mend(after, draft)):
+                        return replace(rest, reports=[after.report, *rest.reports])
             if self._proofs <= 0 or self._tries.are_late:
                 break
         return None
@@ -92,20 +97,22 @@ class Mender:
         most, code = MOST_EDITS - len(manuscript.reasons), Code(manuscript.text)
         if most <= 0 or self._proofs <= 0 or self._tries.are_late:
             return
-        spellings = (
-            slips.misspellings(code, lines)
-            if (lines := _raising(examined, manuscript.file))
-            else ()
+        # No goal can score these, since they are outside what is run again.
+        lines, entries = (
+            _raising(examined, manuscript.file),
+            examined.found.binding.coverage.entries,
         )
-        for edit in sorted(spellings, key=lambda one: one.cost)[:_MOST_SPELLINGS]:
-            yield manuscript.edited(slice(None), edit)
-        for edit in slips.of_sizes(code, _sizes(examined))[:_MOST_SPELLINGS]:
-            yield manuscript.edited(slice(None), edit)
-        goals = list(islice(_distinct(_goals(examined)), _MOST_GOALS))
-        for draft in Fixer(manuscript.file, code, self._tries, intent.settings(self._first)).drafts(
-            goals, most
+        # Wrong results are not the work of a misspelling.
+        raises = all(failure.error for _, failure in examined.report.failures("error")[:1])
+        for edits in (
+            slips.misspellings(code, lines) if lines and raises else (),
+            slips.of_sizes(code, _sizes(examined)),
+            slips.of_pairs(code) if any(one.why == Why.MIXES_ROWS for one in entries) else (),
         ):
-            yield manuscript.with_draft(draft)
+            for edit in sorted(edits, key=lambda one: one.cost)[:_MOST_UNSCORED]:
+                yield manuscript.edited(slice(None), edit)
+        fixer = Fixer(manuscript.file, code, self._tries)
+        yield from map(manuscript.with_draft, fixer.drafts(_distinct(_goals(examined)), most))
 
 
 def _goals(examined: Examined) -> Iterator[Goal]:
@@ -133,12 +140,24 @@ def _goals(examined: Examined) -> Iterator[Goal]:
         elif one.run is not None:
             yield from _of_run(program, one.run)
     if not faults and not runner.own_runs.failed:
-        for run in list(dict.fromkeys(binding.doubted_runs))[:2]:
+        ends_early = any(one.why in _CUT_SHORT for one in binding.coverage.entries)
+        runs = binding.doubted_runs + [
+            one.run for one in binding.runs if ends_early and one.run is not None
+        ]
+        # An epoch is run again as a part of the loop around it.
+        epochs = {
+            n
+            for n in runs
+            if program.run(n).parent in runs and program.loops[program.run(n).loop].indexed
+        }
+        for run in [number for number in dict.fromkeys(runs) if number not in epochs][:2]:
             yield from _of_run(program, run)
         for run, name in binding.doubted_costs[:1]:
             yield from _of_cost(program, run, name, sure=False)
     failing = {(one.function.name, one.function.conventions.domain.columns) for one in faults}
-    for function in binding.doubted:
+    # Such a function is right, and to swap the two in it would only hide the slip in its caller.
+    misled = {one.place for one in binding.coverage.entries if one.why == Why.SWAPPED}
+    for function in (one for one in binding.doubted if one.place not in misled):
         other_width = (function.name, function.conventions.domain.columns) not in failing
         blamed = any(function.name == name for name, _ in failing)
         if other_width and (blamed or not (faults or runner.own_runs.failed)):
@@ -169,20 +188,32 @@ def _of_cost(program: Program, number: int, name: str, sure: bool) -> Iterator[G
 def _of_run(program: Program, number: int) -> Iterator[Goal]:
     with suppress(LookupError):
         rerun = Rerun(program, number)
-        if not rerun.recogniser.exact:
-            reading = rerun.recogniser.reading
-            # Such a loop could be made plain only by cancelling what else it is given.
-            named = (one for one in rerun.recogniser.best_guesses(8) if one.is_as_named)
-            guesses = [reading.guess, *named] if reading.guess else []
-            is_open = reading.kind == Kind.UNKNOWN and guesses
-            if is_open and all(map(reading.watched.reads_more_than, guesses)):
-                return
-            is_other = bool(reading.trace.descent and reading.trace.descent.walk)
-            is_other |= rerun.recogniser.walks.go_by_rows
-            goals: list[Goal] = (
-                [MethodGoal(rerun)] if is_other or rerun.recogniser.has_other_means else []
-            )
-            yield from [*goals, StepsGoal(rerun)] if is_other else [StepsGoal(rerun), *goals]
+        recogniser, reading = rerun.recogniser, rerun.recogniser.reading
+        descent = reading.trace.descent
+        if recogniser.exact:
+            if reading.guess and descent and descent.walk and descent.walk.epochs:
+                yield EpochGoal(rerun, reading.guess, descent)
+            if reading.trace.steps == 1 or reading.trace.threshold:
+                yield StopGoal(rerun, reading.trace.steps)
+            return
+        # Such a loop could be made plain only by cancelling what else it is given.
+        named = (one for one in recogniser.best_guesses(8) if one.is_as_named)
+        guesses = [reading.guess, *named] if reading.guess else []
+        is_open = reading.kind == Kind.UNKNOWN and guesses
+        if is_open and all(map(reading.watched.reads_more_than, guesses)):
+            return
+        is_other = bool(descent and descent.walk) or recogniser.walks.go_by_rows
+        if not is_other:
+            yield StepsGoal(rerun)
+        with suppress(LookupError):
+            goal = MethodGoal(rerun)
+            goal.share = 1 if is_other or recogniser.has_other_means else 0.2
+            yield from [goal] * (is_other or goal.picks_rows or recogniser.has_other_means)
+        if is_other:
+            plain = StepsGoal(rerun)
+            # A loop that steps for each row is seldom meant for batch descent.
+            plain.share = 0.2 if descent and recogniser.walks.are_epochs(descent.problem) else 1
+            yield plain
 
 
 def _of_function(

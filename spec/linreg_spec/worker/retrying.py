@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import ast
 import builtins
+import gc
 import inspect
+import pickle
 import random
 import re
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from types import CodeType, FrameType
 from typing import Any
 
@@ -25,7 +28,7 @@ from .survey import Definition, Loop, Survey
 from .watching import is_own, surroundings
 from .wire import Message
 
-_LEAST_SECONDS = 0.1
+_LEAST_SECONDS, _SPARE_BYTES, _LONG = 0.1, 2**27, 50
 
 
 class Checkpoint:
@@ -40,40 +43,48 @@ class Checkpoint:
         }
         read = [self.values[name] for name in loop.names if name in self.values]
         self._shared = [*surroundings(read, files)]
-        self.values.update(_copies(self.values, [*loop.names, *self._shared, *self._local]))
-        self._short: dict[str, Any] = {}
+        self.values.update(_copies(self.values, [*loop.names, *self._shared, *self._local], {}))
+        self._starts: dict[Any, dict[str, Any]] = {(None, None): self.values}
+        self._pickled: dict[int, bytes] = {}
         torch = sys.modules.get("torch")
         self._states = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()
 
-    def _shortened(self, rows: int, kept: int) -> dict[str, Any]:
-        """With only the first rows of the data."""
+    def _altered(self, values: dict[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
+        """Some copies, with a change made to each value, and to those that they hold."""
 
-        def shortened(value: Any, depth: int) -> Any:
-            shape = value.shape if hasattr(type(value), "shape") else None
-            if isinstance(value, (int, float, np.integer)):
-                return type(value)(kept) if value == rows else value
-            if isinstance(shape, tuple) and rows in shape[:2]:
-                return getattr(value, "iloc", value)[
-                    (slice(None),) * shape.index(rows) + (slice(kept),)
-                ]
-            if type(value) in (list, tuple, range) and len(value) == rows:
-                return value[:kept]
-            if depth < 3 and is_own(type(value), self._files):
-                vars(value).update(shortened(vars(value), depth))
-            if depth < 3 and isinstance(value, dict):
-                return {key: shortened(part, depth + 1) for key, part in value.items()}
+        def altered(value: Any, depth: int) -> Any:
+            if depth < 3 and is_own(type(value), self._files) and hasattr(value, "__dict__"):
+                vars(value).update(altered(vars(value), depth))
+            elif depth < 3 and isinstance(value, dict):
+                return {key: altered(part, depth + 1) for key, part in value.items()}
+            elif not callable(value):
+                with suppress(Exception):
+                    return change(value)
             return value
 
-        with suppress(Exception):
-            return dict(shortened(_copies(self.values, [*self.values]), 0))
-        return self.values
+        return dict(altered(values, 0))
 
-    def run(self, text: str, patcher: Patcher, rows: list[int] | None) -> None:
-        if rows and not self._short:
-            self._short = self._shortened(*rows)
+    def run(self, text: str, patcher: Patcher, rows: Message) -> None:
+        """`rows` may cut the data short, shift its targets, or scale a number that is held."""
+        cut = rows.get("count"), rows.get("kept")
+        if cut not in self._starts:
+            whole = _copies(self.values, [*self.values], {})
+            self._starts[cut] = self._altered(whole, partial(_shortened, *cut))
         loop, body = self.loop, patcher.statements(text, self.loop.node)
         names = [*dict.fromkeys([*re.findall(r"\w+", text), *self._shared])]
-        values, kept = _copies(self._short if rows else self.values, names), dict(self.space)
+        start, kept = self._starts[cut], dict(self.space)
+        # A long list of rows is unpickled far faster than it is copied.
+        long = [one for one in map(start.get, names) if type(one) is list and len(one) > _LONG]
+        memo = {}
+        for one in long:
+            with suppress(Exception):
+                self._pickled[id(one)] = self._pickled.get(id(one)) or pickle.dumps(one)
+                memo[id(one)] = pickle.loads(self._pickled[id(one)])
+        values = _copies(start, names, memo)
+        if "shift" in rows:
+            values = self._altered(values, partial(_shifted, rows["targets"], rows["shift"]))
+        if number := rows.get("number"):
+            values = self._altered(values, lambda one: one * 1.25 if one == number else one)
         random.setstate(self._states[0])
         np.random.set_state(self._states[1])
         if self._states[2] is not None:
@@ -94,8 +105,33 @@ class Checkpoint:
             self.space.update(kept)
 
 
-def _copies(values: dict[str, Any], names: list[str]) -> dict[str, Any]:
-    memo: dict[int, Any] = {}
+def _shortened(rows: Any, kept: Any, value: Any) -> Any:
+    if isinstance(value, (int, float, np.integer)):
+        return type(value)(kept) if value == rows else value
+    if hasattr(type(value), "shape"):
+        return getattr(value, "iloc", value)[
+            (slice(None),) * value.shape[:2].index(rows) + (slice(kept),)
+        ]
+    return value[:kept] if type(value) in (list, tuple, range) and len(value) == rows else value
+
+
+def _shifted(targets: list[float], shift: list[float], value: Any) -> Any:
+    """Wherever a row or a column of it is just those targets."""
+    if not (hasattr(type(value), "shape") or type(value) in (list, tuple)):
+        return value
+    table = np.array(value.tolist() if hasattr(value, "new_tensor") else value, dtype=float)
+    moves = np.zeros_like(table)
+    for side, moved in ((table, moves), (table.T, moves.T)):
+        if len(side) == len(targets):
+            moved.T[np.all(np.equal(side.T, targets), axis=-1)] = shift
+    if not moves.any():
+        return value
+    if hasattr(value, "new_tensor"):
+        return (value := value * 1.0) + value.new_tensor(moves)
+    return value + moves if hasattr(value, "shape") else (table + moves).tolist()
+
+
+def _copies(values: dict[str, Any], names: list[str], memo: dict[int, Any]) -> dict[str, Any]:
     return {name: copied(values[name], memo) for name in names if name in values}
 
 
@@ -111,6 +147,7 @@ class Patcher(Instrumenter):
     def __init__(self, survey: Survey, python_2: bool) -> None:
         super().__init__(survey, python_2)
         self._done: dict[tuple[str, int], Any] = {}
+        self.closures: dict[CodeType, list[Any]] = {}
         self._inner: dict[ast.AST, list[Loop | None]] = {}
 
     def statements(self, text: str, original: ast.AST) -> list[ast.stmt]:
@@ -159,11 +196,14 @@ class Patcher(Instrumenter):
         )
         for _ in range(2 + bool(definition.owner)):
             code = [one for one in code.co_consts if isinstance(one, CodeType)][-1]
-        function.__code__ = code
-        try:
+        if kept.co_freevars and kept not in self.closures:
+            # A function inside another is made anew by each call of that.
+            self.closures[kept] = [f for f in gc.get_referrers(kept) if type(f) is type(function)]
+        with ExitStack() as stack:
+            for one in self.closures.get(kept, [function]):
+                stack.callback(setattr, one, "__code__", kept)
+                one.__code__ = code
             yield
-        finally:
-            function.__code__ = kept
 
 
 class Retrier:
@@ -183,14 +223,17 @@ class Retrier:
 
     @contextmanager
     def changed(self, patches: list[Message] | None) -> Iterator[None]:
-        """With none, it takes the time that the code needs. A change may make it endless."""
+        """With none, it times the code. A change may make it endless, or take vast memory."""
         began = time.process_time()
+        if patches is None:
+            self.patcher.closures.clear()
         with ExitStack() as stack:
             for patch in patches or ():
                 definition = self._survey.definitions[patch["definition"]]
                 stack.enter_context(self.patcher.patched(definition, patch["text"]))
             if patches is not None and hasattr(signal, "setitimer"):
                 signal.signal(signal.SIGVTALRM, _ring)
+                stack.enter_context(_little_memory())
                 stack.callback(signal.setitimer, signal.ITIMER_VIRTUAL, 0)
                 signal.setitimer(signal.ITIMER_VIRTUAL, _LEAST_SECONDS + 10 * self._seconds, 0.05)
             try:
@@ -199,6 +242,21 @@ class Retrier:
                 self._seconds = (
                     self._seconds if patches is not None else time.process_time() - began
                 )
+
+
+@contextmanager
+def _little_memory() -> Iterator[None]:
+    with ExitStack() as stack:
+        # Only Linux tells how much is in use, and holds a process to a limit.
+        with suppress(OSError, ValueError), open("/proc/self/statm") as file:
+            import resource
+
+            pages, (soft, hard) = file.read().split(), resource.getrlimit(resource.RLIMIT_AS)
+            most = (int(pages[0]) + int(pages[1])) * resource.getpagesize() + _SPARE_BYTES
+            if not 0 <= soft < most:
+                resource.setrlimit(resource.RLIMIT_AS, (most, hard))
+                stack.callback(resource.setrlimit, resource.RLIMIT_AS, (soft, hard))
+        yield
 
 
 def _ring(*args: Any) -> None:
