@@ -39,7 +39,7 @@ from linreg_spec.results import Change, Outcome, Report, Verdict
 from linreg_spec.worker.wire import GLOBAL
 
 _MOST_TRIES, _MOST_PROOFS, _MOST_UNSCORED = 6000, 6, 3
-_CUT_SHORT = (Why.IGNORES, Why.SKIPS_ROWS, Why.STOPS_EARLY)
+_CUT_SHORT = (Why.IGNORES, Why.BATCH_SIZE, Why.STOPS_EARLY)
 
 
 class Examiner(Protocol):

@@ -104,6 +104,7 @@ def in_walk(walk: Walk, constants: Constants) -> tuple[Method, Explanation] | No
             wrong
             and mistake is not methods.forgotten
             and (found := identify(walk, constants, choices))
+            and getattr(found, mistake.part) in wrong
         ):
             meant = replace(found, **{mistake.part: wrong[getattr(found, mistake.part)]})
             # A large whole number is only part of a rate that the code works out.
