@@ -239,9 +239,9 @@ class Recogniser:
     @property
     def _searches_by_trial(self) -> bool:
         """The data only decides which of some fixed steps it takes."""
-        loop, watched = self._loop, self.watched
-        arrays = (p for p, leaf in watched.first.items() if leaf.size > 1 and not watched.moves(p))
-        return loop.branches and not loop.fed_by and not any(map(watched.feeds, arrays))
+        loop = self._loop
+        is_fixed = loop.operations <= {"Add", "Sub"} and loop.feeds & loop.changed <= loop.stepped
+        return loop.branches and is_fixed and bool(loop.stepped)
 
     @property
     def adapts_its_rate(self) -> bool:
@@ -252,16 +252,20 @@ class Recogniser:
         scheduled = descent and descent.method.schedule.name
         return bool(rates & loop.feeds & loop.changed - loop.fresh) and not scheduled
 
-    def misses_its_batch_size(self, descent: Descent) -> bool:
-        """It is the count of its batches, or they each leave out a row."""
+    def skips_rows(self, descent: Descent) -> bool:
+        """Only a short last batch may be left out, where the size is one that it holds."""
         size, walk = descent.method.rows.size, descent.walk
-        if not (walk and walk.epochs and size > 1) or size in (held := self.walks.constants.all):
+        if not (walk and walk.epochs and size > 1):
             return False
+        held = self.walks.constants.all
+        return size not in held and size + 1 in held and size * walk.epochs[0] < walk.problem.m
+
+    def misses_its_batch_size(self, descent: Descent) -> bool:
+        """It skips rows, or takes the size for the count. Even batches may be a little smaller."""
+        size, counts = descent.method.rows.size, descent.walk.epochs[:1] if descent.walk else ()
         named = (one for one in self.watched.held.values() if words(one.name) == ["batch", "size"])
-        as_a_count = any(
-            one.number == walk.epochs[0] and not 0 < one.number - size < 3 for one in named
-        )
-        return as_a_count or (size + 1 in held and size * walk.epochs[0] < walk.problem.m)
+        as_a_count = any(one.number in counts and not 0 <= one.number - size < 3 for one in named)
+        return (as_a_count and size > 1) or self.skips_rows(descent)
 
     @property
     def unknown(self) -> Reading:

@@ -148,8 +148,8 @@ class Watched:
         given = {p: leaf for p, leaf in self.first.items() if not self._is_fresh(p)}
         given = {p: leaf for p, leaf in given.items() if not (self.is_stepped(p) and self.moves(p))}
         steady = {p: leaf for p, leaf in self._second.items() if self._third[p] is leaf}
-        histories = self.loop.changed - self.loop.feeds if self.loop.shifts else set()
-        given = {p: leaf for p, leaf in given.items() if p not in histories}
+        # What grows is a history.
+        given = {p: leaf for p, leaf in given.items() if self._third[p].size <= leaf.size}
         found = {p: leaf for p, leaf in (steady | given).items() if leaf.size > 1}
         # A single sample is told from a setting by being an array or a tensor.
         found = found or {
