@@ -21,7 +21,7 @@ class Why(StrEnum):
     NONE = ""
     COMPUTES = "it computes {}"
     SCALES = "it scales by {}, which changes no prediction"
-    ANOTHER_MODEL = "it is another kind of model"
+    ANOTHER_MODEL = "it is another kind of model{}"
     THROUGH_ITS_CALLER = "it was checked through its caller"
     NOT_IMPLEMENTED = "it is not implemented"
     UNAVAILABLE = "{}"

@@ -17,7 +17,7 @@ from linreg_spec.binding.inquiry import Call, Finding, Inquiry, Suspect, layout_
 from linreg_spec.binding.own_calls import on_own_calls, with_own_calls
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.program import CURVES
-from linreg_spec.binding.slots import TARGET, Quantity
+from linreg_spec.binding.slots import ONES, TARGET, Quantity, View, paths
 from linreg_spec.binding.views import MOST_FEATURES
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
 from linreg_spec.laws.subject.roles import GRADIENTS_ALONE, SCALERS, Role
@@ -39,9 +39,14 @@ _DESCRIBED |= dict.fromkeys(SCALERS, "a scaler") | dict.fromkeys(GRADIENTS_ALONE
 class FormulaInquiry(Inquiry):
     _aside: Finding | None = None
     _unusual = ""
+    _unanswered = ""
+    """What else it may compute, beside the role that it was found to play."""
 
     def results(self) -> list[Finding]:
-        return self.with_controls([self._result()])
+        findings = self.with_controls([self._result()])
+        if self._unanswered and findings[0].functions:
+            findings.append(self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, self._unanswered))
+        return findings
 
     def _result(self) -> Finding:
         definition, operations = self.definition, self.operations
@@ -177,7 +182,11 @@ class FormulaInquiry(Inquiry):
     def _is_swapped(self, plan: Plan, record: Record) -> bool:
         slots, known = plan.view.of(Quantity.THETA), self.context.known
         given = [(slot, record.inputs[slot.path]) for slot in slots if slot.path in record.inputs]
-        return record.own and sum(known.agreement(s, leaf, 1) < 0 for s, leaf in given) == 2
+        width = {2: 1, 1: sum(leaf.size for _, leaf in given) - 1}.get(len(given))
+        if not (record.own and width and plan.view.ones) or plan.view.holds(ONES):
+            return False
+        fitting = all(leaf.size == len(slot.indices(width)) for slot, leaf in given)
+        return fitting and all(known.agreement(slot, leaf, width) < 0 for slot, leaf in given)
 
     @property
     def _widest_first(self) -> list[Suspect]:
@@ -277,7 +286,9 @@ class FormulaInquiry(Inquiry):
         suspected: Counter[Role] = Counter()
         beside: list[Function] = []
         for role, plan in Castings(self, call.record).plans():
-            if role in found or any(plan_of(one).view != plan.view for one in found.values()):
+            if role in found or any(
+                _inputs(plan_of(one)) != _inputs(plan) for one in found.values()
+            ):
                 continue
             if role in SCALERS and call.record.anew and not self.operations & _SPREADS:
                 # What was scaled was its constructor's work.
@@ -302,6 +313,12 @@ class FormulaInquiry(Inquiry):
             if suspected[role] < 2 and (suspect := self._suspect(function, options, outputs, call)):
                 suspected[role] += 1
                 self.suspects.append(suspect)
+        theta = paths(s for one in found.values() for s in plan_of(one).view.of(Quantity.THETA))
+        moves = (
+            theta & call.record.outputs.keys() and self.definition.id not in self.context.vouched
+        )
+        if moves and found.keys() <= {*_OF_ROWS}:
+            self._unanswered = "a step"
         if found and Role.COST not in found:
             return [*found.values(), *self._costs_beside(call, found.get(Role.DESCENT_STEP))]
         return [*found.values(), *beside]
@@ -322,10 +339,14 @@ class FormulaInquiry(Inquiry):
         for one in self.suspects:
             value = one.plan.reads.value
             leaf = value and call.record.outputs.get(value.path)
-            named = one.function.role == Role.COST and leaf and names_a_cost(leaf.name)
-            after = named and step and leaf and _is_the_cost_after(plan_of(step), leaf.number)
-            if one.call is call and named and not (after or self.spare(one.plan)):
+            if not leaf or one.call is not call or one.function.role != Role.COST:
+                continue
+            if self.spare(one.plan) or (step and _is_the_cost_after(plan_of(step), leaf.number)):
+                continue
+            if names_a_cost(leaf.name):
                 yield settling.as_wrong(one.function)
+            elif step and not leaf.name and "square" in self.definition.operations:
+                self._unanswered = _DESCRIBED[Role.COST]
 
     def _plans(self, function: Function, outputs: Leaves) -> Iterator[Plan]:
         role, plan = function.role, plan_of(function)
@@ -377,6 +398,13 @@ class FormulaInquiry(Inquiry):
             Role.DESCENT_STEP: any(one.steps for one in self.family),
             Role.DERIVATIVE: "Sub" in own and reduces and wide and targets and "square" not in own,
         }.get(role, False)
+
+
+def _inputs(plan: Plan) -> View:
+    """A step takes a rate too."""
+    return replace(
+        plan.view, slots=tuple(s for s in plan.view.slots if s.quantity != Quantity.RATE)
+    )
 
 
 def _makes_data(record: Record) -> bool:

@@ -82,6 +82,9 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     doubtful = [site for site in doubtful if names_a_cost(site.name) or not found.right]
     doubtful = [site for site in doubtful if not site.compares & accounted]
     doubtful = [site for site in doubtful if site.name not in terms]
+    # So is a difference of two things that both come from θ.
+    changes = [site for site in doubtful if site.compares & watched.loop.stepped - {site.name}]
+    doubtful = [site for site in doubtful if names_a_cost(site.name) or site not in changes]
     doubtful = [site for site in doubtful if purpose(site.name) != Purpose.METRIC]
     found.unknown = [site for site in found.unknown if not site.compares & accounted] + doubtful
     idle = watched.loop.constant.items()

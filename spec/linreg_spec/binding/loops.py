@@ -91,8 +91,8 @@ class Loops:
     def _standing(self, loop: Loop) -> tuple[Status, Why, str]:
         readings = [one for one in self._of(loop.id) if one.trace.steps or one.watched.run.error]
         unrelated = readings and all(one.kind == Kind.UNRELATED for one in readings)
-        if unrelated or is_another_model(self._program, loop.id):
-            return Status.UNRELATED, Why.ANOTHER_MODEL, ""
+        if (curved := is_another_model(self._program, loop.id)) or unrelated:
+            return Status.UNRELATED, Why.ANOTHER_MODEL, ", or no descent on a table" * (not curved)
         covered = loop.id in self.covered
         if any(map(self._is_explained, readings)):
             # A run that lacked its data shows nothing against one that was judged.

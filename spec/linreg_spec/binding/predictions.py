@@ -75,6 +75,12 @@ def predictor(inquiry: Inquiry, plan: Plan, method: Definition) -> Function | No
     reply = (caller := replace(caller, units=units)).call(trainer, {})
     if reply.error or reply.result.size != problem.m:
         return None
+    if np.allclose(inner.X.mean(axis=0), 0) and np.allclose(
+        reply.result - problem.X @ theta, inner.y.mean()
+    ):
+        # Centred features leave the targets' mean to be added afterwards.
+        caller = replace(caller, units=(stretch, units[1] - inner.y.mean()))
+        reply = caller.call(trainer, {})
     if mismatch(reply.result, problem.X @ theta, decimals_of([reply.result])) > 1e-3:
         # Its caller may be meant to prepare the rows.
         prepared = inner.X.shape == given.X.shape and predicting(inner.X).call(trainer, {}).result

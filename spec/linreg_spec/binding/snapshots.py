@@ -121,7 +121,10 @@ class Watched:
         counts = name != path and leaf.whole and leaf.numbers.all() and not self.moves(path)
         # An intercept that the predictions leave out does not feed back, and is no running total.
         forgotten = name in self.loop.shifted and hint(leaf.name) == Hint.INTERCEPT
-        return leaf.trainable or forgotten or (name in self.loop.stepped and not counts)
+        # A table may get columns of predictions and errors, and is still the data.
+        gains_columns = len(self._second[path].labels) > len(leaf.labels) > 1
+        is_theta = name in self.loop.stepped and not (counts or gains_columns)
+        return leaf.trainable or forgotten or is_theta
 
     def is_stuck(self, path: str) -> bool:
         """It is stepped in every pass, and stays as it is."""
@@ -148,8 +151,11 @@ class Watched:
         given = {p: leaf for p, leaf in self.first.items() if not self._is_fresh(p)}
         given = {p: leaf for p, leaf in given.items() if not (self.is_stepped(p) and self.moves(p))}
         steady = {p: leaf for p, leaf in self._second.items() if self._third[p] is leaf}
-        # What grows is a history.
-        given = {p: leaf for p, leaf in given.items() if self._third[p].size <= leaf.size}
+        # What grows is a history, unless it is a table that gains columns.
+        grown = {
+            p for p, leaf in given.items() if self._third[p].size > leaf.size and not leaf.labels
+        }
+        given = {p: leaf for p, leaf in given.items() if p not in grown}
         found = {p: leaf for p, leaf in (steady | given).items() if leaf.size > 1}
         # A single sample is told from a setting by being an array or a tensor.
         found = found or {

@@ -219,6 +219,7 @@ class TrainerInquiry(Inquiry):
             functions = self._fitting(one, narrow=False) or self._fitting(one, narrow=True)
             yield (self.checked(*functions) if functions else self._unfitted(one)).labelled(label)
         self.witnesses += self._variants.alike
+        yield from (self.finding(Status.UNEXPLAINED, Why.RAISES, e) for e in self._variants.raising)
 
     def _observed(self, alike: list[Record]) -> Tried:
         trainings = [training(self.context, Call(record)) for record in alike]
@@ -409,7 +410,8 @@ class TrainerInquiry(Inquiry):
                 if self.declared == Role.PREDICT:
                     return [self._as_predictor(function, plans)] if function.predicts else []
                 # The weights alone may be right, beside an intercept that is wrong.
-                whole = one.is_right or one.parameters <= plan.view.features + plan.view.ones
+                count = one.descent.problem.n if one.is_right and one.descent else one.parameters
+                whole = count <= plan.view.features + plan.view.ones
                 plain = self._fit(function, plan) if whole else None
                 if plain and one.is_right and one.reworks(plan.view) and not self.declared:
                     self.suspects.clear()

@@ -15,6 +15,7 @@ from linreg_spec.laws.subject.trace import Descent, Expansion
 from linreg_spec.methods.polynomial import MOST_DEGREE, factored
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.probes import mismatch
+from linreg_spec.numerics.problem import Problem
 from linreg_spec.worker.wire import RESULT, SELF
 
 _LONG_RUN, _TELLING_ROWS = 5000, 7
@@ -54,7 +55,11 @@ class Training:
     def reworks(self, view: View) -> bool:
         """It was seen to leave out some rows, or to work out its intercept without descent."""
         raw, inner = view.problem(self.record.inputs), self.descent and self.descent.problem
-        return bool(raw and inner and (inner.m < raw.m or self.later_intercept))
+        if not (raw and inner):
+            return False
+        return (
+            inner.m < raw.m or bool(self.later_intercept) or _is_centred(inner) > _is_centred(raw)
+        )
 
     @property
     def later_intercept(self) -> float:
@@ -62,8 +67,7 @@ class Training:
         assert self.descent
         outputs = self.record.outputs.values()
         named = (one for one in outputs if one.size == 1 and says_which(one.name) == Hint.INTERCEPT)
-        is_centred = np.allclose(self.descent.problem.X.mean(axis=0), 0)
-        return next((one.number for one in named if is_centred), 0.0)
+        return next((one.number for one in named if _is_centred(self.descent.problem)), 0.0)
 
     def misplaces_its_intercept(self, view: View) -> bool:
         """One that is worked out afterwards must put the line through the means."""
@@ -144,7 +148,13 @@ class Training:
         if trace.cut or trace.error or small < last.size:
             return True
         returned = np.concatenate(results)
-        return all(np.isclose(returned, entry, 1e-3, 1e-3, equal_nan=True).any() for entry in last)
+        watched = self.reading.watched
+        best = (watched.last[p].numbers.ravel() for p in watched.movers if self.keeps_the_best)
+        kept = np.concatenate([np.zeros(0), *best])
+        is_the_best = all(np.isin(one, kept).all() for one in results if one.size <= last.size)
+        return is_the_best or all(
+            np.isclose(returned, entry, 1e-3, 1e-3, equal_nan=True).any() for entry in last
+        )
 
     def returns_it_unscaled(self, views: Sequence[View]) -> bool:
         """Its result predicts from the raw rows what θ does from the rows that reached its loop."""
@@ -153,9 +163,15 @@ class Training:
         raws = [one for view in views if (one := view.problem(record.inputs)) and one.m == inner.m]
         returned = np.concatenate([one for one in self._results if one.size <= inner.n])
         comparable = [raw for raw in raws if is_affine(raw.y, inner.y)]
+        if _is_centred(inner):
+            comparable += [
+                Problem(np.c_[np.ones(r.m), r.X], r.y, np.r_[0, r.theta]) for r in comparable
+            ]
         for raw in comparable:
             scaled = np.polyfit(inner.y, raw.y, 1)
-            expected = np.polyval(scaled, inner.X @ self.reading.trace.last)
+            # Centred features leave the targets' mean to be added afterwards.
+            level = inner.y.mean() * _is_centred(inner)
+            expected = np.polyval(scaled, inner.X @ self.reading.trace.last + level)
             theta = np.linalg.lstsq(raw.X, expected, rcond=None)[0]
             # With collinear features, many a θ predicts the same.
             orders = [np.roll(returned[: raw.n], by) for by in (0, 1) if returned.size >= raw.n]
@@ -219,6 +235,10 @@ class Training:
             if expected and not history and min(mismatch(values, one) for one in expected) > 1e-4:
                 return False
         return True
+
+
+def _is_centred(problem: Problem) -> bool:
+    return np.allclose(problem.X.mean(axis=0), 0)
 
 
 def training(context: Context, call: Call, quickly: bool = False, plain: bool = False) -> Training:

@@ -14,6 +14,7 @@ from linreg_spec.binding.plan import Plan
 from linreg_spec.binding.slots import Quantity, paths
 from linreg_spec.binding.trainings import Training, training
 from linreg_spec.binding.views import is_argument
+from linreg_spec.laws.subject.function import Trouble
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.numerics.precision import Array
 from linreg_spec.worker.wire import RESULT, Message
@@ -36,10 +37,14 @@ class Variants:
         self._context, self._program = inquiry.context, inquiry.program
         self.alike: list[int] = []
         """The runs of branches that take the same steps. They may compute other costs."""
+        self.raising: list[str] = []
+        """What each branch raised that could not be run."""
 
     def choices(self, leaf: Leaf) -> list[Option]:
         """The values that the code tests an option for."""
-        listed = [value for one in self._inquiry.family for value in one.options.get(leaf.name, [])]
+        maker = f"{self._inquiry.definition.owner}.__init__"
+        code = [*self._inquiry.family, *(d for d in self._program.definitions if d.name == maker)]
+        listed = [value for one in code for value in one.options.get(leaf.name, [])]
         return list(dict.fromkeys(listed)) if leaf.kind == Container.OPTION else []
 
     def branches(self, base: Training, seen: Sequence[Record]) -> Iterator[tuple[str, Training]]:
@@ -51,6 +56,11 @@ class Variants:
             for choice in (one for one in choices if one not in tried):
                 other = choice == _ANY_OTHER
                 record = self._with(base, {path: {"kind": Container.OPTION, "option": choice}})
+                if record and record.error:
+                    is_a_word = isinstance(choice, str) and not other
+                    if is_a_word and record.error.kind in (Trouble.RAISED, Trouble.FAULT):
+                        self.raising.append(f"{record.error.message} with {leaf.name}={choice!r}")
+                    continue
                 if not record or not record.outputs or (other and self._does_nothing(record)):
                     continue
                 one = training(self._context, Call(record))
@@ -187,8 +197,7 @@ class Variants:
         return [(one.id, SEARCH_STEPS) for one in self._program.loops_of(self._inquiry.definition)]
 
     def _with(self, base: Training, values: dict[str, Message]) -> Record | None:
-        record = self._program.again(base.record, values=values, cuts=self._cuts)
-        return None if record is None or record.error else record
+        return self._program.again(base.record, values=values, cuts=self._cuts)
 
     def _loops(self, record: Record) -> set[int]:
         return {self._program.run(number).loop for number in record.runs}

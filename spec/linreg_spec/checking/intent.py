@@ -45,6 +45,7 @@ def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
         and _parts(before) <= _parts(after)
         and _keeps_its_intercepts(before, after)
         and _keeps_its_batches(before, after)
+        and _stop_rules(before) <= _stop_rules(after)
         and (raised or _operations(before.watched) - own <= _operations(after.watched))
         and {leaf.name for leaf in settings} <= _feeding(after)
         # A variable that is 0 only silences the term that it is put in.
@@ -170,6 +171,11 @@ def _keeps_its_batches(before: Examined, after: Examined) -> bool:
     old, new = ({one.rows.size for one in _methods(side, own=True)} for side in (before, after))
     held = {leaf.number for leaf in _held(after)} | {1}
     return not any(old - new) or ((old - new).isdisjoint(held) and new - old <= held)
+
+
+def _stop_rules(examined: Examined) -> int:
+    """How many loops compare something of θ with a threshold."""
+    return sum(bool(loop.ending) for loop in examined.watched.loops)
 
 
 def _parts(examined: Examined) -> set[str]:

@@ -192,7 +192,8 @@ def _is_arithmetic(text: str) -> bool:
 
 def _reach(code: Code, node: ast.expr) -> Iterator[Edit]:
     """A call or a power takes in too much, or too little."""
-    if isinstance(inner := _operand(node), ast.BinOp):
+    operands = [_operand(node), *(node.args[1:2] if isinstance(node, ast.Call) else ())]
+    for inner in (one for one in operands if isinstance(one, ast.BinOp)):
         # f(a ∘ b), for f(a) ∘ b or a ∘ f(b)
         sign, level = _sign(code, inner), binding(inner)
         left, right = (_around(code, node, inner, one) for one in (inner.left, inner.right))
@@ -244,7 +245,8 @@ def _nesting(code: Code, node: ast.expr) -> Iterator[Edit]:
 def _operand(node: ast.expr) -> ast.expr | None:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
         return node.left
-    return _subject(node) if isinstance(node, ast.Call) else None
+    subject = _subject(node) if isinstance(node, ast.Call) else None
+    return getattr(subject, "elt", subject)
 
 
 def _subject(call: ast.Call) -> ast.expr | None:

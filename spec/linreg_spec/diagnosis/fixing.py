@@ -44,13 +44,17 @@ class Unit:
     rows: slice
     text: str
     idle: tuple[str, ...] = ()
-    """The statements around a loop, which are not run again unless they are changed."""
+    """The statements around a loop, which are run again only if they or their inputs change."""
 
     @property
     def to_run(self) -> str:
-        text = "\n" + self.text
+        text, changed = "\n" + self.text, set[str]()
         for statement in self.idle:
-            text = text.replace("\n" + statement, "\n", 1)
+            targets, _, value = (re.findall(r"[\w.]+", part) for part in statement.partition("="))
+            if "\n" + statement in text and changed.isdisjoint(value):
+                text = text.replace("\n" + statement, "\n", 1)
+            else:
+                changed.update(targets)
         return text[1:]
 
 
@@ -189,8 +193,9 @@ class Fixer:
                 for one, edits in slips.edits(code, _chosen(goal, code, unit), scope).items():
                     # What is set before the loop may have other uses, which no goal sees.
                     alibi = 0.8 * ("".join(code.lines[code.rows(one)]) in unit.idle)
-                    if isinstance(value := getattr(one, "value", None), ast.expr):
-                        text = code.replaced(value, f"{code.of(value, ATOM)} * 1.5 + 0.25", SUM)
+                    if isinstance(value := _share_of(one), ast.expr):
+                        more = " + 0.25" * (not flow.variables(value))
+                        text = code.replaced(value, f"{code.of(value, ATOM)} * 1.5{more}", SUM)
                         spoilt = goal.score(draft.edited(unit, Edit(text, "", 0)).texts)
                         # To spoil it changes nothing, or only breaks what was right.
                         breaks = RUNS <= spoilt.value < score.value
@@ -222,6 +227,15 @@ class Fixer:
                 else given + set_before[::-1]
             )
         return [name for name in dict.fromkeys(found) if name not in ("", "return")]
+
+
+def _share_of(statement: ast.stmt) -> ast.AST | None:
+    """What it computes. To scale all of a step would spoil even one that has the wrong sign."""
+    value = getattr(statement, "value", None)
+    steps = (
+        one for one in flow.changes([statement]) if one.name == flow.variable(one.base or statement)
+    )
+    return next((one.increment for one in steps if hasattr(one.increment, "lineno")), value)
 
 
 def _ranked(unit: Unit, edits: Iterator[Edit], more: float) -> Iterator[tuple[float, Unit, Edit]]:
@@ -297,7 +311,7 @@ def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
         one
         for one in code.body[code.body.index(loops[0]) + 1 :]
         if isinstance(one, (ast.Assign, ast.AugAssign, ast.Expr, ast.With))
-        if flow.variables(one) & read and one not in shown
+        if one not in shown
     ]
     recording = {
         one

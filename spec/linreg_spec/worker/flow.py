@@ -305,9 +305,15 @@ class Flow:
         branches = [n for n in self.nodes if isinstance(n, ast.If) and n not in self._inner]
         tests = [self.node.test] if isinstance(self.node, ast.While) else []
         leaving = (ast.Break, ast.Return)
-        tests += [b.test for b in branches if any(isinstance(n, leaving) for n in within(b))]
+        tests += [
+            b.test for b in branches if any(isinstance(n, leaving) for n in b.body + b.orelse)
+        ]
         flags = set().union(*map(variables, tests))
-        return tests + [b.test for b in branches if flags & {c.name for c in changes(b.body)}]
+
+        def raises_a_flag(branch: ast.If) -> bool:
+            return any(c.name in flags and not values(c.value) for c in changes(branch.body))
+
+        return tests + [branch.test for branch in branches if raises_a_flag(branch)]
 
     def conditional(self) -> set[str]:
         """The variables that only some passes may set."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -96,7 +96,9 @@ class Loop:
         grown = {c.name for c in self.flow.changes if isinstance(c.statement, ast.Expr)}
         for step in self.steps:
             name = step.base and flow.variable(step.base)
-            for history in grown & {step.name, name} - {""}:
+            copied = (one.value for one in self.flow.changes if one.name == name)
+            sources = {flow.variable(one) for one in copied if isinstance(one, ast.Subscript)}
+            for history in grown & {step.name, name, *sources} - {""}:
                 found[f"{history}[-1]"] = str(history), f"{history}[-1]"
             if name == step.name and step.base and isinstance(self.node, ast.For):
                 before, after = (_entry(side, counters) for side in (step.base, step.target))
@@ -348,7 +350,8 @@ class Survey:
             inside = [node for part in body for node in ast.walk(part)]
             trains = any(isinstance(node, flow.LOOPS) for node in inside)
             trains |= bool(flow.operations(inside) & flow.SOLVING)
-            trains |= any(self._callee(one).moves for one in self.named(inside))
+            called = self.named(inside)
+            trains |= any(self._callee(one).moves or one.short_name == "__init__" for one in called)
             computes = any(isinstance(node, (ast.BinOp, ast.AugAssign)) for node in inside)
             for name, values in _tested(test):
                 if trains or computes:
@@ -390,18 +393,23 @@ def _ending(loop: Loop) -> Message | None:
     flags = {
         c.name: c.value for c in within.changes if isinstance(c.value, (ast.Compare, ast.BoolOp))
     }
-    clauses = (node for test in within.exits() for node in _clauses(test))
-    tests = [node for one in clauses for node in _clauses(flags.get(getattr(one, "id", ""), one))]
     counts: list[ast.AST] = [loop.node.iter] if isinstance(loop.node, ast.For) else []
     thresholds, measured = [], set()
-    for test in tests:
-        sides = [test.left, *test.comparators] if isinstance(test, ast.Compare) else [test]
-        fixed = [side for side in sides if not stepped & within.sources(side)[0]]
-        if len(fixed) < len(sides):
-            thresholds += fixed
-            measured |= within.sources(test)[0]
-        elif len(sides) > 1 or flow.operations(ast.walk(test)):
-            counts.append(test)
+
+    def moves(node: ast.AST) -> bool:
+        return bool(stepped & within.sources(node)[0])
+
+    for test in within.exits():
+        clauses = [c for one in _clauses(test) for c in _clauses(flags.get(ast.unparse(one), one))]
+        # Beside a test of θ, one of the count may only say when to look.
+        is_joint = isinstance(getattr(test, "op", None), ast.And) and any(map(moves, clauses))
+        is_joint &= test is not getattr(loop.node, "test", None)
+        for clause in clauses:
+            if moves(clause):
+                thresholds += _limits(clause, moves)
+                measured |= within.sources(clause)[0]
+            elif not is_joint and not isinstance(clause, (ast.Name, ast.Constant, ast.Attribute)):
+                counts.append(clause)
     counting = flow.operations(node for one in counts for node in ast.walk(one))
     strides = any(len(getattr(one, "args", ())) > 2 for one in counts)
     if strides or not thresholds or not counting <= {"range", "xrange", "Add", "Sub"}:
@@ -415,6 +423,17 @@ def _ending(loop: Loop) -> Message | None:
         "thresholds": [*map(numbers, thresholds)],
         "measured": sorted(measured),
     }
+
+
+def _limits(test: ast.expr, moves: Callable[[ast.AST], bool]) -> list[ast.expr]:
+    """What a test of θ compares it with: a side, a factor of one, or a library's default."""
+    if isinstance(test, ast.Call) and flow.mentioned([test.func]) & {"allclose", "isclose"}:
+        given = [*test.args[2:], *(word.value for word in test.keywords)]
+        return [ast.Tuple([*given, ast.Constant(1e-5)])]
+    sides = [test.left, *test.comparators] if isinstance(test, ast.Compare) else []
+    products = (side for side in sides if isinstance(getattr(side, "op", None), ast.Mult))
+    factors = [vars(one)[key] for one in products for key in ("left", "right")]
+    return [one for one in sides if not moves(one)] or [one for one in factors if not moves(one)]
 
 
 def _clauses(test: ast.expr) -> list[ast.expr]:
