@@ -63,11 +63,13 @@ class Pickings:
         """Each with a key, which is the same for those that pick the same rows."""
         m = problem.m
         yield from self._ways([partial(_all, np.arange(m))], m)
+        by_value = [_looked_up(problem, self._moments[0].states[lag], lag) for lag in (0, 1)]
+        # A variable that holds the batch itself is likelier than any slice.
         for lag in (0, 1):
-            whole, sliced = self._by_position(m, lag)
-            by_value = _looked_up(problem, self._moments[0].states[lag], lag)
-            yield from (*whole, *self._ways(by_value, m), *sliced)
-            yield from self._ways(self._slices(by_value, lag), m)
+            yield from (*self._by_position(m, lag)[0], *self._ways(by_value[lag], m))
+        for lag in (0, 1):
+            yield from self._by_position(m, lag)[1]
+            yield from self._ways(self._slices(by_value[lag], lag), m)
 
     def _positions(self, m: int, lag: int) -> tuple[list[tuple[int, Way]], ...]:
         """These do not depend on which columns are X and y."""

@@ -137,7 +137,9 @@ def _works(descent: Descent, last: Array) -> bool:
     paces = np.array([(a - b) / (X.T @ (X @ a - y)) for a, b in steps])
     downhill = np.all(paces > 0) and np.allclose(paces, paces[:, :1], 1e-4, 0)
     varies = not np.allclose(paces, paces[0], 1e-4, 0)
-    return bool(end - least <= max(least / 10, 1e-5 * start) or (downhill and varies))
+    return bool(
+        end - least <= max(least / 10, 1e-5 * start) or (downhill and varies and end < start)
+    )
 
 
 def _changes_its_rate(examined: Examined) -> bool:

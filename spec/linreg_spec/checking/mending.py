@@ -106,7 +106,7 @@ class Mender:
         raises = all(failure.error for _, failure in examined.report.failures("error")[:1])
         for edits in (
             slips.misspellings(code, lines) if lines and raises else (),
-            slips.of_sizes(code, _sizes(examined)),
+            slips.of_sizes(code, _sizes(examined), lines if raises else ()),
             slips.of_pairs(code) if any(one.why == Why.MIXES_ROWS for one in entries) else (),
         ):
             for edit in sorted(edits, key=lambda one: one.cost)[:_MOST_UNSCORED]:

@@ -148,7 +148,8 @@ class Rerun:
         first = [changed(s, leaves=self.point.leaves | s.leaves) for s in run.snapshots[:1]]
         seen = changed(run, snapshots=first + run.snapshots[1:])
         # Or that it does not read one of its parameters.
-        loop = changed(self.loop, stepped=self.loop.stepped | self.loop.shifted)
+        stepped = self.loop.stepped | self.loop.shifted
+        loop = changed(self.loop, stepped=stepped, fresh=self.loop.fresh - self.loop.stepped)
         self.wider = Recogniser(program, seen, loop)
 
     def glimpses(self, texts: Texts, timed: bool = True, **request: object) -> Glimpses:

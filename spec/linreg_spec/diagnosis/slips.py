@@ -284,18 +284,17 @@ def _new_value(code: Code, statement: ast.stmt) -> str:
     return code.of(getattr(statement, "value", statement))
 
 
-def of_sizes(code: Code, names: Collection[str]) -> list[Edit]:
-    """In a whole file, of the statements that count the rows or columns for some globals."""
+def of_sizes(code: Code, names: Collection[str], lines: Collection[int]) -> list[Edit]:
+    """In a whole file, of what counts rows or columns: for some globals, or where it raises."""
+    functions = (node for node in ast.walk(code.root) if isinstance(node, ast.FunctionDef))
+    raising = [f for f in functions if any(f.lineno <= n <= (f.end_lineno or 0) for n in lines)]
     found: list[Edit] = []
-    for one in (one for one in code.body if isinstance(one, ast.Assign)):
-        if flow.variables(one.targets[0]) & {*names} and flow.mentioned(ast.walk(one)) & {
-            "len",
-            "shape",
-            "size",
-        }:
-            found += (
-                e for node in _expressions(one) for e in expression_slips.miscounts(code, node)
-            )
+    for scope in (code.root, *raising):
+        for one in (one for one in scope.body if isinstance(one, ast.Assign)):
+            is_read = scope in raising or flow.variables(one.targets[0]) & {*names}
+            if is_read and flow.mentioned(ast.walk(one)) & {"len", "shape", "size"}:
+                found += swapped(code, getattr(one.targets[0], "elts", []), cost=1)
+                found += (e for n in _expressions(one) for e in expression_slips.miscounts(code, n))
     return found
 
 

@@ -187,7 +187,7 @@ class Handler:
         recorder, number = self._recorder, request["number"]
         loop = recorder.runs[number][0].loop
         holders = [one for one in recorder.records if number in one.runs]
-        holders.sort(key=lambda one: one.definition is not loop.definition)
+        holders.sort(key=lambda one: (one.definition is not loop.definition, bool(one.owner)))
         if number not in recorder.starts and holders:
             first, recorder.keeps_starts = len(recorder.runs), True
             self._call({**request, "record": holders[0].id, "cuts": [(loop.id, 2 * FIRST_STEPS)]})
