@@ -38,6 +38,7 @@ class Why(StrEnum):
     HAS_A_CONTROL = "with another value of `{}` it follows no listed method"
     MIXES_ROWS = "its steps are right, but before them it parts the rows from their targets"
     STOPS_EARLY = "its steps are right, but its own rule stops them while the cost is falling fast"
+    NEVER_STOPS = "its steps are right, but it goes on for ever after θ has come to rest"
     BATCH_SIZE = "its batches are not of the size that it sets"
     TOO_LARGE = "it reads an array of over 1,000,000 numbers"
     IGNORES = "it takes no notice of `{}`"

@@ -16,7 +16,7 @@ from linreg_spec.binding.snapshots import Guess
 from linreg_spec.laws import runs
 from linreg_spec.laws.attempt import holds
 from linreg_spec.laws.subject.function import Place
-from linreg_spec.laws.subject.trace import Costs
+from linreg_spec.laws.subject.trace import Costs, Descent
 from linreg_spec.methods.conventions import COSTS
 from linreg_spec.methods.method import Walk
 from linreg_spec.methods.penalty import Penalty, penalties
@@ -59,7 +59,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
         if right := _right(reading, options, likely):
             found.right.append(right)
             terms |= site.sources - {site.name}
-        if right or (likely and descent.walk and _is_over_batches(descent.walk, reading, site)):
+        if right or (likely and _is_over_batches(descent, site, site.name in watched.loop.zeroed)):
             found.through |= {*site.calls}
             accounted |= {site.name} - watched.loop.feeds
         elif site.name in watched.loop.feeds:
@@ -91,7 +91,11 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     found.unknown += [
         Site(name, at, frozenset(), [], []) for name, at in idle if names_a_cost(name)
     ]
-    found.meant += [one for one in doubtful if not one.name or hint(one.name) in _OF_COSTS]
+    found.meant += [
+        one
+        for one in doubtful
+        if not one.name or hint(one.name) in _OF_COSTS or any(map(names_a_cost, one.calls))
+    ]
     if descent.walk and descent.walk.epochs:
         found.unknown += _of_batches(program, reading, descent.walk)
     return found
@@ -185,24 +189,38 @@ def _right(reading: Reading, options: list[Costs], held_out_too: bool) -> Costs 
     return None
 
 
-def _is_over_batches(walk: Walk, reading: Reading, site: Site) -> bool:
+def of_epoch(descent: Descent, number: int) -> tuple[Array, Array] | None:
+    """The costs on each of its batches, a row for each, and their totals and means.
+
+    None unless all of its steps were seen.
+    """
+    walk, method = descent.walk, descent.method
+    batches = [batch for batch in walk.batches if batch.epoch == number] if walk else []
+    if not walk or len(batches) < [*walk.epochs[number : number + 1], 1][0]:
+        return None
+    sizes, tables = (
+        [len(b.rows) for b in batches],
+        [method.rows.data(walk.problem, b) for b in batches],
+    )
+    each = np.array(
+        [_costs_at(b.step, t, walk, method.penalty) for b, t in zip(batches, tables, strict=True)]
+    )
+    totals = [
+        total / by for total in (each.sum(0), sizes @ each) for by in (1, len(each), walk.problem.m)
+    ]
+    return each, np.concatenate([*totals, *np.sqrt(totals)])
+
+
+def _is_over_batches(descent: Descent, site: Site, is_a_total: bool) -> bool:
     """It is the cost on a pass's last batch, or a total or mean of those on all its batches."""
-    assert reading.trace.descent
-    rows, penalty = reading.trace.descent.method.rows, reading.trace.descent.method.penalty
-    m, fitting = walk.problem.m, np.array(True)
+    fitting = np.array(True)
     for number, value in site.notes:
-        batches = [batch for batch in walk.batches if batch.epoch == number]
-        if len(batches) < [*walk.epochs[number : number + 1], 1][0]:
-            # Not all of its steps were seen, so it cannot be told from a right one.
+        if not (costs := of_epoch(descent, number)):
+            # It cannot be told from a right one.
             break
-        sizes = np.array([len(batch.rows) for batch in batches])
-        each = np.array(
-            [_costs_at(b.step, rows.data(walk.problem, b), walk, penalty) for b in batches]
-        )
-        totals = [total / by for total in (each.sum(0), sizes @ each) for by in (1, len(each), m)]
-        last = [each[-1]] * (site.name not in reading.watched.loop.zeroed)
-        fitting = fitting & _is_near(value, np.concatenate([*totals, *np.sqrt(totals), *last]))
-    return bool(rows.name and fitting.any())
+        each, totals = costs
+        fitting = fitting & _is_near(value, totals if is_a_total else np.append(totals, each[-1]))
+    return bool(descent.method.rows.name and fitting.any())
 
 
 def _is_a_multiple(reading: Reading, options: list[Costs]) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+
 from linreg_spec.binding.coverage import Entry, Observed, Status, Why
 from linreg_spec.binding.descents import Kind, Reading, is_another_model
 from linreg_spec.binding.facts import Loop, Run, Site
@@ -147,6 +149,8 @@ class Loops:
         context.right_costs |= costs.through
         if context.recogniser(reading.watched.run.id).misses_its_batch_size(trace.descent):
             self.doubts.append(Entry("the loop", trace.loop, Status.UNEXPLAINED, Why.BATCH_SIZE))
+        if _never_stops(reading):
+            self.doubts.append(Entry("the loop", trace.loop, Status.UNEXPLAINED, Why.NEVER_STOPS))
         self._doubt(reading.watched.loop, costs.unknown)
         self.doubted_costs += [(reading.watched.run.id, site.name) for site in costs.meant[:1]]
         for wrong, why in costs.wrong[:1]:
@@ -169,3 +173,11 @@ class Loops:
 
 def _lacked_something(run: Run) -> bool:
     return run.error is not None and run.error.kind == Trouble.UNAVAILABLE
+
+
+def _never_stops(reading: Reading) -> bool:
+    """Only a test of θ can end it, and every later pass would be like its last."""
+    trace, ending = reading.trace, reading.watched.loop.ending
+    assert trace.descent
+    at_rest = any(np.array_equal(before, after) for _, before, after in trace.descent.pairs)
+    return bool(trace.own and trace.cut and ending and not ending.counts and at_rest)

@@ -287,9 +287,13 @@ class Watched:
     def reads_more_than(self, guess: Guess) -> bool:
         """Its steps are given a number for each row that is neither X nor y, such as a weight."""
         used = guess.pool.columns[:, [*guess.columns, guess.target]]
+        if (start := self.thetas(guess.paths)[0].get(0, np.empty(0))).size == len(guess.columns):
+            # Predictions or residuals from before the loop are only stale.
+            predictions = used[:, :-1] @ start
+            used = np.c_[used, predictions, predictions - used[:, -1], used[:, -1] - predictions]
         given = (leaf for p, leaf in self.first.items() if self.feeds(p) and not self.moves(p))
         return any(
-            not (used == leaf.numbers.reshape(-1, 1)).all(axis=0).any()
+            not np.isclose(used, leaf.numbers.reshape(-1, 1), 1e-12, 0).all(axis=0).any()
             for leaf in given
             if leaf.size == len(used) > len(guess.columns) and not _are_positions(leaf)
         )

@@ -63,10 +63,13 @@ class Vocabulary:
     """Short expressions that the code uses elsewhere, each with how tightly it binds."""
     indices: Sequence[str] = ()
     """What the code picks rows by."""
+    keys: Sequence[str] = ()
+    """The texts that it looks things up by."""
 
 
 def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     yield from _another_variable(code, node, words)
+    yield from _another_key(code, node, words)
     if isinstance(getattr(node, "ctx", None), ast.Store):
         return
     yield from other_rows(code, node, words)
@@ -111,6 +114,19 @@ def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator
             cost = 5 - 2 * max(_likeness(own, phrase), counts)
             reason = f"`{own}` stands where `{phrase}` belongs"
             yield Edit(code.replaced(node, phrase, binds), reason, cost)
+
+
+def key_of(node: ast.AST) -> ast.Constant | None:
+    key = getattr(node, "slice", None)
+    return key if isinstance(key, ast.Constant) and isinstance(key.value, str) else None
+
+
+def _another_key(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
+    if key := key_of(node):
+        own = code.of(key)
+        for other in (own[0] + one + own[0] for one in words.keys if one != key.value):
+            reason = f"`{own}` stands where `{other}` belongs"
+            yield Edit(code.replaced(key, other), reason, 2.5 - _likeness(own, other))
 
 
 def other_rows(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
@@ -391,9 +407,7 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
                 start, end = code.with_parentheses(one)
                 text = f"{text[:start]}abs({code.of(one)}){text[end:]}"
             yield Edit(text, reason, 0.9 + 3 * rank)
-    multiplies = isinstance(getattr(parent, "op", None), ast.MatMult) or flow.mentioned(
-        [getattr(parent, "func", parent)]
-    ) & {"dot", "matmul"}
+    multiplies = _multiplies_matrices(parent) or getattr(parent, "attr", "") == "dot"
     for suffix, what, cost in (
         (".T", "the transpose is left out", 1.6 if multiplies else 3.3),
         (".copy()", "without a copy, both names mean the same array", 2 if is_whole else 7),
@@ -405,6 +419,9 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     ):
         if not flow.variables(node) <= words.scalars:
             yield Edit(code.replaced(node, atom + suffix), what, cost)
+    if words.numpy and _multiplies_matrices(node):
+        inverse = f"{words.numpy}.linalg.inv({code.of(node)})"
+        yield Edit(code.replaced(node, inverse), "the inverse is left out", 3.3)
     yield Edit(code.replaced(node, f"{atom} ** 2", POWER), "the square is left out", 2.7)
     yield Edit(code.replaced(node, f"{atom} ** 0.5", POWER), "the square root is left out", 3.9)
     for text in (f"2 * {code.of(node, PRODUCT)}", f"{code.of(node, PRODUCT)} / 2"):
@@ -414,6 +431,11 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         for word in ("axis=0", "axis=1", "dtype=float"):
             yield Edit(code.spliced(end, end, comma + word), f"`{word}` is left out", 3.3)
     yield from _beside(code, node, words, likely=True)
+
+
+def _multiplies_matrices(node: ast.AST) -> bool:
+    called = flow.mentioned([node.func] if isinstance(node, ast.Call) else [])
+    return isinstance(getattr(node, "op", None), ast.MatMult) or bool(called & {"dot", "matmul"})
 
 
 def _terms(node: ast.expr) -> Iterator[ast.expr]:

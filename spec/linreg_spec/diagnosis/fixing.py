@@ -13,7 +13,7 @@ from time import monotonic
 from linreg_spec.binding.facts import Loop
 from linreg_spec.diagnosis import slips
 from linreg_spec.diagnosis.code import ATOM, SUM, Code, Edit
-from linreg_spec.diagnosis.expression_slips import Vocabulary
+from linreg_spec.diagnosis.expression_slips import Vocabulary, key_of
 from linreg_spec.diagnosis.goals import (
     RUNS,
     SOLVED,
@@ -104,7 +104,10 @@ class Fixer:
         aliases = (node for node in self._nodes if isinstance(node, ast.alias))
         numpy = next((one.asname or one.name for one in aliases if one.name == "numpy"), None)
         functions = (node.name for node in self._nodes if isinstance(node, ast.FunctionDef))
-        self._words = Vocabulary(functions=[*dict.fromkeys(functions)], numpy=numpy)
+        keys = [str(key.value) for key in map(key_of, self._nodes) if key]
+        self._words = Vocabulary(
+            functions=[*dict.fromkeys(functions)], numpy=numpy, keys=[*dict.fromkeys(keys)][:12]
+        )
         self._offered: Counter[bytes] = Counter()
 
     def drafts(self, goals: Iterator[Goal], most: int) -> Iterator[Draft]:

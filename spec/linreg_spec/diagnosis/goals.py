@@ -15,6 +15,7 @@ from msgspec.structs import replace as changed
 from linreg_spec.binding import identify
 from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Glimpses, Leaves, Loop
+from linreg_spec.binding.loop_costs import of_epoch
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.snapshots import Guess, Watched
 from linreg_spec.binding.walks import Retraced
@@ -275,8 +276,16 @@ def _plausible(rerun: Rerun, guesses: list[Guess]) -> list[Guess]:
     # The weights alone may be right, beside an intercept that is wrong.
     needed = {*rerun.recogniser.watched.parameters}
     guesses = [one for one in guesses if needed <= {*one.paths}] or guesses
+    # Right steps towards a copy of a feature may be just the slip.
+    guesses = [one for one in guesses if not _aims_at_a_feature(one)] or guesses
     # It would also be right with the features and the targets the wrong way round.
     return [one for one in guesses if not one.defies_the_names] or guesses
+
+
+def _aims_at_a_feature(guess: Guess) -> bool:
+    table = guess.pool.columns[:_FEW_ROWS]
+    alike = np.isclose(table[:, guess.columns], table[:, [guess.target]], 1e-6, 0)
+    return bool(alike.all(axis=0).any()) and not guess.is_as_named
 
 
 def _unsteady(watched: Watched, guess: Guess) -> float:
@@ -536,6 +545,9 @@ class CostGoal(_LoopGoal):
                 if not one.at_zero
             ]
             self._right = self._right + np.array(added)[:, None]
+        epochs = filter(None, (of_epoch(descent, number) for number in range(_STEPS)))
+        on_batches = [part for costs in epochs for part in costs if descent.method.rows.name]
+        self._right = np.concatenate([self._right, *on_batches], axis=None)
         self._before: set[float] = set()
         self._count = 0
 

@@ -383,7 +383,10 @@ class Flow:
         is_step = self.is_a_step(
             Change(change.target, change.value, change.statement, change.value, change.target)
         )
-        return is_step and change.name not in {*variables(change.value), *self.fresh()}
+        others = (ast.Name(name) for name in variables(change.value) - {change.name})
+        returns = any(change.name in self.sources(one)[0] for one in others)
+        is_direct = change.name in variables(change.value) and not returns
+        return is_step and not is_direct and change.name not in self.fresh()
 
     def fresh(self) -> set[str]:
         """The variables that each pass of a loop sets before it reads them."""
