@@ -104,7 +104,8 @@ class Fixer:
         aliases = (node for node in self._nodes if isinstance(node, ast.alias))
         numpy = next((one.asname or one.name for one in aliases if one.name == "numpy"), None)
         functions = (node.name for node in self._nodes if isinstance(node, ast.FunctionDef))
-        keys = [str(key.value) for key in map(key_of, self._nodes) if key]
+        listed = (key for node in self._nodes for key in getattr(node, "keys", [key_of(node)]))
+        keys = [key.value for key in listed if isinstance(getattr(key, "value", None), str)]
         self._words = Vocabulary(
             functions=[*dict.fromkeys(functions)], numpy=numpy, keys=[*dict.fromkeys(keys)][:12]
         )
