@@ -261,11 +261,12 @@ class Recogniser:
         return size not in held and size + 1 in held and size * walk.epochs[0] < walk.problem.m
 
     def misses_its_batch_size(self, descent: Descent) -> bool:
-        """It skips rows, or takes the size for the count. Even batches may be a little smaller."""
+        """It skips rows, takes one batch an epoch, or takes the size for the count."""
         size, counts = descent.method.rows.size, descent.walk.epochs[:1] if descent.walk else ()
         named = (one for one in self.watched.held.values() if words(one.name) == ["batch", "size"])
         as_a_count = any(one.number in counts and not 0 <= one.number - size < 3 for one in named)
-        return (as_a_count and size > 1) or self.skips_rows(descent)
+        takes_one = [*counts] == [1] and 2 * size <= descent.problem.m
+        return ((as_a_count or takes_one) and size > 1) or self.skips_rows(descent)
 
     @property
     def unknown(self) -> Reading:

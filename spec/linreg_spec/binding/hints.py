@@ -135,6 +135,10 @@ def names_a_momentum(name: str) -> bool:
     return bool({"momentum", "beta", "gamma"} & {*words(name)})
 
 
+def names_a_penalty(name: str) -> bool:
+    return any(re.fullmatch(r"lam.*|reg.*|penalt.*|l[12]|decay", word) for word in words(name))
+
+
 def names_a_degree(name: str) -> bool:
     return bool({"degree", "degrees", "deg", "order"} & {*words(name)})
 

@@ -147,10 +147,15 @@ class Loops:
         context.known.learn(trace.descent, trace.last)
         context.vouched |= reading.watched.run.called
         context.right_costs |= costs.through
-        if context.recogniser(reading.watched.run.id).misses_its_batch_size(trace.descent):
-            self.doubts.append(Entry("the loop", trace.loop, Status.UNEXPLAINED, Why.BATCH_SIZE))
-        if _never_stops(reading):
-            self.doubts.append(Entry("the loop", trace.loop, Status.UNEXPLAINED, Why.NEVER_STOPS))
+        recogniser, X = context.recogniser(reading.watched.run.id), trace.descent.problem.X
+        doubts = {
+            Why.BATCH_SIZE: recogniser.misses_its_batch_size(trace.descent),
+            Why.NEVER_STOPS: _never_stops(reading),
+            Why.NO_ONES: not (X[:, 0].any() and X[:, -1].any()) and not (X == 1).all(0).any(),
+        }
+        self.doubts += [
+            Entry("the loop", trace.loop, Status.UNEXPLAINED, why) for why in doubts if doubts[why]
+        ]
         self._doubt(reading.watched.loop, costs.unknown)
         self.doubted_costs += [(reading.watched.run.id, site.name) for site in costs.meant[:1]]
         for wrong, why in costs.wrong[:1]:

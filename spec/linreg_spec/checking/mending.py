@@ -98,16 +98,15 @@ class Mender:
         if most <= 0 or self._proofs <= 0 or self._tries.are_late:
             return
         # No goal can score these, since they are outside what is run again.
-        lines, entries = (
-            _raising(examined, manuscript.file),
-            examined.found.binding.coverage.entries,
-        )
+        lines = _raising(examined, manuscript.file)
+        doubts = {one.why for one in examined.found.binding.coverage.entries}
         # Wrong results are not the work of a misspelling.
         raises = all(failure.error for _, failure in examined.report.failures("error")[:1])
         for edits in (
             slips.misspellings(code, lines) if lines and raises else (),
             slips.of_sizes(code, _sizes(examined), lines if raises else ()),
-            slips.of_pairs(code) if any(one.why == Why.MIXES_ROWS for one in entries) else (),
+            slips.of_pairs(code) if Why.MIXES_ROWS in doubts else (),
+            slips.of_zeros(code) if Why.NO_ONES in doubts else (),
         ):
             for edit in sorted(edits, key=lambda one: one.cost)[:_MOST_UNSCORED]:
                 yield manuscript.edited(slice(None), edit)

@@ -147,6 +147,9 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
             start, end = code.between(left, right)
             own = code.text[start:end]
             for rank, other in enumerate((_OPERATORS | _COMPARISONS).get(own, "").split()):
+                if other == "//" and isinstance(code.parents[node], (ast.BinOp, ast.AugAssign)):
+                    # It would only round a small factor down to nothing.
+                    continue
                 reason = f"`{own}` stands where `{other}` belongs"
                 # To divide by a quotient is to undo a factor that should not be there.
                 nested = other == "/" and type(getattr(code.parents[node], "op", 0)) is ast.Div
@@ -302,6 +305,8 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
             yield Edit(code.replaced(node, f"{own} {sign} 1", SUM), "the count is off by one", 3)
     if counted and isinstance(parent, ast.Call) and len(parent.args) == 1:
         yield Edit(code.replaced(node, f"1, {own} + 1"), "the count must start at 1", 3.5)
+    for part in ("1:", ":-1", ":") if isinstance(node, ast.Slice) else ():
+        yield Edit(code.replaced(node, part), f"`{own}` stands where `{part}` belongs", 2.2)
     if isinstance(node, ast.Slice) and node.upper:
         lower, upper = node.lower and code.of(node.lower), code.of(node.upper)
         for first in [lower] if lower else words.names:
@@ -426,8 +431,8 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     yield Edit(code.replaced(node, f"{atom} ** 0.5", POWER), "the square root is left out", 3.9)
     for text in (f"2 * {code.of(node, PRODUCT)}", f"{code.of(node, PRODUCT)} / 2"):
         yield Edit(code.replaced(node, text, PRODUCT), "a factor of 2 is amiss", 3.8)
-    if isinstance(node, ast.Call) and not node.keywords:
-        end, comma = code.span(node)[1] - 1, ", " * bool(node.args)
+    if isinstance(node, ast.Call) and {one.arg for one in node.keywords} <= {"keepdims"}:
+        end, comma = code.span(node)[1] - 1, ", " * bool(node.args or node.keywords)
         for word in ("axis=0", "axis=1", "dtype=float"):
             yield Edit(code.spliced(end, end, comma + word), f"`{word}` is left out", 3.3)
     yield from _beside(code, node, words, likely=True)

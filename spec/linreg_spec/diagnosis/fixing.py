@@ -11,9 +11,10 @@ from itertools import islice, takewhile
 from time import monotonic
 
 from linreg_spec.binding.facts import Loop
+from linreg_spec.binding.hints import names_a_penalty
 from linreg_spec.diagnosis import slips
 from linreg_spec.diagnosis.code import ATOM, SUM, Code, Edit
-from linreg_spec.diagnosis.expression_slips import Vocabulary, key_of
+from linreg_spec.diagnosis.expression_slips import Vocabulary, is_variable, key_of
 from linreg_spec.diagnosis.goals import (
     RUNS,
     SOLVED,
@@ -143,7 +144,8 @@ class Fixer:
                 # The search goes on only if the check turned down a draft with these results.
                 self._offered[score.results] += score.value == SOLVED
                 is_new = self._offered[score.results] <= _MOST_ALIKE
-                yield goal.work / goal.share, after if score.value == SOLVED and is_new else None
+                solves = score.value == SOLVED and is_new and not _undoes(first, after)
+                yield goal.work / goal.share, after if solves else None
                 if before.value + 0.01 < score.value < SOLVED and goal.sure and depth + 1 < most:
                     better.setdefault(score.results or bytes(len(better)), (score, after))
             stages += [(level + 1.5, before, draft, edited)] * (level == depth)
@@ -233,6 +235,23 @@ class Fixer:
         return [name for name in dict.fromkeys(found) if name not in ("", "return")]
 
 
+def _undoes(before: Draft, after: Draft) -> bool:
+    """It leaves one more variable set in vain, or takes out a penalty or a variable's only term."""
+    (old, was_set, terms), (new, is_set, terms_now) = _reading(before), _reading(after)
+    return len(is_set - new.keys()) > len(was_set - old.keys()) or (
+        terms_now < terms and any(n not in new or names_a_penalty(n) for n in old - new)
+    )
+
+
+def _reading(draft: Draft) -> tuple[Counter[str], set[str], int]:
+    """How often it reads each variable, its own variables, and how many operators it has."""
+    nodes = [node for one in draft.units for node in ast.walk(Code(one.to_run).root)]
+    named = [(flow.variable(n) or "", type(vars(n)["ctx"])) for n in nodes if is_variable(n)]
+    read = Counter(name for name, use in named if use is ast.Load)
+    local = {name for name, _ in named if "." not in name}
+    return read, local, sum(isinstance(node, ast.operator) for node in nodes)
+
+
 def _share_of(statement: ast.stmt) -> ast.AST | None:
     """What it computes. To scale all of a step would spoil even one that has the wrong sign."""
     value = getattr(statement, "value", None)
@@ -274,7 +293,7 @@ def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
         for one in code.body
         if isinstance(one, flow.LOOPS) and "".join(code.lines[code.rows(one)]) not in unit.idle
     ]
-    shown: set[ast.AST] = {one for one in statements if _only_shows(one)}
+    shown: set[ast.AST] = {one for one in statements if _only_shows(one) or _selects(one)}
     if isinstance(goal, EpochGoal) and not goal.is_one_short:
         heads = {one for one in statements if isinstance(one, ast.For)}
         counts = set().union(*(flow.variables(one.iter) for one in heads))
@@ -325,6 +344,14 @@ def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
         and not flow.variables(getattr(one.value, "func", one)) & goal.loop.stepped
     }
     return (inside - shown - recording) | {*before, *after}
+
+
+def _selects(statement: ast.stmt) -> bool:
+    """It tests an option, or for every so many passes. An edit could only switch its body off."""
+    parts = list(ast.walk(statement.test)) if isinstance(statement, ast.If) else []
+    is_an_option = any(isinstance(getattr(one, "value", None), str) for one in parts)
+    leaves = any(isinstance(one, (ast.Break, ast.Return)) for one in ast.walk(statement))
+    return is_an_option or (not leaves and any(isinstance(one, ast.Mod) for one in parts))
 
 
 def _only_shows(statement: ast.stmt) -> bool:

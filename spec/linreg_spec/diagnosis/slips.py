@@ -289,13 +289,22 @@ def of_sizes(code: Code, names: Collection[str], lines: Collection[int]) -> list
     functions = (node for node in ast.walk(code.root) if isinstance(node, ast.FunctionDef))
     raising = [f for f in functions if any(f.lineno <= n <= (f.end_lineno or 0) for n in lines)]
     found: list[Edit] = []
-    for scope in (code.root, *raising):
-        for one in (one for one in scope.body if isinstance(one, ast.Assign)):
-            is_read = scope in raising or flow.variables(one.targets[0]) & {*names}
+    for body in (code.body, *(one.body for one in raising)):
+        for one in (one for one in body if isinstance(one, ast.Assign)):
+            is_read = one not in code.body or flow.variables(one.targets[0]) & {*names}
             if is_read and flow.mentioned(ast.walk(one)) & {"len", "shape", "size"}:
                 found += swapped(code, getattr(one.targets[0], "elts", []), cost=1)
                 found += (e for n in _expressions(one) for e in expression_slips.miscounts(code, n))
     return found
+
+
+def of_zeros(code: Code) -> Iterator[Edit]:
+    """In a whole file. Those that are joined to something are likeliest meant for ones."""
+    for node in (node for node in ast.walk(code.root) if isinstance(node, ast.Call)):
+        if flow.mentioned([node.func]) == {"zeros"}:
+            end, is_alone = code.span(node.func)[1], isinstance(code.parents[node], ast.stmt)
+            text = code.spliced(end - len("zeros"), end, "ones")
+            yield Edit(text, "`zeros` stands where `ones` belongs", 1 + is_alone)
 
 
 def of_pairs(code: Code) -> list[Edit]:
