@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from linreg_spec.binding import identify, measures, penalised, settling
+from linreg_spec.binding.controls import Controls
 from linreg_spec.binding.coverage import Entry, Status, Why
 from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Fault, Leaves, Record, Way
@@ -64,6 +65,7 @@ class Context:
         self.program, self.pins, self.precision = program, pins, precision
         self.known = Known()
         self.recogniser = cache(lambda number: Recogniser(program, program.run(number)))
+        self.controls = cache(partial(Controls, program))
         self.trusted: list[int] = []
         """Our calls that turned out to be meant. What they called in turn is as good as seen."""
         self.trained: dict[str, tuple[int, int | None]] = {}
@@ -221,6 +223,7 @@ class Inquiry:
                 if (
                     call.is_fair
                     and not one.scheme.is_square
+                    and (not error or error.is_the_authors)
                     and (not self.first_runs or not (error or self.returned))
                 ):
                     self.first_runs[:0] = call.record.runs[:1]

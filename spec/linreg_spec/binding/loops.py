@@ -81,7 +81,8 @@ class Loops:
     @property
     def doubted(self) -> list[int]:
         runs = (one.watched.run for one in self._readings.values() if not self._is_explained(one))
-        return [run.id for run in runs if run.count and not (run.large or _lacked_something(run))]
+        usable = (run for run in runs if not run.error or run.error.is_the_authors)
+        return [run.id for run in usable if run.count and not run.large]
 
     def entry(self, loop: Loop) -> Entry:
         program = self._program

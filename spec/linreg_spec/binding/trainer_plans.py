@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from msgspec.structs import replace as changed
 
 from linreg_spec.binding import answers, settling
-from linreg_spec.binding.controls import Controls
 from linreg_spec.binding.facts import Container, Definition, Leaves
 from linreg_spec.binding.hints import Hint, Purpose, hint, names_a_cost, purpose, words
 from linreg_spec.binding.inquiry import Inquiry
@@ -36,7 +35,7 @@ class TrainerPlans:
         inquiry, one, record = self.inquiry, self.training, self.training.record
         loop = one.reading.watched.loop.id if one.reading else None
         rate = one.descent.rate if one.descent and one.is_right else None
-        controls = Controls(inquiry.program, record, loop, rate)
+        controls = inquiry.context.controls(record, loop, rate)
         for view in self._views()[:_MOST_VIEWS]:
             steering = tuple(controls.slots(paths(view.slots)))
             steered = {slot.quantity for slot in steering}

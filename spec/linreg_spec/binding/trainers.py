@@ -399,7 +399,8 @@ class TrainerInquiry(Inquiry):
         plans, suspected = TrainerPlans(self, one), False
         if one.is_of_a_method and not self.exact and self.declared != Role.PREDICT:
             return []
-        if one.is_right and (one.keeps_the_best or one.is_one_of_several) and not self.declared:
+        chooses = one.is_right and (one.keeps_the_best or one.is_one_of_several(self.context))
+        if chooses and not self.declared:
             # The laws could not tell which θ to expect, so it is judged on its run.
             return []
         for role, base in plans.castings():

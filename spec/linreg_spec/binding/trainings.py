@@ -47,10 +47,13 @@ class Training:
     def keeps_the_best(self) -> bool:
         return self.reading is not None and self.reading.watched.loop.keeps_the_best
 
-    @property
-    def is_one_of_several(self) -> bool:
-        """Its descent is inside another loop, as of restarts."""
-        return self.reading is not None and self.reading.watched.run.parent in self.record.runs
+    def is_one_of_several(self, context: Context) -> bool:
+        """Its descent is inside another loop, as of restarts, or beside another descent."""
+        assert self.reading
+        own, numbers = self.reading.watched.run, self.record.runs
+        others = (context.program.run(n) for n in numbers if n not in (own.id, *own.children))
+        beside = (run.id for run in others if run.parent not in own.children)
+        return own.parent in numbers or any(context.recogniser(n).exact for n in beside)
 
     def reworks(self, view: View) -> bool:
         """It was seen to leave out some rows, or to work out its intercept without descent."""

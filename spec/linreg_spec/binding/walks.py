@@ -294,5 +294,7 @@ def _angle(problem: Problem, batch: Batch, thetas: dict[int, Array]) -> float:
     """Its sine squared: from the gradient, or from its signs, where an adaptive rule first goes."""
     X, theta = problem.X[batch.rows], thetas[batch.step]
     slope, move = (X @ theta - problem.y[batch.targets]) @ X, theta - thetas[batch.step + 1]
+    if not (slope.any() or move.any()):
+        return 0.0
     along, signs = (1 - (move @ d) ** 2 / (d @ d) / (move @ move) for d in (slope, np.sign(slope)))
     return min(1.0, abs(float(along)), float(signs * (signs > 1e-6)))

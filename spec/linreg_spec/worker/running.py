@@ -202,7 +202,10 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         names |= {node.name for node in nodes if isinstance(node, ast.alias)}
         modules = (node.module for node in nodes if isinstance(node, ast.ImportFrom))
         names |= {str(module).rpartition(".")[2] for module in modules}
-        standins.supply_to_numpy(names | flow.mentioned(attributes), self.assumptions)
+        words = {str(node.arg) for node in nodes if isinstance(node, ast.keyword)}
+        words |= names | flow.mentioned(attributes)
+        standins.supply_to_numpy(words, self.assumptions)
+        self.assumptions += standins.supply_squared(words)
         if "*" in names:
             names |= flow.mentioned(n for n in nodes if isinstance(n, ast.Name)) - set(
                 dir(builtins)

@@ -10,6 +10,7 @@ import types
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, NoReturn
 
 import numpy as np
@@ -206,6 +207,20 @@ def supply_to_numpy(mentioned: set[str], said: list[str]) -> None:
                 kind := vars(import_module("pandas"))[owner], name
             ):
                 setattr(kind, name, successor(old))
+
+
+def supply_squared(mentioned: set[str]) -> list[str]:
+    """scikit-learn's `mean_squared_error` has lost the option that took its root."""
+    if not {"squared", "mean_squared_error"} <= mentioned or not find_spec("sklearn"):
+        return []
+    metrics = vars(import_module("sklearn.metrics"))
+    mean = metrics["mean_squared_error"]
+
+    def mean_squared_error(*args: Any, squared: bool = True, **options: Any) -> Any:
+        return mean(*args, **options) ** (1 if squared else 0.5)
+
+    metrics["mean_squared_error"] = mean_squared_error
+    return [_in_place_of("the option `squared`", "a square root")]
 
 
 def _in_place_of(old: str, new: str) -> str:
