@@ -422,6 +422,61 @@ print(slope(x, y))
 """
     + A_RELATIVE_STOP
 )
+SCALED_WITH_NO_INTERCEPT_IN_THE_LOOP = """
+def fit(X, y, rate=0.1, steps=300):
+    middle, spread = X.mean(0), X.std(0)
+    Z, w = (X - middle) / spread, np.zeros(X.shape[1])
+    for _ in range(steps):
+        w -= rate * Z.T @ (Z @ w - (y - y.mean())) / len(y)
+    return w / spread, y.mean() - w / spread @ middle
+
+fit(np.c_[x, np.cos(3 * x)], y)
+"""
+A_STEP_THAT_RETURNS_ITS_COST = """
+class Line:
+    def __init__(self, rate=0.1):
+        self.w, self.b, self.rate = np.zeros(2), 0.0, rate
+
+    def __call__(self, X):
+        return X @ self.w + self.b
+
+    def partial_fit(self, X, y):
+        miss = self(X) - y
+        self.w -= self.rate * X.T @ miss / len(y)
+        self.b -= self.rate * miss.mean()
+        return (miss**2).mean()
+
+line = Line()
+losses = [line.partial_fit(np.c_[x, np.cos(3 * x)], y) for _ in range(9)]
+"""
+A_STOP_NOW_AND_THEN = """
+theta, last = np.zeros(2), np.inf
+for i in range(5000):
+    theta = theta - 0.2 * X.T @ (X @ theta - y) / 30
+    if i % 10 == 0:
+        cost = np.mean((X @ theta - y) ** 2)
+        if i >= 0 and last - cost < 1e-9 * cost:
+            break
+        last = cost
+"""
+PREDICTS_FROM_RAW_ROWS = (
+    A_RELATIVE_STOP
+    + """
+def predict(rows, theta):
+    return theta[0] + rows @ theta[1:]
+
+predict(x[:4, None], theta)
+"""
+)
+COLUMNS_OF_A_FRAME = """
+import pandas as pd
+
+table, w, b = pd.DataFrame({"x": x, "y": y}), 0.0, 0.0
+for _ in range(100):
+    table["miss"] = w * table.x + b - table.y
+    w -= 0.1 * (table.miss * table.x).mean()
+    b -= 0.1 * table.miss.mean()
+"""
 HABITS = {name: text for name, text in globals().items() if name.isupper() and name != "DATA"}
 
 
@@ -484,6 +539,13 @@ def test_a_slip_in_it_is_mended(habit, right, wrong, tmp_path):
         ("EPOCHS_WITH_A_STOP", "abs(before - sum_error)", "before - sum_error"),
         ("A_CLASS_WITHOUT_DATA", "X @ self.w +", "X * self.w +"),
         ("A_CLASS_WITHOUT_DATA", "- rate *", "- steps *"),
+        ("SCALED_WITH_NO_INTERCEPT_IN_THE_LOOP", "- w / spread @", "- w @"),
+        ("A_STEP_THAT_RETURNS_ITS_COST", "self.b -=", "self.b +="),
+        ("A_STEP_THAT_RETURNS_ITS_COST", "(miss**2).mean()", "miss.mean() ** 2"),
+        ("A_STOP_NOW_AND_THEN", "last - cost", "cost - last"),
+        ("PREDICTS_FROM_RAW_ROWS", "theta[0] + rows @ theta[1:]", "theta[1] + rows @ theta[:1]"),
+        ("COLUMNS_OF_A_FRAME", "table.miss * table.x", "table.miss * table.y"),
+        ("A_HELPER_FOR_EACH_PART", "    pre_loss = loss\n", ""),
         ("COSTS_IN_CONTAINERS", "np.sqrt(np.mean(miss**2))", "np.sqrt(np.sum(miss) ** 2 / 30)"),
         ("COSTS_IN_CONTAINERS", "[np.sum(miss**2)]", "[np.sum(miss) ** 2]"),
         ("COSTS_IN_CONTAINERS", "np.mean(np.square(miss))", "np.square(np.sum(miss)) / 30"),

@@ -121,6 +121,12 @@ class Instrumenter(ast.NodeTransformer):
             ]
         return node
 
+    def visit_keyword(self, node: ast.keyword) -> ast.AST:
+        if node.arg == "num_workers":
+            # A data loader gives the same batches without other processes.
+            return ast.keyword(node.arg, ast.Constant(0))
+        return self.generic_visit(node)
+
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         node.left = self.visit(node.left)
         node.comparators = [

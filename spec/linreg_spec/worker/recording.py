@@ -16,7 +16,7 @@ from . import flow, standins
 from .leaves import copied, leaves
 from .retrying import Checkpoint
 from .survey import Definition, Survey
-from .watching import MOST_STEPS, Cells, Glimpses, Run, surroundings
+from .watching import MOST_STEPS, Glimpses, Run, in_reach
 from .wire import CONSTRUCTOR, GLOBAL, RESULT, SELF, Message
 
 # The first call often has θ = 0, which hides much. Later ones show more.
@@ -182,9 +182,7 @@ class Recorder:
         if count not in _RECORDED_CALLS or self._kept[key] >= _MOST_RECORDS:
             return function(*args, **options)
         self._kept[key] += 1
-        around: dict[str, Any] = surroundings([function, *given.values()], self.files)
-        cells = Cells(function)
-        around.update({name: (cells, v) for name, v in cells.items() if name != "__class__"})
+        around = in_reach(function, [*given.values()], self.files)
         given.update({GLOBAL + name: value for name, (_, value) in around.items()})
         records = self._records(definition, function, given, around)
         for record in records:

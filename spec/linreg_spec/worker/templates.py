@@ -15,7 +15,7 @@ from .signatures import Signatures, usage
 from .sizes import size_for
 from .standins import Missing
 from .survey import Definition
-from .watching import surroundings
+from .watching import in_reach
 from .wire import ATTRIBUTE, CONSTRUCTOR, GLOBAL, SELF, Message
 
 _ABSENT = inspect.Parameter.empty
@@ -43,8 +43,8 @@ class Templates:
                 "globals": [value for value in values if type(value) in (int, float)],
             }
 
-    def _around(self, *values: Any) -> dict[str, tuple[dict[str, Any], Any]]:
-        return surroundings(list(values), self._program.recorder.files)
+    def _around(self, function: Any, *given: Any) -> dict[str, tuple[dict[str, Any], Any]]:
+        return in_reach(function, list(given), self._program.recorder.files)
 
     def _inputs(self, definition: Definition, owner: type | None) -> list[tuple[Message, Any]]:
         """Its parameters, and the global data that it reads and that could not be had."""

@@ -51,6 +51,13 @@ def surroundings(values: list[Any], files: set[str]) -> dict[str, tuple[dict[str
     return found
 
 
+def in_reach(function: Any, given: list[Any], files: set[str]) -> dict[str, tuple[Any, Any]]:
+    """What a call may read besides its arguments: globals, and a closure's variables."""
+    cells = Cells(function)
+    enclosed = {name: (cells, value) for name, value in cells.items() if name != "__class__"}
+    return {**surroundings([function, *given], files), **enclosed}
+
+
 def is_own(kind: type, files: set[str]) -> bool:
     return getattr(sys.modules.get(kind.__module__), "__dict__", {}).get("__file__") in files
 
