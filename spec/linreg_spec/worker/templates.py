@@ -27,6 +27,8 @@ class Templates:
         self._program, self._survey = program, program.survey
         self._signatures = Signatures(program.survey, program.namespaces, fixed)
         nodes = [node for tree in self._survey.trees.values() for node in ast.walk(tree)]
+        # Live functions come without their files.
+        nodes = nodes or [node for one in self._survey.definitions for node in one.nodes]
         calls = (node.func for node in nodes if isinstance(node, ast.Call))
         self._appended = {flow.variable(f) for f in calls if getattr(f, "attr", "") == "append"}
         self._assigned = {change.name for change in flow.changes(nodes)}
