@@ -581,3 +581,49 @@ def train(x, y, steps, rate):
 train(x, y, 1000, 0.01)
 """
     assert checked(tmp_path, text).verdict != "fails"
+
+
+def test_a_slope_that_is_given_is_not_blamed_for_staying(tmp_path):
+    text = """
+class Height:
+    def __init__(self, rate, epochs):
+        self.m, self.b, self.rate, self.epochs = 2.75, -12, rate, epochs
+
+    def fit(self, X, y):
+        for _ in range(self.epochs):
+            self.b = self.b + self.rate * 2 * np.sum(y - self.m * X.ravel() - self.b)
+
+Height(0.005, 50).fit(x.reshape(-1, 1), y)
+"""
+    assert checked(tmp_path, text).verdict == "not checked"
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [("-", "conforms"), ("+", "fails")])
+def test_a_trainer_may_decline_a_step_that_goes_uphill(tmp_path, sign, verdict):
+    text = f"""
+def fit(X, y, rate, steps):
+    theta = np.zeros(X.shape[1])
+    for _ in range(steps):
+        trial = theta {sign} rate * X.T @ (X @ theta - y) / len(y)
+        if np.sum((X @ trial - y) ** 2) < np.sum((X @ theta - y) ** 2):
+            theta = trial
+        else:
+            break
+    return theta
+
+fit(X, y, 0.1, 300)
+"""
+    assert checked(tmp_path, text).verdict == verdict
+
+
+def test_a_cost_may_be_printed_in_other_units(tmp_path):
+    text = """
+y = 1e5 * y
+w = b = 0
+for i in range(200):
+    miss = y - w * x - b
+    cost = np.mean(miss**2)
+    w, b = w + 0.002 * np.mean(miss * x), b + 0.002 * np.mean(miss)
+    print(cost / 100000)
+"""
+    assert checked(tmp_path, text).verdict == "conforms"

@@ -62,7 +62,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
         if right or (likely and _is_over_batches(descent, site, site.name in watched.loop.zeroed)):
             found.through |= {*site.calls}
             accounted |= {site.name} - watched.loop.feeds
-        elif site.name in watched.loop.feeds:
+        elif site.name in watched.loop.feeds or _is_in_other_units(options[0], found.right):
             continue
         elif measure := next(filter(None, map(_other_measure, options)), None):
             # Only its name can tell a metric from a wrong cost. But errors that cancel are neither.
@@ -99,6 +99,13 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     if descent.walk and descent.walk.epochs:
         found.unknown += _of_batches(program, reading, descent.walk)
     return found
+
+
+def _is_in_other_units(shown: Costs, right: list[Costs]) -> bool:
+    """It is a right cost in thousands or the like, which no count of its rows explains."""
+    units = [10.0**power for power in range(3, 13) if 10**power != shown.problem.m]
+    alike = [one.values for one in right if one.values.shape == shown.values.shape]
+    return any(np.allclose(shown.values * by, v, 1e-9, 0) for v, by in product(alike, units))
 
 
 def _totals_errors(site: Site) -> bool:

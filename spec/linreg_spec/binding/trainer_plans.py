@@ -89,7 +89,7 @@ class TrainerPlans:
             function = replace(function, rates=[one.descent.rate, *others])
         if not plan.cuts:
             return replace(function, counts=self._counts())
-        if not one.reading or one.reading.trace.cut:
+        if not one.reading or (one.reading.trace.cut and not one.reading.trace.own):
             return function
         # It has a count of its own, unless a threshold is what ended it.
         counted = one.reading.watched.loop.counted or not plan.view.of(Quantity.THRESHOLD)

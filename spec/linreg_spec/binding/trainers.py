@@ -12,6 +12,7 @@ from linreg_spec.binding.hints import Hint, Purpose, hint, names_a_degree, purpo
 from linreg_spec.binding.inquiry import Call, Context, Finding, Inquiry, Suspect, layout_of
 from linreg_spec.binding.loop_costs import loop_costs
 from linreg_spec.binding.plan import Plan, plan_of
+from linreg_spec.binding.slots import paths
 from linreg_spec.binding.trainer_plans import PLAIN_WITH_A_COST, TrainerPlans, with_ending
 from linreg_spec.binding.trainings import Training, in_full, training, unseen
 from linreg_spec.binding.unwatched import Unwatched, as_given, differs
@@ -64,6 +65,8 @@ class TrainerInquiry(Inquiry):
             return [doubt] if doubt.entry.why == Why.OTHER_METHOD else [doubt, *findings]
         if findings[0].entry.status != Status.CHECKED:
             return findings
+        if base and not base.is_right and any(map(self._holds_a_given, findings[0].functions)):
+            return [self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)]
         if base and self.program.facts.watched:
             findings += self._of_variants(base, [one.record for _, one in tried if one])
         for other in (one for _, one in tried[1:] if one and one.is_of_a_method and one.is_right):
@@ -180,6 +183,16 @@ class TrainerInquiry(Inquiry):
             elif path and not found:
                 self.controls.append(inputs[path].name)
         return is_on
+
+    def _holds_a_given(self, trainer: Function) -> bool:
+        """Part of θ stays at a fraction that is written out: it is known, and not to be learnt."""
+        plan, written = plan_of(trainer), self.program.definitions
+        constants = {abs(value) for one in written for value in one.constants if value % 1}
+        changed = {name.rpartition(".")[2] for loop in self.loops for name in loop.changed}
+        held = filter(None, map(plan.record.outputs.get, paths(plan.reads.theta)))
+        return any(
+            v.size == 1 and v.name not in changed and abs(v.number) in constants for v in held
+        )
 
     def _doubt(self, one: Training, functions: list[Function]) -> Finding | None:
         """Its steps are right. What else about it might not be, that no law would see?"""

@@ -104,7 +104,7 @@ def overshoots_above_the_limit(candidate: Candidate, problem: Problem) -> Claims
     There g = Hv = Lv. Above 2/L the factor is less than −1, so each step lands further away on
     the other side: this is why right code gives NaN. The law takes targets that can be fitted
     exactly, so that J⋆ = 0, and steps at 3/L. The distance doubles and the cost is four times what
-    it was; three times is asked. A trainer may refuse such a step: it raises, or warns and stays.
+    it was; three times is asked. A trainer may refuse such a step: it raises, or stays.
     """
     origin = candidate.start(problem)
     optimum = origin - norm(problem.y) * problem.spectrum[1][:, -1]
@@ -112,7 +112,8 @@ def overshoots_above_the_limit(candidate: Candidate, problem: Problem) -> Claims
     with candidate.may_refuse():
         step = candidate.watched().step(problem, 3 / problem.L)
     require(norm(step.before.theta - origin) == 0)
-    require(not (candidate.effects.warned and equal("θ", step.after, Ball(origin)).holds))
+    may_stay = candidate.effects.warned or candidate.role == Role.FIT
+    require(not (may_stay and equal("θ", step.after, Ball(origin)).holds))
     yield at_least(
         "the cost J after one step",
         oracle.cost_near(problem, step.after),
