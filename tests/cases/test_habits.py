@@ -627,3 +627,18 @@ for i in range(200):
     print(cost / 100000)
 """
     assert checked(tmp_path, text).verdict == "conforms"
+
+
+def test_a_short_batch_that_its_own_data_never_leaves_is_only_a_warning(tmp_path):
+    text = """
+def train(X, y, epochs, batch_size):
+    theta = np.zeros(2)
+    for _ in range(epochs):
+        for i in range(len(y) // batch_size):
+            rows = slice(i * batch_size, (i + 1) * batch_size)
+            theta = theta - 0.1 * X[rows].T @ (X[rows] @ theta - y[rows]) / batch_size
+    return theta
+
+train(X, y, 50, 10)
+"""
+    assert checked(tmp_path, text).verdict == "conforms"

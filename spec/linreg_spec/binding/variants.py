@@ -16,6 +16,7 @@ from linreg_spec.binding.trainings import Training, training
 from linreg_spec.binding.views import is_argument
 from linreg_spec.laws.subject.function import Trouble
 from linreg_spec.laws.subject.roles import Role
+from linreg_spec.methods.rows import Order
 from linreg_spec.numerics.precision import Array
 from linreg_spec.worker.wire import RESULT, Message
 
@@ -115,8 +116,10 @@ class Variants:
             return None
         sizes = [c for one in family for c in one.constants] + self._inquiry.spare(plan)
         rows = 2 * int(max([1, *(size for size in sizes if size <= _LARGEST_BATCH)])) + 1
-        if base.descent.method.rows.name:
-            rows = max(_FEW_ROWS, base.descent.method.rows.size + 2)
+        if (taken := base.descent.method.rows).name:
+            # One batch in a fixed order would look like the same draw at every step.
+            batches = 2 if taken.order in (Order.IN_ORDER, Order.ONCE) else 1
+            rows = max(_FEW_ROWS, batches * taken.size + 2)
         elif rows <= problem.m or not any(
             loop.indexed for loop in self._program.loops_of(self._inquiry.definition)
         ):
