@@ -642,3 +642,14 @@ def train(X, y, epochs, batch_size):
 train(X, y, 50, 10)
 """
     assert checked(tmp_path, text).verdict == "conforms"
+
+
+def test_a_file_of_the_same_name_in_a_folder_above_is_no_part_of_it(tmp_path):
+    text = """
+theta = np.zeros(2)
+for _ in range(200):
+    theta = theta - 0.1 * X.T @ (X @ theta - y) / 30
+"""
+    (tmp_path / "work.py").write_text(DATA + text.replace("- 0.1", "+ 0.1"), encoding="utf-8")
+    (tmp_path / "inner").mkdir()
+    assert checked(tmp_path / "inner", text).verdict == "conforms"

@@ -167,14 +167,16 @@ def _gather(target: Target, path: Path, also: set[str]) -> None:
     for dotted in sorted(target.sources[str(path)].imports() | also):
         level = len(dotted) - len(dotted.lstrip("."))
         names = dotted[level:].split(".")
-        for root in path.parents[level - 1 : level] if level else target.roots:
-            for depth in range(1, len(names) + 1):
-                stem = "/".join(names[:depth])
-                files = [root / f"{stem}{end}" for end in ("/__init__.py", ".py", ".ipynb")]
-                # A name means one file, and a notebook's own name means the notebook.
-                found = [target.path] if target.path in files else files
-                for file in list(filter(os.path.isfile, found))[:1]:
-                    if str(file) not in target.sources:
-                        with suppress(UsageError, OSError):
-                            target.sources[str(file)] = read_source(file)
-                            _gather(target, file, set())
+        roots = path.parents[level - 1 : level] if level else target.roots
+        for depth in range(1, len(names) + 1):
+            stem = "/".join(names[:depth])
+            ends = ("/__init__.py", ".py", ".ipynb")
+            files = [root / f"{stem}{end}" for root in roots for end in ends]
+            # A name means one file, and the target's own name means the target.
+            is_own = target.path in files or (not level and stem.replace("/", ".") == target.module)
+            found = [target.path] if is_own and target.path else files
+            for file in list(filter(os.path.isfile, found))[:1]:
+                if str(file) not in target.sources:
+                    with suppress(UsageError, OSError):
+                        target.sources[str(file)] = read_source(file)
+                        _gather(target, file, set())
