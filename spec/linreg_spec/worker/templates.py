@@ -15,7 +15,7 @@ from .signatures import Signatures, usage
 from .sizes import size_for
 from .standins import Missing
 from .survey import Definition
-from .watching import in_reach
+from .watching import in_reach, surroundings
 from .wire import ATTRIBUTE, CONSTRUCTOR, GLOBAL, SELF, Message
 
 _ABSENT = inspect.Parameter.empty
@@ -46,7 +46,11 @@ class Templates:
             }
 
     def _around(self, function: Any, *given: Any) -> dict[str, tuple[dict[str, Any], Any]]:
-        return in_reach(function, list(given), self._program.recorder.files)
+        files = self._program.recorder.files
+        if not self._program.files:
+            # A live function is judged as it was made, with what it encloses.
+            return surroundings([function, *given], files)
+        return in_reach(function, list(given), files)
 
     def _inputs(self, definition: Definition, owner: type | None) -> list[tuple[Message, Any]]:
         """Its parameters, and the global data that it reads and that could not be had."""
