@@ -352,6 +352,13 @@ class Glimpses(Struct, frozen=True):
     notes: list[tuple[str, float]]
 
 
+class Rewatched(Struct, frozen=True):
+    """A loop that was changed, and what it then did. Both are empty if it raised."""
+
+    loops: list[Loop] = []
+    runs: list[Run] = []
+
+
 def checked(reply: object, kind: type[T]) -> T:
     """Raises `msgspec.ValidationError`."""
     return msgspec.convert(reply, kind)

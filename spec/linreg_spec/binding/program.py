@@ -1,6 +1,7 @@
 """A Python program, as the worker shows it: its definitions, loops, runs and calls."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cache
 from typing import Any, TypeVar
 
@@ -58,6 +59,13 @@ class Program:
 
     def retry(self, **request: Any) -> facts.Glimpses:
         return self._ask(facts.Glimpses, "retry", **request)
+
+    def rewatched(self, **request: Any) -> tuple["Program", Run | None]:
+        """The program with a loop changed, and a run of that."""
+        new, other = self._ask(facts.Rewatched, "rewatch", **request), copy(self)
+        other.loops = self.loops + new.loops
+        other.run = cache({run.id: run for run in new.runs}.__getitem__)
+        return other, next((run for run in new.runs if run.loop == len(self.loops)), None)
 
     def is_a_transformers_fit(self, definition: Definition) -> bool:
         sibling = f"{definition.owner}.transform"

@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
@@ -20,16 +20,17 @@ from linreg_spec.numerics.probes import decimals_of, mismatch
 _MOST_TARGETS = 8
 
 
-def for_each_target(program: Program, watched: Watched) -> list[Reading]:
+def for_each_target(program: Program, watched: Watched, or_wrong: bool = True) -> list[Reading]:
     """Empty unless they all follow one method, or all make one mistake."""
     shapes = (
         watched.first[path].numbers.shape for path in filter(watched.is_stepped, watched.movers)
     )
     counts = {count for shape in shapes if len(shape) == 2 and min(shape) > 1 for count in shape}
     for count in sorted(count for count in counts if count <= _MOST_TARGETS):
-        readings = [_reading(program, watched.run, count, 0)]
+        read = partial(_reading, program, watched.run, count, or_wrong)
+        readings = [read(0)]
         if readings[0].kind in (Kind.RIGHT, Kind.WRONG):
-            readings += [_reading(program, watched.run, count, j) for j in range(1, count)]
+            readings += map(read, range(1, count))
             targets = {
                 one.trace.descent.problem.y.tobytes()
                 for one in readings
@@ -68,7 +69,7 @@ def _is_their_cost(readings: list[Reading], site: Site) -> bool:
     return False
 
 
-def _reading(program: Program, run: Run, count: int, target: int) -> Reading:
+def _reading(program: Program, run: Run, count: int, or_wrong: bool, target: int) -> Reading:
     """Of the run as it would be with that one target alone."""
 
     def alone(leaf: Leaf) -> Leaf:
@@ -85,7 +86,8 @@ def _reading(program: Program, run: Run, count: int, target: int) -> Reading:
 
     narrowed = copy(program)
     narrowed.run = cache(seen)
-    reading = Recogniser(narrowed, narrowed.run(run.id)).reading
+    recogniser = Recogniser(narrowed, narrowed.run(run.id))
+    reading = recogniser.reading if or_wrong else recogniser.exact or recogniser.unknown
     is_certain = reading.kind != Kind.WRONG or reading.explanation
     return reading if is_certain else replace(reading, kind=Kind.UNKNOWN)
 

@@ -92,8 +92,8 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
 
 
 def _are_data(names: set[str]) -> bool:
-    """The wrong data may give way to the right, but nothing else may be dropped."""
-    return {*map(hint, names)} <= {Hint.FEATURES, Hint.TARGETS}
+    """The wrong data or count may give way to the right, but nothing else may be dropped."""
+    return {*map(hint, names)} <= {Hint.FEATURES, Hint.TARGETS, Hint.COUNT}
 
 
 def _sizes(examined: Examined) -> set[str]:
@@ -112,8 +112,11 @@ def _indices(changes: list[Change]) -> set[str]:
 
 
 def _rearranges(change: Change) -> bool:
-    """It changes only signs, counts or variables, or adds a line. That cancels no method."""
-    before, after = (re.sub(r"[\w\s+-]", "", "".join(one)) for one in (change.before, change.after))
+    """It changes only signs, counts, variables or their order, or adds a line. That cancels no
+    method."""
+    before, after = (
+        sorted(re.sub(r"[\w\s+=,-]", "", "".join(one))) for one in (change.before, change.after)
+    )
     return before == after or not change.before
 
 

@@ -23,6 +23,7 @@ from linreg_spec.diagnosis.fixing import MOST_EDITS, Fixer, Tries
 from linreg_spec.diagnosis.goals import (
     CostGoal,
     EpochGoal,
+    FreshGoal,
     Goal,
     LawGoal,
     MethodGoal,
@@ -166,13 +167,10 @@ def _goals(examined: Examined) -> Iterator[Goal]:
 
 
 def _distinct(goals: Iterator[Goal]) -> Iterator[Goal]:
-    """Two failures of one loop, or of one function at one width, set the same goal."""
+    """Two failures of one loop or function, at one width, set the same goal."""
     seen = set()
     for goal in goals:
-        key: object = type(goal), goal.loop
-        if isinstance(goal, LawGoal):
-            key = goal.function.name, goal.function.role, goal.function.conventions.domain.columns
-        if key not in seen:
+        if (key := (type(goal), goal.subject)) not in seen:
             seen.add(key)
             yield goal
 
@@ -213,6 +211,7 @@ def _of_run(program: Program, number: int) -> Iterator[Goal]:
             # A loop that steps for each row is seldom meant for batch descent.
             plain.share = 0.2 if descent and recogniser.walks.are_epochs(descent.problem) else 1
             yield plain
+        yield FreshGoal(rerun)
 
 
 def _of_function(

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import accumulate
 from typing import Any
 
-from linreg_spec.worker.flow import is_indented
+from linreg_spec.worker.flow import statements
 
 _BINDS = {
     ast.Add: 1,
@@ -45,11 +45,7 @@ class Code:
     def __init__(self, text: str) -> None:
         """Raises `SyntaxError`. The text is whole lines, and may be indented."""
         self.text, self.lines = text, re.findall(r".*\n|.+", text)
-        indented = is_indented(text)
-        tree: Any = ast.parse("if 1:\n" * indented + text)
-        self.body: list[ast.stmt] = (
-            ast.increment_lineno(tree.body[0], -1).body if indented else tree.body
-        )
+        self.body = statements(text)
         self.root = ast.Module(self.body, [])
         self._starts = [0, *accumulate(map(len, self.lines))]
         self.span, self.with_parentheses = cache(self._span), cache(self._with_parentheses)

@@ -30,7 +30,7 @@ from linreg_spec.worker import flow
 MOST_EDITS = 3
 # How many edits of a draft are tried before the best of them are followed up, and how many after.
 _AT_FIRST, _LATER = (1200, 2400), (500, 500)
-_MOST_GOALS, _HEAD_START, _MOST_FOLLOWED, _MOST_ALIKE, _BEFORE_THE_LOOP = 4, 400, 2, 3, 12
+_MOST_GOALS, _HEAD_START, _MOST_FOLLOWED, _MOST_ALIKE, _BEFORE_THE_LOOP = 6, 400, 2, 3, 12
 # As in `(b - b)`, which takes a term out unseen.
 _CANCELLED = re.compile(
     r"(?:[(=+]\s*([\w.]+)\s*-\s*\1|-\s*([\w.]+)\s*\+\s*\2)\s*(?:[)+]|$)", re.MULTILINE
@@ -133,6 +133,7 @@ class Fixer:
                 break
         else:
             return
+        yield goal.head_start, None
         # Two usual slips are likelier than one rare one, and that is likelier than three.
         stages = [(0.0, start, first, self._edited(goal, first, start))]
         while stages:

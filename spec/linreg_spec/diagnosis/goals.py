@@ -2,7 +2,8 @@
 
 import pickle
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,7 +18,8 @@ from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Glimpses, Leaves, Loop
 from linreg_spec.binding.loop_costs import of_epoch
 from linreg_spec.binding.program import Program
-from linreg_spec.binding.snapshots import Guess, Watched
+from linreg_spec.binding.several_targets import for_each_target
+from linreg_spec.binding.snapshots import Guess, Watched, variable
 from linreg_spec.binding.walks import Retraced
 from linreg_spec.laws import formulas
 from linreg_spec.laws.attempt import attempt
@@ -42,7 +44,7 @@ from linreg_spec.worker.wire import Message
 
 RAISES, RUNS, SOLVED = 0.0, 0.1, 1.0
 _FORMULAS = formulas.DEFINING.keys() - {Role.FIT}
-_STEPS, _FEW_ROWS, _MOST_GUESSES = 3, 11, 48
+_STEPS, _FEW_ROWS, _MOST_GUESSES, _MOST_ENTRIES = 3, 11, 48, 40
 _CLIPS = r"clip|clamp|norm|min|max|where|If"
 # A number, or a variable that is read.
 _TOKEN = re.compile(r"\d+\.?\d*(?:[eE]-?\d+)?|(?:self\.)?[^\W\d]\w*+(?!\s*=[^=])")
@@ -61,12 +63,17 @@ class Goal:
     """Otherwise the code may be meant for another measure, and no edit may take a part out."""
     loop: Loop | None = None
     """The one that is run again, if it is not a call that is."""
+    subject: object
+    """What is to be mended, and at which width."""
     definitions: Sequence[Definition]
     """Those that may hold the fault."""
     scalars: frozenset[str]
     """The variables that are known to hold a single number."""
     work, share = 1.0, 1.0
     """How long a try takes, going by a count of passes, and how much of the search it deserves."""
+
+    head_start = 0
+    """The work that is done for other goals before its own search begins."""
 
     def score(self, texts: Texts, timed: bool = True) -> Score:
         """The first is of the code as it stands, and is not `timed`."""
@@ -98,6 +105,8 @@ class LawGoal(Goal):
 
     def __post_init__(self) -> None:
         caller: Any = self.function.caller
+        function = self.function
+        self.subject = function.name, function.role, function.conventions.domain.columns
         self.scalars = _scalars(getattr(caller, "plan", caller).record.inputs)
 
     def score(self, texts: Texts, timed: bool = True) -> Score:
@@ -171,6 +180,7 @@ class _LoopGoal(Goal):
     def __init__(self, rerun: Rerun, **request: Any) -> None:
         self._rerun, self._watched, self.loop = rerun, rerun.recogniser.watched, rerun.loop
         self.definitions = rerun.program.family({*self.loop.uses, *self._watched.run.called})
+        self.subject = self.loop, *(pool.given for pool in self._watched.pools[:1])
         self.scalars, self._request = _scalars(rerun.point.leaves), {"rows": {}, **request}
         if request.get("loop", self.loop.id) == self.loop.id:
             inner = map(rerun.program.run, self._watched.run.children[:1])
@@ -189,19 +199,26 @@ class _LoopGoal(Goal):
             if whole.failed or not (short.failed or _fingerprint(short) == _fingerprint(whole)):
                 self._request["rows"], self.work = {"count": m, "kept": kept}, 1
 
-    def _is_no_accident(
-        self,
-        texts: Texts,
-        seen: Glimpses,
-        problem: Problem,
-        solves: Callable[[Glimpses, Array], bool],
-    ) -> bool:
-        """It is right for other targets too. On points that lie on a line, y can pass for 2x."""
-        y = problem.y
+    def _descends(self, texts: Texts) -> bool:
+        """As the binder reads it, and for other targets too: on a line, y can pass for 2x."""
+        if not (descent := self._read(texts)):
+            return False
+        X, y = descent.problem.X, descent.problem.y
         shift = (np.std(y) or 1) * np.cos(2.4 * np.arange(len(y)))
-        other = self._seen(texts, targets=y.tolist(), shift=shift.tolist())
-        unseen = len(other.states) != len(seen.states) or _fingerprint(other) == _fingerprint(seen)
-        return bool(unseen or (y == problem.X.T).all(axis=1).any() or solves(other, y + shift))
+        is_a_feature = (y == X.T).all(axis=1).any()
+        return bool(is_a_feature or self._read(texts, targets=y.tolist(), shift=shift.tolist()))
+
+    def _read(self, texts: Texts, **rows: object) -> Descent | None:
+        rerun, before = self._rerun, self._watched.run
+        request = {"text": texts[None], "patches": _patches(texts), "rows": rows}
+        most = _STEPS if before.children else 2 * _STEPS
+        program, run = rerun.program.rewatched(run=rerun.point.run, most=most, **request)
+        if not run or run.count < min(_STEPS, before.count):
+            return None
+        recogniser = Recogniser(program, run)
+        each = for_each_target(program, recogniser.watched, or_wrong=False)
+        reading = each[0] if each else recogniser.exact
+        return reading.trace.descent if reading else None
 
 
 def _fingerprint(seen: Glimpses) -> bytes:
@@ -251,14 +268,8 @@ class StepsGoal(_LoopGoal):
         best = RUNS
         for reading in self._readings:
             scores = reading.scores(seen.states, self._u)
-            for problem in (reading.problems[k] for k in np.flatnonzero(scores == SOLVED)):
-
-                def solves(other: Glimpses, y: Array, X: Array = problem.X) -> bool:
-                    again = self._reading([Problem(X, y, X[0])], reading.paths)  # noqa: B023
-                    return SOLVED in again.scores(other.states, self._u)
-
-                if self._is_no_accident(texts, seen, problem, solves):
-                    return Score(SOLVED, _fingerprint(seen))
+            if SOLVED in scores and self._descends(texts):
+                return Score(SOLVED, _fingerprint(seen))
             best = scores[scores < SOLVED].max(initial=best)
         return Score(best, _fingerprint(seen))
 
@@ -313,7 +324,7 @@ class _Readings:
         rates: list[float],
         m: int,
     ) -> None:
-        self.problems, self.paths, self._sizes, paces = problems, paths, sizes, []
+        self._count, self._paths, self._sizes, paces = len(problems), paths, sizes, []
         for one in problems:
             # A count of rows that was worked out before the loop stays that of all `m`.
             factors = [*(float(g.factor(one.m)) for g in GRADIENTS), one.m / m, 2 * one.m / m]
@@ -323,8 +334,8 @@ class _Readings:
 
     def scores(self, states: Sequence[Leaves], u: float) -> Array:
         """Each entry earns a part for moving at a steady pace, and more if that is a listed one."""
-        scores = np.full(len(self.problems), RUNS)
-        if (thetas := _thetas(states, self.paths, self._sizes)) is None:
+        scores = np.full(self._count, RUNS)
+        if (thetas := _thetas(states, self._paths, self._sizes)) is None:
             return scores
         moves = -np.diff(thetas, axis=0)
         slopes = thetas[:-1] @ self._moments[:, :, :-1] - self._moments[:, None, :, -1]
@@ -385,25 +396,17 @@ class MethodGoal(_LoopGoal):
                 if thetas is None or (thetas[0] == thetas[1]).all():
                     continue
                 thetas = thetas[:, way.order]
-                solves, problem = partial(self._follows, way, choices), way.walk.problem
                 starts = search.may_start(thetas[0] - thetas[1])
-                if starts and solves(seen, problem.y):
+                if starts and self._follows(way, choices, thetas):
                     self._scores[key] = SOLVED
-                    is_sound = self._is_no_accident(texts, seen, problem, solves)
-                    return Score(SOLVED if is_sound else RUNS, key)
+                    return Score(SOLVED if self._descends(texts) else RUNS, key)
                 share = _steady_share(thetas, _slopes(way.walk, thetas))
                 self._scores[key] = max(self._scores[key], RUNS + 0.1 * starts + 0.5 * share)
         return Score(self._scores[key], key)
 
-    def _follows(self, way: Retraced, choices: Choices, seen: Glimpses, y: Array) -> bool:
-        if (thetas := _thetas(seen.states, way.paths, way.sizes)) is None:
-            return False
-        walk: Walk = replace(
-            way.walk,
-            problem=replace(way.walk.problem, y=y),
-            batches=[batch for batch in way.walk.batches if batch.step < len(thetas) - 1],
-            thetas=dict(enumerate(map(Ball, thetas[:, way.order]))),
-        )
+    def _follows(self, way: Retraced, choices: Choices, thetas: Array) -> bool:
+        batches = [batch for batch in way.walk.batches if batch.step < len(thetas) - 1]
+        walk = replace(way.walk, batches=batches, thetas=dict(enumerate(map(Ball, thetas))))
         method = method_of(walk, self._constants, choices)
         # Moves of a fixed size would pass for those of any gradient that is clipped.
         varies = np.ptp(abs(np.diff(thetas, axis=0)), axis=0).max() > 1e-6 * abs(thetas).max()
@@ -466,6 +469,28 @@ def _ways(rerun: Rerun) -> Iterator[Retraced]:
         if (key := (*key, *(one.rows.tobytes() for one in batches[: 3 * _STEPS]))) not in seen:
             seen.add(key)
             yield replace(way, walk=replace(walk, batches=batches))
+
+
+class FreshGoal(_LoopGoal):
+    """The binder takes a changed loop for a descent.
+
+    That is slow, but needs no reading of the faulty run, in which a slip may hide θ itself.
+    """
+
+    head_start = 1500
+
+    def __init__(self, rerun: Rerun) -> None:
+        small = (p for p, leaf in rerun.point.leaves.items() if leaf.size <= _MOST_ENTRIES)
+        held = {*rerun.wider.watched.movers, *(p for p in small if variable(p) in rerun.loop.feeds)}
+        super().__init__(rerun, paths=sorted(p for p in held if variable(p) not in rerun.loop.fresh))
+        self._tried: Counter[bytes] = Counter()
+
+    def score(self, texts: Texts, timed: bool = True) -> Score:
+        if (seen := self._seen(texts, timed)).failed or not timed:
+            return Score(RUNS)
+        # Two changes may take the same steps, and only one of them read as a descent.
+        self._tried[key := _fingerprint(seen)] += 1
+        return Score(SOLVED if self._tried[key] <= 3 and self._descends(texts) else RUNS, key)
 
 
 class EpochGoal(_LoopGoal):

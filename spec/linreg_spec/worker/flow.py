@@ -31,10 +31,13 @@ def within(node: ast.AST) -> Iterator[ast.AST]:
             yield from within(child)
 
 
-def is_indented(text: str) -> bool:
-    """Going by its first statement. It can then be parsed only as the body of a block."""
-    statements = (line for line in text.split("\n") if line.partition("#")[0].strip())
-    return next(statements, "")[:1].isspace()
+def statements(text: str) -> list[ast.stmt]:
+    """Of some whole lines. If they are indented, they parse only as the body of a block."""
+    lines = (line for line in text.split("\n") if line.partition("#")[0].strip())
+    if not next(lines, "")[:1].isspace():
+        return ast.parse(text).body
+    block: Any = ast.parse("if 1:\n" + text).body[0]
+    return list(ast.increment_lineno(block, -1).body)
 
 
 def variable(node: ast.AST) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack, nullcontext, suppress
 from importlib import import_module
 from typing import Any
 
@@ -13,6 +13,7 @@ from . import flow
 from .calling import Call, plotting_in
 from .confinement import Confinement
 from .effects import Effects
+from .faults import OutOfTime
 from .isolation import quietly, reseed
 from .leaves import same
 from .live import add_live
@@ -212,9 +213,8 @@ class Handler:
         recorder.begin(own=False, recording=False)
         try:
             with retrier.changed(request["patches"]):
-                recorder.starts[request["run"]].run(
-                    request["text"], retrier.patcher, request["rows"]
-                )
+                start, text = recorder.starts[request["run"]], request["text"]
+                start.run(text, retrier.patcher.statements(text, start.loop.node), request["rows"])
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -225,6 +225,21 @@ class Handler:
             "states": [] if failed else seen.states + seen.last,
             "notes": notes or [],
         }
+
+    def _rewatch(self, request: Message) -> Message:
+        """Changed text is surveyed and watched as if it were the program's, and then forgotten."""
+        recorder, survey = self._recorder, self._program.survey
+        start, text = recorder.starts[request["run"]], request["text"]
+        known, made, reply = len(survey.loops), len(recorder.runs), {}
+        with suppress(Exception, SystemExit, Unavailable, OutOfTime):
+            body = self._retrier.surveyed(text, start.loop)
+            recorder.begin(own=False, recording=True, cuts={known: request["most"]})
+            with self._retrier.changed(request["patches"]):
+                start.run(text, body, request["rows"])
+            reply["loops"] = [*map(survey.of_loop, survey.loops[known:])]
+            reply["runs"] = [self._run({"number": n}) for n in range(made, len(recorder.runs))]
+        del survey.loops[known:], recorder.runs[made:]
+        return reply
 
     def _make(self, call: Call, kept: list[Record], request: Message) -> Message:
         recorder, record, error = self._recorder, call.record, None

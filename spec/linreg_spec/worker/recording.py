@@ -142,7 +142,7 @@ class Recorder:
         def decorate(function: Any) -> Any:
             @functools.wraps(function)
             def recorded(*args: Any, **options: Any) -> Any:
-                if self._recording:
+                if self._recording and (self._own or self._open_calls):
                     count = self._counts[number] = self._counts[number] + 1
                     if count <= 6 or count == _RECORDED_CALLS[-1]:
                         return self._call(definition, function, count, args, options)
@@ -251,9 +251,8 @@ class Recorder:
             around.get("children", []).append(about["id"])
             self.runs.append((run, about))
             # A loop in a function can be reached again by a call. One in the script cannot.
-            if self.keeps_starts or (
-                loop.definition is None and self._kept[key] == 1 and not around
-            ):
+            is_first = self._own and self._kept[key] == 1 and not around
+            if self.keeps_starts or (loop.definition is None and is_first):
                 self.starts[about["id"]] = Checkpoint(loop, sys._getframe(1), self.files)
             for record in self._open_calls:
                 record.runs.append(about["id"])

@@ -64,13 +64,13 @@ class Checkpoint:
 
         return dict(altered(values, 0))
 
-    def run(self, text: str, patcher: Patcher, rows: Message) -> None:
+    def run(self, text: str, body: list[ast.stmt], rows: Message) -> None:
         """`rows` may cut the data short, shift its targets, or scale a number that is held."""
         cut = rows.get("count"), rows.get("kept")
         if cut not in self._starts:
             whole = _copies(self.values, [*self.values], {})
             self._starts[cut] = self._altered(whole, partial(_shortened, *cut))
-        loop, body = self.loop, patcher.statements(text, self.loop.node)
+        loop = self.loop
         names = [*dict.fromkeys([*re.findall(r"\w+", text), *self._shared])]
         start, kept = self._starts[cut], dict(self.space)
         # A long list of rows is unpickled far faster than it is copied.
@@ -154,10 +154,8 @@ class Patcher(Instrumenter):
         if original not in self._inner:
             loops = [node for node in ast.walk(original) if isinstance(node, flow.LOOPS)]
             self._inner[original] = [*map(self._loops.get, sorted(loops, key=lambda n: n.lineno))]
-        text = "if 1:\n" * flow.is_indented(text) + text
         self._lines, self._waiting = text.split("\n"), iter(self._inner[original])
-        tree: Any = ast.parse(text)
-        return self._block(tree.body[0].body if text.startswith("if 1:\n") else tree.body)
+        return self._block(flow.statements(text))
 
     def _block(self, body: list[Any]) -> list[Any]:
         return [new for statement in body for new in self._statement(statement)]
@@ -208,10 +206,18 @@ class Patcher(Instrumenter):
 
 class Retrier:
     def __init__(self, survey: Survey, python_2: bool) -> None:
-        self._survey, self.patcher = survey, Patcher(survey, python_2)
+        self._survey, self._python_2 = survey, python_2
+        self.patcher = Patcher(survey, python_2)
         self._seconds = 0.0
         vars(builtins)["@shown"] = self._shown
         self.notes: list[tuple[str, float]] | None = None
+
+    def surveyed(self, text: str, like: Loop) -> list[ast.stmt]:
+        """Changed text whose loops join the survey, since a change may alter what they step."""
+        body = flow.statements(text)
+        self._survey.add_loops(like.file, like.definition, flow.within(ast.Module(body, [])))
+        instrumenter = Instrumenter(self._survey, self._python_2)
+        return [new for one in body for new in instrumenter.instrumented(one).body]
 
     def _shown(self, name: str, value: Any) -> Any:
         if self.notes is not None and not isinstance(value, (dict, list)):

@@ -168,14 +168,15 @@ class Survey:
             *((file, None, flow.within(tree)) for file, tree in self.trees.items()),
             *((one.file, one, one.nodes) for one in self.definitions),
         ]
-        for file, definition, nodes in scopes:
-            for node in nodes:
-                if isinstance(node, flow.LOOPS):
-                    within = self.flow_of(node, definition)
-                    if steps := within.steps():
-                        self.loops.append(
-                            Loop(len(self.loops), file, node, definition, within, steps)
-                        )
+        for scope in scopes:
+            self.add_loops(*scope)
+
+    def add_loops(self, file: str, definition: Definition | None, nodes: Iterable[ast.AST]) -> None:
+        for node in nodes:
+            if isinstance(node, flow.LOOPS):
+                within = self.flow_of(node, definition)
+                if steps := within.steps():
+                    self.loops.append(Loop(len(self.loops), file, node, definition, within, steps))
 
     def flow_of(self, node: ast.AST, definition: Definition | None) -> Flow:
         given = set(definition.parameters if definition else ())
@@ -303,7 +304,7 @@ class Survey:
         own = [s for s in fed_back if s.increment]
         carried = [s for s in loop.steps if not s.name or s in fed_back]
         branches = bool(within.conditional() & (feeds | stepped))
-        called = (node for one in self.reached(feeding) for node in one.nodes)
+        called = [node for one in self.reached(feeding) for node in one.nodes]
         bases = {flow.variable(step.base) or step.name for step in own if step.base} & feeds
         return {
             "id": loop.id,
@@ -323,9 +324,7 @@ class Survey:
             "fresh": sorted(within.fresh() | within.counters()),
             "feeds": sorted(feeds),
             "changed": sorted({change.name for change in within.changes}),
-            "added": sorted(
-                flow.added([*feeding, *(n for one in self.named(feeding) for n in one.nodes)])
-            ),
+            "added": sorted(flow.added([*feeding, *called])),
             "indexed": bool(feeds & within.counters()),
             "leftovers": bool(within.leftovers(looped) & feeds),
             "keeps_the_best": within.keeps_the_best({step.name for step in carried}),
