@@ -239,6 +239,7 @@ class Inquiry:
         ones = view.ones and role not in SCALERS
         labels = [label for slot in view.slots for label in record.inputs[slot.path].labels]
         narrow |= view.is_narrow or any(isinstance(label, str) for label in labels)
+        narrow |= replace(view, slots=plan.reads.theta).is_narrow
         columns = view.features + ones if narrow else None
         name = f"{record.owner}.{definition.short_name}" if record.owner else definition.name
         # A live function may call what we cannot see.

@@ -154,7 +154,7 @@ def _in_another_language(path: Path, files: list[Path], only: str | None) -> Tar
             called = flow.mentioned(nodes) - own - {change.name for change in flow.changes(nodes)}
             called -= {node.arg for node in nodes if isinstance(node, ast.arg)}
             called -= {word for piece in syntax.pieces for word in re.findall(r"\w+", piece.name)}
-            names += [one.name for one in beside if one.stem in called]
+            names += [one.name for one in beside if one.stem.lower() in map(str.lower, called)]
             needed = dict.fromkeys(folder / name for name in names)
             waiting += [one for one in needed if one not in waiting and os.path.isfile(one)]
     # What a file defines itself is loaded last, and so replaces the rest.

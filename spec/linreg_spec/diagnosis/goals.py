@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import groupby, product
+from itertools import chain, groupby, product, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -557,7 +557,10 @@ class CostGoal(_LoopGoal):
     def __init__(self, rerun: Rerun, descent: Descent, name: str, sure: bool) -> None:
         assert rerun.recogniser.reading.guess
         self._guess, self._descent = rerun.recogniser.reading.guess, descent
-        super().__init__(rerun, paths=self._guess.paths, most=_STEPS, notes=True)
+        seen = takewhile(bool, (of_epoch(descent, number) for number in range(_STEPS)))
+        epochs = [*filter(None, seen)] if descent.method.rows.name else []
+        most = len(epochs) + 1 if 0 < len(epochs) < _STEPS - 1 else _STEPS
+        super().__init__(rerun, paths=self._guess.paths, most=most, notes=True)
         self.sure, self._name, problem = sure, name, descent.problem
         early = [theta for k, theta in descent.thetas.items() if k <= _STEPS]
         costs = [*map(problem.plain_cost, early)]
@@ -570,33 +573,19 @@ class CostGoal(_LoopGoal):
                 if not one.at_zero
             ]
             self._right = self._right + np.array(added)[:, None]
-        epochs = filter(None, (of_epoch(descent, number) for number in range(_STEPS)))
-        on_batches = [part for costs in epochs for part in costs if descent.method.rows.name]
-        self._right = np.concatenate([self._right, *on_batches], axis=None)
+        self._right = np.concatenate([self._right, *chain(*epochs)], axis=None)
         self._before: set[float] = set()
-        self._count = 0
 
     def score(self, texts: Texts, timed: bool = True) -> Score:
-        paths, descent, seen = self._guess.paths, self._descent, self._seen(texts, timed)
-        sizes = [*map(self._watched.size, paths)]
-        thetas = None if seen.failed else _thetas(seen.states, paths, sizes)
-        if thetas is None or not np.allclose(
-            thetas[-1, self._guess.order], descent.thetas[len(thetas) - 1]
-        ):
-            return Score(RAISES)
-        values = [value for name, value in seen.notes if name == self._name]
-        right = [bool(np.isclose(self._right, value, 1e-5, 0).any()) for value in values]
+        seen = self._seen(texts, timed)
+        values = np.array([value for name, value in seen.notes if name == self._name])
+        right = np.isclose(self._right, values[:, None], 1e-5, 0).any(axis=1)
         if not timed:
-            self._count = len(values)
-            self._before = {
-                value for value, is_right in zip(values, right, strict=True) if is_right
-            }
-        mended = [
-            is_right
-            for value, is_right in zip(values, right, strict=True)
-            if value not in self._before
-        ]
+            self._steps, self._count = _fingerprint(seen), len(values)
+            self._before = {*values[right]}
+        if seen.failed or _fingerprint(seen) != self._steps:
+            return Score(RAISES)
         # The cost at the start alone is also that of much that ignores θ.
         is_live = len(values) >= self._count and len({*values}) >= min(len(values), 2)
-        is_right = bool(all(right) and right if self._name else any(mended))
-        return Score(SOLVED if is_live and is_right else RUNS, np.array(values).tobytes())
+        is_right = right.all() and right.size if self._name else {*values[right]} - self._before
+        return Score(SOLVED if is_live and is_right else RUNS, values.tobytes())

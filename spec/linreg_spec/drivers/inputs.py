@@ -129,8 +129,8 @@ class Inputs:
             parts = self._parts(prefix + name, name, value, nodes, keys * (value is not FORMULA))
             if [one["path"] for one in parts] == [prefix + name]:
                 alias = getattr(passed, "id", "")
-                parts[0].update(name=spelling, alias=alias, fixed=spelling in self._fixed)
-                parts[0].update(optional=bool(default))
+                fixed = spelling in self._fixed or value is FORMULA
+                parts[0].update(name=spelling, alias=alias, fixed=fixed, optional=bool(default))
             yield Input(prefix + name, value, parts)
 
     def _is_a_formula(self, name: str, definition: Definition) -> bool:

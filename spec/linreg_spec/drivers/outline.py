@@ -1,6 +1,7 @@
 """What the text of a program says: its definitions and loops, and where the probes go."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,7 +40,7 @@ class Outline:
         self.broken: list[Message] = []
         for file, text in texts.items():
             try:
-                self.files[file] = language.read(text, Path(file))
+                self.files[file] = language.read(text, _as_called(file, texts))
             except (Unreadable, RecursionError) as error:
                 line = Syntax(text).line(getattr(error, "position", 0))
                 place = {"file": file, "line": line, "language": language.name}
@@ -186,6 +187,13 @@ class Outline:
             if isinstance(one, Site) and one.loop.file == file:
                 both = f"{one.loop.id + 1}, {number}"
                 yield syntax.spans[one.value], probes.value.replace("#", both)
+
+
+def _as_called(file: str, texts: dict[str, str]) -> Path:
+    """On Windows and macOS, a call finds its function's file in any letter case."""
+    path, others = Path(file), " ".join(text for name, text in texts.items() if name != file)
+    calls = re.findall(rf"\b({re.escape(path.stem)}) *\(", others, re.IGNORECASE)
+    return path.with_stem(calls[0]) if calls and path.stem not in calls else path
 
 
 def _holds(outer: Span, inner: Span) -> bool:

@@ -35,6 +35,7 @@ THRESHOLD = Condition("it takes no threshold", lambda c: _takes(c, "threshold"))
 LISTED_STOP = Condition(
     "its stop rule is none of those on the list", lambda c: c.conventions.stop.kind in RULES
 )
+UNLISTED_STOP = Condition("its stop rule is on the list", lambda c: not LISTED_STOP.holds(c))
 NOT_COUNT_ONLY = Condition(
     "it stops on its count alone", lambda c: c.conventions.stop.kind != COUNT_ONLY
 )

@@ -293,6 +293,33 @@ def a_large_threshold_stops_it(candidate: Candidate, problem: Problem) -> Claims
 
 
 @law(
+    "training.arriving-stops-it",
+    MUST,
+    FIT,
+    rests_on=["training.a-large-threshold-stops-it"],
+    only_if=[*HEEDS_A_THRESHOLD, when.RATE, when.UNLISTED_STOP, when.UNSCALED],
+    examples={strategies.well_conditioned: 1},
+    otherwise="its stop rule does not measure progress: it goes on after θ has arrived",
+)
+def arriving_stops_it(candidate: Candidate, problem: Problem) -> Claims:
+    """A stop rule that is not on the list ends the run once θ has arrived.
+
+    The optimum is put far from the start, the threshold is 0.1, and the cap lets the error shrink
+    to 10⁻⁷ of what it was. By then the step, the gradient and the fall in the cost are all far
+    under the threshold. A rule on the cost itself needs a perfect fit, and one on its relative fall
+    an imperfect one, so it is enough to stop on either.
+    """
+    require(problem.condition < 100 and candidate.precision.u < 1e-12)
+    fitted = problem.X @ (candidate.start(problem) + 10)
+    noise = problem.y - problem.X @ problem.optimum.floats()
+    alpha, cap = 8e-3 / problem.mu, 2049
+    with candidate.may_refuse(Trouble.RAISED):
+        tried = [replace(problem, y=fitted + k * noise / (norm(noise) or 1)) for k in (0, 1)]
+        lengths = [candidate.train(data, alpha, cap, threshold=0.1).steps for data in tried]
+    yield at_most("the length of its run", Ball(min(lengths)), Ball(cap - 1))
+
+
+@law(
     "training.a-small-threshold-brings-it-near",
     MUST,
     FIT,

@@ -168,7 +168,7 @@ class Instrumenter(ast.NodeTransformer):
         feeding = [n for part in loop.flow.sources(original)[1] for n in ast.walk(part)]
         loop.sites.append(
             {
-                "name": name or flow.variable(_dividend(original)) or "",
+                "name": name or called(original),
                 "line": getattr(value, "lineno", loop.node.lineno),
                 "operations": sorted(flow.operations(feeding)),
                 "sources": sorted(loop.flow.sources(original)[0]),
@@ -179,9 +179,10 @@ class Instrumenter(ast.NodeTransformer):
         return ast.copy_location(probe(f"run{loop.id}.note", len(loop.sites) - 1, value), value)
 
 
-def _dividend(node: ast.AST) -> ast.AST:
+def called(value: ast.AST) -> str:
     """`cost / m` is still called the cost."""
-    return node.left if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div) else node
+    divides = isinstance(value, ast.BinOp) and isinstance(value.op, ast.Div)
+    return flow.variable(vars(value)["left"] if divides else value) or ""
 
 
 def _added_to_a_history(node: ast.Assign | ast.AugAssign) -> ast.AST | None:

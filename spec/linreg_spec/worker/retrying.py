@@ -22,7 +22,7 @@ import numpy as np
 
 from . import flow
 from .faults import OutOfTime
-from .instrument import Instrumenter, probe
+from .instrument import Instrumenter, called, probe
 from .leaves import copied, leaves
 from .survey import Definition, Loop, Survey
 from .watching import is_own, surroundings
@@ -180,7 +180,8 @@ class Patcher(Instrumenter):
         return self.generic_visit(node)
 
     def _noted(self, value: ast.expr, name: str) -> ast.expr:
-        return probe("shown", name, value) if not isinstance(value, ast.Starred) else value
+        is_one = not isinstance(value, ast.Starred)
+        return probe("shown", name or called(value), value) if is_one else value
 
     @contextmanager
     def patched(self, definition: Definition, text: str) -> Iterator[None]:
