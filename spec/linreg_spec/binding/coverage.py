@@ -45,6 +45,7 @@ class Why(StrEnum):
     IGNORES = "it takes no notice of `{}`"
     OTHER_RESULT = "its steps are right, but what it returns is not the θ that they reach"
     SWAPPED = "the file passes it the slope for the intercept, and the intercept for the slope"
+    BACKWARDS = "its steps fit the features to the targets, going by their names"
     NEVER_CALLED = "no way to call it was found{}"
 
 

@@ -375,6 +375,8 @@ class Recogniser:
         watched = self.watched
         thetas, last = watched.thetas(guess.paths)
         latest = np.concatenate([last, *thetas.values()])
+        if not all(np.isin(watched.last[path].numbers, latest).all() for path in watched.reset):
+            return True
         for path in (path for path in watched.movers if path not in guess.paths):
             stepped, ended = watched.is_stepped(path), watched.last[path].numbers
             # Predictions may be kept for the next step, and a count is no parameter.

@@ -13,7 +13,7 @@ from linreg_spec.numerics.precision import Array
 T = TypeVar("T")
 Option = str | bool | None
 _NO_NUMBERS = np.zeros(0)
-_DRAWS = {"randint", "randrange", "integers", "choice", "choices", "sample", "permutation"}
+DRAWS = {"randint", "randrange", "integers", "choice", "choices", "sample", "permutation"}
 
 
 class Container(StrEnum):
@@ -192,7 +192,7 @@ class Loop(Struct, frozen=True, eq=False):
     @property
     def picks(self) -> bool:
         """Each pass may take other rows, by its counter or by a draw."""
-        return self.indexed or bool(self.operations & _DRAWS)
+        return self.indexed or bool(self.operations & DRAWS)
 
     @property
     def place(self) -> Place:
@@ -228,6 +228,8 @@ class Greeting(Struct, frozen=True):
     roots: list[int] = []
     pins: dict[str, list[int]] = {}
     watched: bool = False
+    reruns: bool = False
+    """A loop can be run again from its start, with changes."""
     needs_tall_tables: bool = False
     stumbles: list[Stumble] = []
     broken: list[BrokenCell] = []

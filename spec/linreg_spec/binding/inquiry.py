@@ -452,7 +452,7 @@ class Inquiry:
             return "a sample in each column"
         _, trained_on = self.context.trained.get(call.record.owner or "", (None, None))
         is_narrow = function.conventions.domain.columns and plan_of(function).view.features == 1
-        if is_narrow and function.role != Role.FIT and (trained_on or 1) > 1:
+        if is_narrow and function.role not in (Role.FIT, *SCALERS) and (trained_on or 1) > 1:
             return "one feature"
         return call.scheme.unusual or "a single weight" * (
             lone and (vector or self.takes_any_width())

@@ -240,7 +240,7 @@ def _schemes(
     signed = bool(mentions & {"matrix", "mat", "asmatrix"})
     found = [*tensors, *laid_out(widths, shapes), *matrices * signed]
     found += laid_out(widths, shapes[:1], container=Container.LIST) + laid_out(widths, mixed)
-    if framed := mentions & {"pandas", "iloc", "loc", "columns"}:
+    if framed := mentions & {"pandas", "iloc", "loc", "columns", "values", "to_numpy"}:
         found += laid_out(widths, [*shapes, mixed[1]], container=Container.FRAME)
     for count in {len(one.columns) for one in way.parameters} & {2, 3, 4, 5}:
         # The keys that it reads may be those of any dictionary.

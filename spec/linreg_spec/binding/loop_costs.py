@@ -246,7 +246,8 @@ def _held_out(reading: Reading) -> Iterator[Problem]:
     for pool in watched.pools:
         for columns in islice(pool.choices([watched.size(path) for path in guess.paths]), 30):
             for target in range(1, pool.given) if [j == 0 for j in columns] == ones else ():
-                if target not in columns:
+                # Its own rows, with a feature for the target, are not held out.
+                if target not in columns and not (pool is guess.pool and target in guess.columns):
                     other = Guess(guess.paths, pool, columns, target)
                     yield watched.problem(other, reading.trace.descent.problem.theta)
 

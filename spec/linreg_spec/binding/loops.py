@@ -1,12 +1,12 @@
 """Account for a program's loops by the runs that they made."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from linreg_spec.binding.coverage import Entry, Observed, Status, Why
-from linreg_spec.binding.descents import Kind, Reading, is_another_model
+from linreg_spec.binding.descents import Kind, Reading, Recogniser, is_another_model
 from linreg_spec.binding.facts import Loop, Run, Site
 from linreg_spec.binding.hints import Purpose, purpose
 from linreg_spec.binding.inquiry import Context
@@ -14,9 +14,11 @@ from linreg_spec.binding.loop_costs import loop_costs
 from linreg_spec.binding.several_targets import for_each_target, other_costs
 from linreg_spec.binding.snapshots import Watched
 from linreg_spec.laws.subject.function import Place, Trouble
+from linreg_spec.methods.rows import Order
 
 # Runs of one loop that are not descent are much alike, and each takes a while to look into.
 _MOST_UNKNOWN = 2
+_MANY_STEPS = 160
 
 
 class Loops:
@@ -136,11 +138,24 @@ class Loops:
         observed = replace(observed, one_of_many=loop.id in self._program.facts.dropped)
         trains = loop.feedback or purpose(trace.name.rpartition(".")[2]) == Purpose.TRAINER
         if reading.kind == Kind.RIGHT:
-            self.observed.append(self._with_costs(observed, reading))
+            self.observed += [self._with_costs(observed, reading), *self._on_few_rows(reading)]
         elif reading.kind in (Kind.WRONG, Kind.GAPS):
             self.observed.append(observed)
         elif reading.kind == Kind.UNKNOWN and trace.error and trace.own and trains:
             self.observed.append(Observed(replace(trace, descent=None), run=observed.run))
+
+    def _on_few_rows(self, reading: Reading) -> Iterator[Observed]:
+        """Only a few rows show whether each can be drawn, and no call can give a script those."""
+        trace, run = reading.trace, reading.watched.run
+        assert trace.descent
+        is_drawn = trace.descent.method.rows.order in (Order.FRESH, Order.REPLACED)
+        if not (is_drawn and self._program.facts.reruns) or reading.watched.loop.definition is not None:
+            return
+        rows = {"count": trace.descent.problem.m, "kept": trace.descent.method.rows.size + 4}
+        request = {"text": None, "patches": None, "most": _MANY_STEPS, "rows": rows}
+        program, again = self._program.rewatched(run=run.id, **request)
+        if found := again and Recogniser(program, again).exact:
+            yield Observed(replace(trace, descent=found.trace.descent, own=False), run=run.id)
 
     def _with_costs(self, observed: Observed, reading: Reading) -> Observed:
         context, trace, costs = self._context, reading.trace, loop_costs(self._program, reading)
@@ -152,6 +167,7 @@ class Loops:
         doubts = {
             Why.BATCH_SIZE: recogniser.misses_its_batch_size(trace.descent),
             Why.NEVER_STOPS: _never_stops(reading),
+            Why.BACKWARDS: bool(trace.own and reading.guess and reading.guess.defies_the_names),
             Why.NO_ONES: not (X[:, 0].any() and X[:, -1].any()) and not (X == 1).all(0).any(),
         }
         self.doubts += [

@@ -225,6 +225,12 @@ class Watched:
                     found[path.encode()] = path
         return list(found.values())
 
+    @property
+    def reset(self) -> list[str]:
+        """The terms of the predictions that each pass steps, but first sets afresh."""
+        names = self.loop.stepped & self.loop.fresh & self.loop.added
+        return [path for path in self.last if path in names]
+
     @cached_property
     def parameters(self) -> list[str]:
         """The movers that are surely part of θ: each is stepped, or added to the predictions."""

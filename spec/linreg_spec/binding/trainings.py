@@ -131,7 +131,7 @@ class Training:
     def parameters(self) -> int:
         """How many its loop was seen to have."""
         watched = self.reading and self.reading.watched
-        return sum(map(watched.size, watched.parameters)) if watched else 0
+        return sum(map(watched.size, watched.parameters)) + len(watched.reset) if watched else 0
 
     @property
     def is_witnessed(self) -> bool:

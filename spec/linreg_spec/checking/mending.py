@@ -40,7 +40,7 @@ from linreg_spec.results import Change, Outcome, Report, Verdict
 from linreg_spec.worker.wire import GLOBAL
 
 _MOST_TRIES, _MOST_PROOFS, _MOST_UNSCORED = 6000, 6, 3
-_CUT_SHORT = (Why.IGNORES, Why.BATCH_SIZE, Why.STOPS_EARLY)
+_OF_RIGHT_STEPS = (Why.IGNORES, Why.BATCH_SIZE, Why.STOPS_EARLY, Why.BACKWARDS)
 
 
 class Examiner(Protocol):
@@ -107,6 +107,7 @@ class Mender:
             slips.misspellings(code, lines) if lines and raises else (),
             slips.of_sizes(code, _sizes(examined), lines if raises else ()),
             slips.of_pairs(code) if Why.MIXES_ROWS in doubts else (),
+            slips.of_draws(code, _missing_rows(examined)),
             slips.of_zeros(code) if Why.NO_ONES in doubts else (),
         ):
             for edit in sorted(edits, key=lambda one: one.cost)[:_MOST_UNSCORED]:
@@ -140,7 +141,7 @@ def _goals(examined: Examined) -> Iterator[Goal]:
         elif one.run is not None:
             yield from _of_run(program, one.run)
     if not faults and not runner.own_runs.failed:
-        ends_early = any(one.why in _CUT_SHORT for one in binding.coverage.entries)
+        ends_early = any(one.why in _OF_RIGHT_STEPS for one in binding.coverage.entries)
         runs = binding.doubted_runs + [
             one.run for one in binding.runs if ends_early and one.run is not None
         ]
@@ -187,7 +188,7 @@ def _of_run(program: Program, number: int) -> Iterator[Goal]:
         rerun = Rerun(program, number)
         recogniser, reading = rerun.recogniser, rerun.recogniser.reading
         descent = reading.trace.descent
-        if recogniser.exact:
+        if recogniser.exact and not (reading.guess and reading.guess.defies_the_names):
             if reading.guess and descent and descent.walk and descent.walk.epochs:
                 yield EpochGoal(rerun, reading.guess, descent)
             if reading.trace.steps == 1 or reading.trace.threshold:
@@ -263,6 +264,16 @@ def _raising(examined: Examined, file: str | None) -> set[int]:
     faults = [one.fault for one in found.facts.stumbles if one.fault.exception in _OF_NAMES]
     places += [place for fault in faults for place in fault.stack[-1:]]
     return {line for path, line in places if file in (None, path)}
+
+
+def _missing_rows(examined: Examined) -> set[int]:
+    """The lines of the loops whose steps are right, and leave some rows out."""
+    found = examined.found
+    places = {one.place for one in found.binding.coverage.entries if one.why == Why.BATCH_SIZE}
+    failed = (one for one in found.runner.own_runs.failed if not (one.in_steps or one.in_costs))
+    places |= {one.trace.loop for one in failed if one.trace.descent and one.trace.descent.walk}
+    loops = (loop for loop in found.facts.loops if loop.place in places)
+    return {line for loop in loops for line in range(loop.line, loop.last_line + 1)}
 
 
 def _sizes(examined: Examined) -> set[str]:

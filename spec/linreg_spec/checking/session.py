@@ -161,8 +161,7 @@ class Session:
             report.curves = curves(functions)
         is_whole = not (self.replay or settings.laws or runner.is_stuck)
         is_wanted = report.verdict == Verdict.NOT_CHECKED or (self.mends and not report.conforms)
-        # A fix is sought only in Python.
-        if is_whole and is_wanted and found.facts.watched and not (target and target.language):
+        if is_whole and is_wanted and found.facts.reruns:
             self._mend(examined)
         if self.data and report.laws:
             report.advice = list(

@@ -104,6 +104,9 @@ def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator
             cost = 3.5 - len(parts) / len(words.made_of[name])
         elif is_variable(node) or isinstance(node, (ast.Subscript, ast.Constant)):
             cost = 2.5 + stored + 2 * (not is_variable(node)) - _likeness(own, name)
+            # Like is most often taken for like.
+            cost += 0.8 * ((own in words.scalars) != (name in words.scalars) and is_variable(node))
+            cost = min(cost, 1.4) if _is_an_index(code, node) and name in words.indices else cost
         else:
             continue
         reason = f"`{own}` stands where `{name}` belongs"
@@ -137,7 +140,8 @@ def other_rows(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         is_whole = isinstance(code.parents[node], (ast.stmt, ast.Tuple))
         for index in words.indices:
             text = code.replaced(node, f"{code.of(picked)}[{index}]")
-            yield Edit(text, f"the rows must be those of `{index}`", 2.2 if is_whole else 3.3)
+            cost = 3.3 if not is_whole else 1.2 if isinstance(node, ast.Subscript) else 2.2
+            yield Edit(text, f"the rows must be those of `{index}`", cost)
 
 
 def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
@@ -155,6 +159,8 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
                 nested = other == "/" and type(getattr(code.parents[node], "op", 0)) is ast.Div
                 squares = other == "**" and code.of(right) == "2"
                 cost = 1 + 0.7 * rank * (not squares) + 3.5 * nested
+                # People write a step as a subtraction, so its sign is better mended elsewhere.
+                cost += 2.2 * (own + other == "-+" and _is_stepped(code, node, left))
                 yield Edit(code.spliced(start, end, other), reason, cost)
             if own == "*" and words.numpy:
                 text = f"{words.numpy}.dot({code.of(left)}, {code.of(right)})"
@@ -180,6 +186,10 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         )
 
 
+def _is_stepped(code: Code, value: ast.expr, base: ast.expr) -> bool:
+    return code.of(base) in map(code.of, getattr(code.parents[value], "targets", []))
+
+
 def _regrouped(code: Code, node: ast.expr) -> Iterator[Edit]:
     """In a whole expression, a pair of parentheses put in or taken out, or one of a pair moved."""
     if isinstance(code.parents[node], ast.expr):
@@ -199,7 +209,12 @@ def _regrouped(code: Code, node: ast.expr) -> Iterator[Edit]:
         for a, b in spans:
             shares_an_end = (a == code.span(one)[0]) != (b == code.span(one)[1])
             if shares_an_end and _is_arithmetic(bare[a:b].replace("\0", "")):
-                yield Edit(f"{bare[:a]}({bare[a:b]}){bare[b:]}".replace("\0", ""), _MISPLACED, 2.1)
+                yield Edit(f"{bare[:a]}({bare[a:b]}){bare[b:]}".replace("\0", ""), _MISPLACED, 1.4)
+    for call in (one for one in ast.walk(node) if isinstance(one, ast.Call) and one.args):
+        end = code.span(call)[1]
+        for later in sorted({b for _, b in sides if b > end}):
+            if _is_arithmetic(f"0{code.text[end:later]}"):
+                yield Edit(code.spliced(end - 1, later, f"{code.text[end:later]})"), _MISPLACED, 2)
 
 
 def _is_arithmetic(text: str) -> bool:
@@ -277,10 +292,7 @@ def _sign(code: Code, node: ast.BinOp) -> str:
 
 
 def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
-    parent, own = code.parents[node], code.of(node)
-    is_index = node is getattr(parent, "slice", None) or (
-        isinstance(parent, (ast.Tuple, ast.Slice)) and type(code.parents[parent]) is ast.Subscript
-    )
+    parent, own, is_index = code.parents[node], code.of(node), _is_an_index(code, node)
     if isinstance(node, ast.Constant) and isinstance(value := node.value, (int, float)):
         others = [abs(value - 1), value + 1, 0, 1, 2, -1] if value % 1 == 0 else [1, 2]
         # A factor of 0 would take out a term unseen.
@@ -312,6 +324,13 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         for first in [lower] if lower else words.names:
             reason = f"the slice must run from `{first}` to `{first} + {upper}`"
             yield Edit(code.replaced(node, f"{first}:{first} + {upper}"), reason, 3)
+
+
+def _is_an_index(code: Code, node: ast.expr) -> bool:
+    parent = code.parents[node]
+    return node is getattr(parent, "slice", None) or (
+        isinstance(parent, (ast.Tuple, ast.Slice)) and type(code.parents[parent]) is ast.Subscript
+    )
 
 
 def _is_counted(code: Code, node: ast.expr) -> bool:

@@ -28,8 +28,7 @@ from linreg_spec.diagnosis.goals import (
 from linreg_spec.worker import flow
 
 MOST_EDITS = 3
-# How many edits of a draft are tried before the best of them are followed up, and how many after.
-_AT_FIRST, _LATER = (1200, 2400), (500, 500)
+_LATER = 500, 500
 _MOST_GOALS, _HEAD_START, _MOST_FOLLOWED, _MOST_ALIKE, _BEFORE_THE_LOOP = 6, 400, 2, 3, 12
 # As in `(b - b)`, which takes a term out unseen.
 _CANCELLED = re.compile(
@@ -140,7 +139,7 @@ class Fixer:
             stages.sort(key=lambda one: (one[0], -one[1].value))
             level, before, draft, edited = stages.pop(0)
             depth, better = len(draft.edits), dict[bytes, tuple[Score, Draft]]()
-            for after in islice(edited, (_LATER if depth else _AT_FIRST)[level > depth]):
+            for after in islice(edited, (_LATER if depth else goal.breadth)[level > depth]):
                 score = goal.score(after.texts)
                 # The search goes on only if the check turned down a draft with these results.
                 self._offered[score.results] += score.value == SOLVED

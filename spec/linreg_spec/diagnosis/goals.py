@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace as changed
 
-from linreg_spec.binding import identify
+from linreg_spec.binding import identify, settling
 from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Container, Definition, Glimpses, Leaves, Loop
 from linreg_spec.binding.loop_costs import of_epoch
@@ -74,6 +74,8 @@ class Goal:
 
     head_start = 0
     """The work that is done for other goals before its own search begins."""
+    breadth = 1200, 2400
+    """How many edits are tried before the best of them are followed up, and how many after."""
 
     def score(self, texts: Texts, timed: bool = True) -> Score:
         """The first is of the code as it stands, and is not `timed`."""
@@ -81,9 +83,8 @@ class Goal:
 
 
 def _scalars(leaves: Leaves) -> frozenset[str]:
-    numbers = (
-        leaf.name for leaf in leaves.values() if leaf.kind == Container.NUMBER and leaf.number
-    )
+    # A 0 may be the start of an array.
+    numbers = (one.name for one in leaves.values() if one.kind == Container.NUMBER and one.number)
     return frozenset(prefix + name for name in numbers for prefix in ("", "self."))
 
 
@@ -120,7 +121,7 @@ class LawGoal(Goal):
         if function.repeatable and function.role in formulas.DEFINING:
             # Small whole numbers would let many a wrong change through.
             trials += [(formulas.is_right, problem) for problem in general[:2]]
-        if function.repeatable and function.role in _FORMULAS:
+        if is_a_formula := function.repeatable and function.role in _FORMULAS:
             try:
                 if (share := identify.share_right(function, general[0])) < 1:
                     return Score(RUNS + 0.6 * share)
@@ -131,10 +132,12 @@ class LawGoal(Goal):
             return Score(RAISES)
         key = pickle.dumps([one.result for one in first.exchanges])
         if key not in self._scores or not first.failed:
-            options = (replace(function, conventions=one) for one in variants(function, True))
+            options = [replace(function, conventions=one) for one in variants(function, True)]
+            with suppress(CallFailed):
+                # Only now may its results show their precision.
+                options += [settling.matched(function).function] if is_a_formula else []
             self._scores[key] = max(_obeyed(one, trials) for one in options)
-        least = 0.75 * (function.role in _FORMULAS and function.repeatable)
-        return Score(max(self._scores[key], least), key)
+        return Score(max(self._scores[key], 0.75 * is_a_formula), key)
 
 
 def _obeyed(function: Function, trials: Sequence[tuple[Property, Example]]) -> float:
@@ -163,7 +166,7 @@ class Rerun:
         self.wider = Recogniser(program, seen, loop)
 
     def glimpses(self, texts: Texts, timed: bool = True, **request: object) -> Glimpses:
-        request = {"loop": self.loop.id, "most": _STEPS + 1, "rows": {}, **request}
+        request = {"loop": self.loop.id, "most": _STEPS + 1, "rows": {}, "cuts": [], **request}
         patches = _patches(texts) if timed else None
         return self.program.retry(run=self.point.run, text=texts[None], patches=patches, **request)
 
@@ -181,7 +184,8 @@ class _LoopGoal(Goal):
         self._rerun, self._watched, self.loop = rerun, rerun.recogniser.watched, rerun.loop
         self.definitions = rerun.program.family({*self.loop.uses, *self._watched.run.called})
         self.subject = self.loop, *(pool.given for pool in self._watched.pools[:1])
-        self.scalars, self._request = _scalars(rerun.point.leaves), {"rows": {}, **request}
+        self.scalars = _scalars(rerun.point.leaves | self._watched.last)
+        self._request = {"rows": {}, **request}
         if request.get("loop", self.loop.id) == self.loop.id:
             inner = map(rerun.program.run, self._watched.run.children[:1])
             self.work += sum(run.count for run in inner) * request.get("most", _STEPS) / 100
@@ -211,14 +215,15 @@ class _LoopGoal(Goal):
     def _read(self, texts: Texts, **rows: object) -> Descent | None:
         rerun, before = self._rerun, self._watched.run
         request = {"text": texts[None], "patches": _patches(texts), "rows": rows}
-        most = _STEPS if before.children else 2 * _STEPS
-        program, run = rerun.program.rewatched(run=rerun.point.run, most=most, **request)
+        program, run = rerun.program.rewatched(run=rerun.point.run, most=2 * _STEPS, **request)
         if not run or run.count < min(_STEPS, before.count):
             return None
         recogniser = Recogniser(program, run)
         each = for_each_target(program, recogniser.watched, or_wrong=False)
-        reading = each[0] if each else recogniser.exact
-        return reading.trace.descent if reading else None
+        may_be_other = rerun.recogniser.has_other_means or rerun.loop.picks or not rerun.loop.shifts
+        reading = each[0] if each else recogniser.exact if may_be_other else recogniser.plain
+        is_meant = reading and reading.guess and not reading.guess.defies_the_names
+        return reading.trace.descent if reading and is_meant else None
 
 
 def _fingerprint(seen: Glimpses) -> bytes:
@@ -477,12 +482,15 @@ class FreshGoal(_LoopGoal):
     That is slow, but needs no reading of the faulty run, in which a slip may hide θ itself.
     """
 
-    head_start = 1500
+    head_start, breadth = 1200, (1000, 0)
 
     def __init__(self, rerun: Rerun) -> None:
         small = (p for p, leaf in rerun.point.leaves.items() if leaf.size <= _MOST_ENTRIES)
         held = {*rerun.wider.watched.movers, *(p for p in small if variable(p) in rerun.loop.feeds)}
-        super().__init__(rerun, paths=sorted(p for p in held if variable(p) not in rerun.loop.fresh))
+        paths = sorted(path for path in held if variable(path) not in rerun.loop.fresh)
+        inner = (loop for loop in rerun.program.loops if loop.picks and loop.feedback)
+        super().__init__(rerun, paths=paths, cuts=[(loop.id, _STEPS) for loop in inner])
+        self.work = 1
         self._tried: Counter[bytes] = Counter()
 
     def score(self, texts: Texts, timed: bool = True) -> Score:

@@ -11,6 +11,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from linreg_spec.binding.facts import DRAWS
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.diagnosis import expression_slips
 from linreg_spec.diagnosis.code import ATOM, PRODUCT, Code, Edit, binding
@@ -137,9 +138,9 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
         end += isinstance(statement.value, (ast.UnaryOp, ast.BinOp)) and code.text[end] in "+-"
         own = code.text[start:end]
         for other in _UPDATES.get(own, "").split():
-            yield Edit(
-                code.spliced(start, end, other), f"`{own}` stands where `{other}` belongs", 1.3
-            )
+            cost = {"+=-=": 0.8, "-=+=": 3.2}.get(own + other, 1.3)
+            reason = f"`{own}` stands where `{other}` belongs"
+            yield Edit(code.spliced(start, end, other), reason, cost)
         yield from swapped(code, results := getattr(target, "elts", []))
         given = getattr(statement.value, "args", []) if results else []
         for first, last in zip(given, given[len(results) - 1 :], strict=False):
@@ -222,7 +223,8 @@ def _lines_left_out(
 
     for own, name in product(read[:1], words.names):
         twin, reason = renamed(text, own, name), f"the line for `{name}` is left out"
-        yield Edit(code.inserted(twin, rows.stop, indent), reason, 3.9)
+        together = re.search(rf"\b{re.escape(own)}, *{re.escape(name)}\b", code.text)
+        yield Edit(code.inserted(twin, rows.stop, indent), reason, 2 if together else 3.9)
         for old, new in product(dict.fromkeys(read[1:]), sorted(words.idle)[:3]):
             yield Edit(code.inserted(renamed(twin, old, new), rows.stop, indent), reason, 3.8)
         if own in words.idle:
@@ -238,7 +240,7 @@ def _moves(
         group, several = block[index:end], end > index + 1
         if not all(one in chosen or not isinstance(one, flow.LOOPS) for one in group):
             break
-        these, extra = ("these belong", 0.8) if several else ("this belongs", 0)
+        these, extra = ("these belong", 0.8 * (len(group) - 1)) if several else ("this belongs", 0)
         if isinstance(owner, _NESTING) and len(block) > len(group):
             rows, outside, kind = code.rows(owner), code.indent(owner), _kind(owner)
             for row, where, cost in (
@@ -296,6 +298,15 @@ def of_sizes(code: Code, names: Collection[str], lines: Collection[int]) -> list
                 found += swapped(code, getattr(one.targets[0], "elts", []), cost=1)
                 found += (e for n in _expressions(one) for e in expression_slips.miscounts(code, n))
     return found
+
+
+def of_draws(code: Code, lines: Collection[int]) -> Iterator[Edit]:
+    """In a whole file, of the counts that some lines pick rows by."""
+    picking = {"range", *DRAWS}
+    calls = (n for n in ast.walk(code.root) if isinstance(n, ast.Call) and n.lineno in lines)
+    for call in (one for one in calls if flow.mentioned([one.func]) & picking):
+        yield from (e for node in _expressions(call) for e in expression_slips.miscounts(code, node))
+        yield from swapped(code, call.args[1:])
 
 
 def of_zeros(code: Code) -> Iterator[Edit]:

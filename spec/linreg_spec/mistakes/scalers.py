@@ -16,6 +16,7 @@ SMALL = tuple(10.0**-power for power in range(3, 13))
     "scaler",
     "it scales each row, not each column",
     "take the statistics with axis=0",
+    of_layout=True,
 )
 def by_row(code: Code, X: Array, statistics: Computation) -> Result:
     """`axis=1` mixes the features of one sample."""

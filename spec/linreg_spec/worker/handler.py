@@ -77,6 +77,7 @@ class Handler:
             "roots": [one.id for one in roots],
             "pins": {role: [one.id for one in found] for role, found in named.items()},
             "watched": bool(load["path"]),
+            "reruns": bool(load["path"]),
             "stumbles": program.stumbles,
             "broken": [cell for parsed in program.files.values() for cell in parsed.broken],
             "python_2": [path for path, parsed in program.files.items() if parsed.python_2],
@@ -210,7 +211,7 @@ class Handler:
         recorder, retrier, failed = self._recorder, self._retrier, False
         seen = recorder.glimpses = Glimpses(request["loop"], request["paths"], request["most"])
         notes = retrier.notes = [] if request.get("notes") else None
-        recorder.begin(own=False, recording=False)
+        recorder.begin(own=False, recording=False, cuts=dict(request["cuts"]))
         try:
             with retrier.changed(request["patches"]):
                 start, text = recorder.starts[request["run"]], request["text"]
@@ -229,11 +230,15 @@ class Handler:
     def _rewatch(self, request: Message) -> Message:
         """Changed text is surveyed and watched as if it were the program's, and then forgotten."""
         recorder, survey = self._recorder, self._program.survey
-        start, text = recorder.starts[request["run"]], request["text"]
+        if not (start := recorder.starts.get(request["run"])):
+            return {}
+        most = request["most"]
+        text = request["text"] or ast.unparse(start.loop.node)
         known, made, reply = len(survey.loops), len(recorder.runs), {}
         with suppress(Exception, SystemExit, Unavailable, OutOfTime):
             body = self._retrier.surveyed(text, start.loop)
-            recorder.begin(own=False, recording=True, cuts={known: request["most"]})
+            cuts = {one.id: most for one in survey.loops if one.goes_by_rows or one.id == known}
+            recorder.begin(own=False, recording=True, cuts=cuts, closely=most > FIRST_STEPS)
             with self._retrier.changed(request["patches"]):
                 start.run(text, body, request["rows"])
             reply["loops"] = [*map(survey.of_loop, survey.loops[known:])]

@@ -24,6 +24,7 @@ from . import flow
 from .faults import OutOfTime
 from .instrument import Instrumenter, called, probe
 from .leaves import copied, leaves
+from .standins import Inert, Missing
 from .survey import Definition, Loop, Survey
 from .watching import is_own, surroundings
 from .wire import Message
@@ -41,6 +42,8 @@ class Checkpoint:
         self.values = {
             k: v for k, v in {**self.space, **local}.items() if k.isidentifier() and k[:2] != "__"
         }
+        # What a slip kept the script from making may only be a record of the run.
+        self.values |= {k: Inert() for k, v in self.values.items() if isinstance(v, Missing)}
         read = [self.values[name] for name in loop.names if name in self.values]
         self._shared = [*surroundings(read, files)]
         self.values.update(_copies(self.values, [*loop.names, *self._shared, *self._local], {}))
@@ -97,8 +100,11 @@ class Checkpoint:
                 return
             shared = [node for node in loop.definition.nodes if isinstance(node, ast.Global)]
             function = _around(f"def _({', '.join(local)}): 0", [*shared, *body])
-            exec(compile(ast.Module([function], []), loop.file, "exec"), self.space)
-            if inspect.isgenerator(result := self.space["_"](**local)):
+            # A class gives its private names their meaning.
+            owner = _around(f"class {loop.definition.owner or '_'}: 0", [function])
+            made: dict[str, Any] = {}
+            exec(compile(ast.Module([owner], []), loop.file, "exec"), self.space, made)
+            if inspect.isgenerator(result := made[owner.name]._(**local)):
                 list(result)
         finally:
             self.space.clear()

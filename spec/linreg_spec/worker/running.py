@@ -56,7 +56,11 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def describe(self, error: BaseException) -> Message:
         files = {one.file for one in self.survey.definitions} | set(self.files)
         fault = faults.describe(error, files, self.elsewhere)
-        causes = [one["fault"] for one in self.stumbles if not one["imports"]] or [fault]
+        causes = [one["fault"] for one in self.stumbles if not one["imports"]]
+        # The script raised just that before, so its cause lies further up.
+        earlier = [one["message"] for one in causes if len(one["stack"]) == 1]
+        fault["in_library"] |= fault["message"] in earlier and len(fault["stack"]) == 1
+        causes = causes or [fault]
         # A library that is handed what could not be had says no more than its type.
         return (
             {**fault, "message": causes[0]["message"]} if Missing.__name__ in str(error) else fault
@@ -172,6 +176,9 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             self.elsewhere.setdefault(absent, "nothing sets it")
         if fault["kind"] != "unavailable":
             reason = f"the script raised {reason} before it"
+        # A call of a method that an object lacks may be meant for any that it has.
+        lacking = type(getattr(error, "obj", None))
+        methods = [one for one in self.survey.definitions if lacking in one.classes]
         spoilt = _spoilt(statement, namespace, self.recorder.files)
         for one in self.survey.reached(ast.walk(statement)):
             changed = {change.name for change in flow.changes(one.nodes)}
@@ -190,7 +197,7 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 "fault": fault,
                 "imports": bool(_aliases(statement)),
                 "follows": isinstance(error, Unavailable),
-                "uses": [one.id for one in self.survey.named(ast.walk(statement))],
+                "uses": [one.id for one in (*self.survey.named(ast.walk(statement)), *methods)],
             }
         )
 

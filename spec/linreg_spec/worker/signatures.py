@@ -112,7 +112,8 @@ class _Functions(dict):  # type: ignore[type-arg]
 
     def __missing__(self, name: str) -> Any:
         value = self._namespace[name]
-        if not isinstance(value, (dict, str, int, float)) and not inspect.isfunction(value):
+        is_a_setting = isinstance(value, (dict, str, int, float)) or inspect.isfunction(value)
+        if not is_a_setting and (type(value) is not list or value):
             raise KeyError(name)
         return value
 

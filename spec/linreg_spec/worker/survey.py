@@ -352,6 +352,7 @@ class Survey:
             called = self.named(inside)
             trains |= any(self._callee(one).moves or one.short_name == "__init__" for one in called)
             computes = any(isinstance(node, (ast.BinOp, ast.AugAssign)) for node in inside)
+            computes |= bool(called) and any(isinstance(node, ast.Assign) for node in inside)
             for name, values in _tested(test):
                 if trains or computes:
                     options.setdefault(name, []).extend(values)
