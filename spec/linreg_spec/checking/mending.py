@@ -112,7 +112,7 @@ class Mender:
         ):
             for edit in sorted(edits, key=lambda one: one.cost)[:_MOST_UNSCORED]:
                 yield manuscript.edited(slice(None), edit)
-        fixer = Fixer(manuscript.file, code, self._tries)
+        fixer = Fixer(manuscript.file, code, self._tries, _sound(examined))
         yield from map(manuscript.with_draft, fixer.drafts(_distinct(_goals(examined)), most))
 
 
@@ -252,6 +252,13 @@ def _of_function(
         yield LawGoal(
             function, check, example, suspects, frozenset().union(*(loop.feeds for loop in loops))
         )
+
+
+def _sound(examined: Examined) -> set[int]:
+    runner = examined.found.runner
+    failing = {one.function.place for one in runner.faults if one.law.level == MUST}
+    places = {one.place for one in runner.checked if one.role != Role.FIT} - failing
+    return {one.id for one in examined.watched.definitions if one.place in places}
 
 
 def _raising(examined: Examined, file: str | None) -> set[int]:

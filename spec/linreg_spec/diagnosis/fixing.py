@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from heapq import heappop, heappush, merge
@@ -98,8 +98,9 @@ class Tries:
 
 
 class Fixer:
-    def __init__(self, file: str, code: Code, tries: Tries) -> None:
-        self._file, self._code, self._tries = file, code, tries
+    def __init__(self, file: str, code: Code, tries: Tries, sound: Collection[int]) -> None:
+        """`sound` are the definitions that obey their laws."""
+        self._file, self._code, self._tries, self._sound = file, code, tries, sound
         self._nodes = list(ast.walk(code.root))
         aliases = (node for node in self._nodes if isinstance(node, ast.alias))
         numpy = next((one.asname or one.name for one in aliases if one.name == "numpy"), None)
@@ -199,6 +200,8 @@ class Fixer:
                 for one, edits in slips.edits(code, _chosen(goal, code, unit), scope).items():
                     # What is set before the loop may have other uses, which no goal sees.
                     alibi = 0.8 * ("".join(code.lines[code.rows(one)]) in unit.idle)
+                    # To undo a caller's slip inside its helper would spoil what was right.
+                    alibi += 1.2 * (unit.key in self._sound)
                     if isinstance(value := _share_of(one), ast.expr):
                         more = " + 0.25" * (not flow.variables(value))
                         text = code.replaced(value, f"{code.of(value, ATOM)} * 1.5{more}", SUM)

@@ -302,11 +302,11 @@ def of_sizes(code: Code, names: Collection[str], lines: Collection[int]) -> list
 
 def of_draws(code: Code, lines: Collection[int]) -> Iterator[Edit]:
     """In a whole file, of the counts that some lines pick rows by."""
-    picking = {"range", *DRAWS}
-    calls = (n for n in ast.walk(code.root) if isinstance(n, ast.Call) and n.lineno in lines)
-    for call in (one for one in calls if flow.mentioned([one.func]) & picking):
+    calls = [n for n in ast.walk(code.root) if isinstance(n, ast.Call) and n.lineno in lines]
+    draws = [call for call in calls if flow.mentioned([call.func]) & DRAWS]
+    for call in draws or [one for one in calls if flow.mentioned([one.func]) == {"range"}]:
         yield from (e for node in _expressions(call) for e in expression_slips.miscounts(code, node))
-        yield from swapped(code, call.args[1:])
+        yield from swapped(code, call.args[1:], cost=1.4)
 
 
 def of_zeros(code: Code) -> Iterator[Edit]:
