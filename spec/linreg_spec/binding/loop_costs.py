@@ -59,6 +59,8 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
         if right := _right(reading, options, likely):
             found.right.append(right)
             terms |= site.sources - {site.name}
+        # While the errors have one sign, their total is also that of their sizes.
+        likely &= squares or not site.operations <= PLAIN
         if right or (likely and _is_over_batches(descent, site, site.name in watched.loop.zeroed)):
             found.through |= {*site.calls}
             accounted |= {site.name} - watched.loop.feeds

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, chain, islice, tee
+from itertools import accumulate, chain, islice, starmap, tee
 from operator import itemgetter
 
 import numpy as np
@@ -176,8 +176,11 @@ class Walks:
             problem, thetas = self._problem(guess, steps), steps.thetas
             noise = 1e3 * self._watched.precision(guess).u
             for picker, listed in self._pickers(guess, steps, problem):
-                angles = [_angle(problem, one, thetas) for one in listed[:_OPENING]]
-                yield sum(angles), angles[0] < noise, index, picker
+                opening = [_slope_and_move(problem, one, thetas) for one in listed[:_OPENING]]
+                angles = [*starmap(_angle, opening)]
+                # With one parameter any move is along the gradient, and only a steady pace tells.
+                unsteady = _angle(*np.concatenate(opening, axis=1)) * (problem.n == 1)
+                yield sum(angles) + unsteady, angles[0] < noise, index, picker
 
     def _pickers(self, guess: Guess, steps: Steps, problem: Problem) -> list[Way]:
         key = id(steps), id(guess.pool), guess.target, frozenset(guess.columns)
@@ -187,7 +190,8 @@ class Walks:
             found: dict[int, Way] = {}
             # What is left over from an inner loop is one of its batches, and not the step's own.
             loop = steps.runs[0].loop
-            ways = self._pickings.setdefault(id(steps), Pickings(first, self.constants.all))
+            ways = self._pickings.get(id(steps)) or Pickings(first, self.constants.all)
+            self._pickings[id(steps)] = ways
             most = 1 if loop.leftovers or not self._may_pick(loop) else None
             for rows, way in islice(ways.of(problem), most):
                 found.setdefault(rows, way)
@@ -290,10 +294,13 @@ class Walks:
         return None
 
 
-def _angle(problem: Problem, batch: Batch, thetas: dict[int, Array]) -> float:
-    """Its sine squared: from the gradient, or from its signs, where an adaptive rule first goes."""
+def _slope_and_move(problem: Problem, batch: Batch, thetas: dict[int, Array]) -> list[Array]:
     X, theta = problem.X[batch.rows], thetas[batch.step]
-    slope, move = (X @ theta - problem.y[batch.targets]) @ X, theta - thetas[batch.step + 1]
+    return [(X @ theta - problem.y[batch.targets]) @ X, theta - thetas[batch.step + 1]]
+
+
+def _angle(slope: Array, move: Array) -> float:
+    """Its sine squared: from the gradient, or from its signs, where an adaptive rule first goes."""
     if not (slope.any() or move.any()):
         return 0.0
     along, signs = (1 - (move @ d) ** 2 / (d @ d) / (move @ move) for d in (slope, np.sign(slope)))

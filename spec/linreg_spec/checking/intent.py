@@ -71,7 +71,7 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     """What was not understood may be a method that is not listed, and that the edit cancels."""
     methods = _methods(after)
     words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
-    kept = _feeding(after) | _sizes(before) | _indices(changes)
+    kept = _feeding(after) | _sizes(before) | _indices(changes) | PLAIN
     still_fed = _are_data(_feeding(before) - kept)
     rearranged = still_fed and all(map(_rearranges, changes))
     if not (_operations(before.watched).isdisjoint(words) or _parts(after) or rearranged):

@@ -251,7 +251,9 @@ def _reading(draft: Draft) -> tuple[Counter[str], set[str], int]:
     nodes = [node for one in draft.units for node in ast.walk(Code(one.to_run).root)]
     named = [(flow.variable(n) or "", type(vars(n)["ctx"])) for n in nodes if is_variable(n)]
     read = Counter(name for name, use in named if use is ast.Load)
-    local = {name for name, _ in named if "." not in name}
+    # A loop may count its passes, and never look at the count.
+    counted = (n for n in nodes if isinstance(n, ast.For) and "range" in flow.variables(n.iter))
+    local = {name for name, _ in named if "." not in name} - {flow.variable(n.target) for n in counted}
     return read, local, sum(isinstance(node, ast.operator) for node in nodes)
 
 

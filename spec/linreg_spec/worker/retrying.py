@@ -186,7 +186,7 @@ class Patcher(Instrumenter):
         return self.generic_visit(node)
 
     def _noted(self, value: ast.expr, name: str) -> ast.expr:
-        is_one = not isinstance(value, ast.Starred)
+        is_one = flow.variables(value) and not isinstance(value, ast.Starred)
         return probe("shown", name or called(value), value) if is_one else value
 
     @contextmanager
