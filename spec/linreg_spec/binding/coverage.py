@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
+from linreg_spec.binding.facts import Site
 from linreg_spec.laws.subject.function import Function, Place
 from linreg_spec.laws.subject.trace import Trace
 from linreg_spec.mistakes.evidence import Explanation
@@ -99,5 +100,5 @@ class Binding:
     """Those that may be of a descent, and were not understood."""
     doubted: list[Function] = field(default_factory=list)
     """Likewise, the functions that may be a part of one, or its cost."""
-    doubted_costs: list[tuple[int, str]] = field(default_factory=list)
-    """Runs whose steps are right, each with the name of what may be its cost."""
+    doubted_costs: list[tuple[int, Site]] = field(default_factory=list)
+    """Runs whose steps are right, each with what may be its cost."""

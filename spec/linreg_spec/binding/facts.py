@@ -123,7 +123,7 @@ class Definition(Struct, frozen=True, eq=False):
 
 
 class Site(Struct, frozen=True):
-    """A place in a loop whose value was noted."""
+    """A place in or after a loop whose value was noted."""
 
     name: str
     line: int
@@ -134,6 +134,8 @@ class Site(Struct, frozen=True):
     sources: frozenset[str] = frozenset()
     compares: frozenset[str] = frozenset()
     """The variables that it keeps or takes a difference of, to compare a step with the next."""
+    after: bool = False
+    """It follows the loop, and is worked out from the θ that the loop reached."""
 
 
 class Ending(Struct, frozen=True):

@@ -119,7 +119,10 @@ class Suspect:
         results = (leaf.numbers for p, leaf in plan.record.outputs.items() if p.startswith(RESULT))
         untrained = plan.record.anew and not plan.record.runs and bool(self.call.scheme)
         untrained = untrained and not all(np.isfinite(one).all() for one in results)
-        return self.call.is_fair and not (by_row or partial or misread or untrained)
+        # A count that we did not find may have kept it from taking any step.
+        runs = [*map(plan.program.run, plan.record.runs)] * bool(self.call.scheme)
+        idle = any(plan.program.loops[run.loop].counted and not run.count for run in runs[:1])
+        return self.call.is_fair and not (by_row or partial or misread or untrained or idle)
 
     @property
     def is_narrow(self) -> bool:

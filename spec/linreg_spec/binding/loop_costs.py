@@ -53,7 +53,9 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     for site in watched.run.sites:
         options = list(as_costs(reading, site))
         squares = "square" in site.operations or bool(squaring & {*site.calls})
-        if not options:
+        if site.after and (squares or names_a_cost(site.name)):
+            _add_last(found, reading, site, options)
+        if site.after or not options:
             continue
         likely = squares or names_a_cost(site.name)
         if right := _right(reading, options, likely):
@@ -101,6 +103,20 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     if descent.walk and descent.walk.epochs:
         found.unknown += _of_batches(program, reading, descent.walk)
     return found
+
+
+def _add_last(found: LoopCosts, reading: Reading, site: Site, options: list[Costs]) -> None:
+    """Much that squares is worked out after a fit, so only a name or a known mistake counts."""
+    if not options or _right(reading, options, True) or _other_measure(options[0]):
+        return
+    is_named = names_a_cost(site.name)
+    # Much is next to nothing once θ has arrived, so that such a value shows no mistake.
+    tells = abs(options[0].values[0]) > 1e-12 * np.mean(options[0].problem.y ** 2)
+    if tells and (is_named or not site.name) and (wrong := _wrong(options, reading, fewest=1)):
+        found.wrong.append(wrong)
+    elif is_named:
+        found.unknown.append(site)
+        found.meant.append(site)
 
 
 def _is_in_other_units(shown: Costs, right: list[Costs]) -> bool:
@@ -153,6 +169,11 @@ def as_costs(reading: Reading, site: Site) -> Iterator[Costs]:
     """Before the step, after it, or kept from the pass before."""
     descent = reading.trace.descent
     assert descent
+    place, last = Place(reading.watched.loop.file, site.line), reading.trace.last
+    if site.after:
+        if site.notes and last is not None and np.all(abs(last) < 1e15):
+            yield Costs(place, np.array([site.notes[0][1]]), [last], descent.problem)
+        return
     usable = {k: theta for k, theta, _ in descent.pairs} | {
         k + 1: after for k, _, after in descent.pairs
     }
@@ -164,12 +185,7 @@ def as_costs(reading: Reading, site: Site) -> Iterator[Costs]:
         ]
         if seen:
             values, thetas = zip(*seen, strict=True)
-            yield Costs(
-                Place(reading.watched.loop.file, site.line),
-                np.array(values),
-                thetas,
-                descent.problem,
-            )
+            yield Costs(place, np.array(values), thetas, descent.problem)
 
 
 def _right(reading: Reading, options: list[Costs], held_out_too: bool) -> Costs | None:
@@ -261,11 +277,11 @@ def _other_measure(costs: Costs) -> str | None:
 
 
 def _wrong(
-    options: list[Costs], reading: Reading, claimed: bool = False
+    options: list[Costs], reading: Reading, claimed: bool = False, fewest: int = 2
 ) -> tuple[Costs, Explanation] | None:
     assert reading.trace.descent
     for costs in options[:2]:
-        found = in_costs(costs, reading.trace.descent.precision)
+        found = in_costs(costs, reading.trace.descent.precision, fewest)
         mistake = found and found.mistake
         if (
             found

@@ -28,7 +28,7 @@ class Loops:
         self.observed: list[Observed] = []
         self.doubts: list[Entry] = []
         """What a loop computes that may be its cost."""
-        self.doubted_costs: list[tuple[int, str]] = []
+        self.doubted_costs: list[tuple[int, Site]] = []
         self.covered: set[int] = set()
         """Those that are answered for by a function or a descent that they are part of."""
 
@@ -149,7 +149,10 @@ class Loops:
         trace, run = reading.trace, reading.watched.run
         assert trace.descent
         is_drawn = trace.descent.method.rows.order in (Order.FRESH, Order.REPLACED)
-        if not (is_drawn and self._program.facts.reruns) or reading.watched.loop.definition is not None:
+        if (
+            not (is_drawn and self._program.facts.reruns)
+            or reading.watched.loop.definition is not None
+        ):
             return
         rows = {"count": trace.descent.problem.m, "kept": trace.descent.method.rows.size + 4}
         request = {"text": None, "patches": None, "most": _MANY_STEPS, "rows": rows}
@@ -174,7 +177,7 @@ class Loops:
             Entry("the loop", trace.loop, Status.UNEXPLAINED, why) for why in doubts if doubts[why]
         ]
         self._doubt(reading.watched.loop, costs.unknown)
-        self.doubted_costs += [(reading.watched.run.id, site.name) for site in costs.meant[:1]]
+        self.doubted_costs += [(reading.watched.run.id, site) for site in costs.meant[:1]]
         for wrong, why in costs.wrong[:1]:
             return replace(observed, trace=replace(trace, costs=[wrong]), in_costs=why)
         return replace(observed, trace=replace(trace, costs=costs.right))

@@ -9,6 +9,7 @@ from typing import Protocol
 from linreg_spec.binding.channel import Broken
 from linreg_spec.binding.coverage import Why
 from linreg_spec.binding.descents import Kind
+from linreg_spec.binding.facts import Site
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.predictions import Predicting
@@ -133,7 +134,7 @@ def _goals(examined: Examined) -> Iterator[Goal]:
             sites = (
                 s for s in program.run(one.run).sites if s.line == one.trace.costs[0].place.line
             )
-            yield from _of_cost(program, one.run, next(sites).name, sure=True)
+            yield from _of_cost(program, one.run, next(sites), sure=True)
         elif one.run is not None and one.trace.threshold and not one.in_steps:
             with suppress(LookupError):
                 yield StopGoal(Rerun(program, one.run), one.trace.steps)
@@ -153,8 +154,8 @@ def _goals(examined: Examined) -> Iterator[Goal]:
         }
         for run in [number for number in dict.fromkeys(runs) if number not in epochs][:2]:
             yield from _of_run(program, run)
-        for run, name in binding.doubted_costs[:1]:
-            yield from _of_cost(program, run, name, sure=False)
+        for run, site in binding.doubted_costs[:1]:
+            yield from _of_cost(program, run, site, sure=False)
     failing = {(one.function.name, one.function.conventions.domain.columns) for one in faults}
     # Such a function is right, and to swap the two in it would only hide the slip in its caller.
     misled = {one.place for one in binding.coverage.entries if one.why == Why.SWAPPED}
@@ -176,11 +177,11 @@ def _distinct(goals: Iterator[Goal]) -> Iterator[Goal]:
             yield goal
 
 
-def _of_cost(program: Program, number: int, name: str, sure: bool) -> Iterator[Goal]:
+def _of_cost(program: Program, number: int, site: Site, sure: bool) -> Iterator[Goal]:
     with suppress(LookupError):
         rerun = Rerun(program, number)
         if (again := rerun.recogniser.exact) and again.trace.descent:
-            yield CostGoal(rerun, again.trace.descent, name, sure)
+            yield CostGoal(rerun, again.trace.descent, site, sure)
 
 
 def _of_run(program: Program, number: int) -> Iterator[Goal]:

@@ -301,7 +301,9 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         is_small = is_index or value in (0.5, *range(5))
         for rank, other in enumerate(dict.fromkeys(others) if is_small else ()):
             reason = f"{own} stands where {other} belongs"
-            yield Edit(code.replaced(node, str(other), SIGN if other < 0 else ATOM), reason, 1.5 + rank / 4)
+            yield Edit(
+                code.replaced(node, str(other), SIGN if other < 0 else ATOM), reason, 1.5 + rank / 4
+            )
     for other in (0, 1, -1) if is_index and is_variable(node) else ():
         yield Edit(code.replaced(node, str(other)), f"`{own}` stands where {other} belongs", 3.6)
     if (

@@ -158,7 +158,7 @@ class Fixer:
     def _units(self, goal: Goal) -> Iterator[Unit]:
         taken = range(0)
         if goal.loop and goal.loop.file == self._file:
-            yield (unit := self._around(goal.loop))
+            yield (unit := self._around(goal.loop, goal.last_line))
             taken = range(unit.rows.start, unit.rows.stop)
         elif goal.loop:
             return
@@ -171,7 +171,7 @@ class Fixer:
                 rows = slice(one.line - 1, one.last_line)
                 yield Unit(one.id, rows, "".join(self._code.lines[rows]))
 
-    def _around(self, loop: Loop) -> Unit:
+    def _around(self, loop: Loop, last_line: int) -> Unit:
         code = self._code
         block, index = next(
             (block, index)
@@ -182,7 +182,8 @@ class Fixer:
         # A definition is a unit of its own.
         before = [*takewhile(_is_plain, block[:index][::-1][:_BEFORE_THE_LOOP])][::-1]
         after = [*takewhile(_is_plain, block[index + 1 : index + 4])]
-        around, whole = before + after, [*before, block[index], *after]
+        due = [one for one in block[index + 1 :] if one.lineno <= last_line]
+        around, whole = before + after * (not due), [*before, block[index], *(due or after)]
         rows = slice(whole[0].lineno - 1, whole[-1].end_lineno)
         idle = dict.fromkeys((one.lineno - 1, one.end_lineno) for one in around)
         return Unit(
@@ -253,7 +254,9 @@ def _reading(draft: Draft) -> tuple[Counter[str], set[str], int]:
     read = Counter(name for name, use in named if use is ast.Load)
     # A loop may count its passes, and never look at the count.
     counted = (n for n in nodes if isinstance(n, ast.For) and "range" in flow.variables(n.iter))
-    local = {name for name, _ in named if "." not in name} - {flow.variable(n.target) for n in counted}
+    local = {name for name, _ in named if "." not in name} - {
+        flow.variable(n.target) for n in counted
+    }
     return read, local, sum(isinstance(node, ast.operator) for node in nodes)
 
 
@@ -326,7 +329,7 @@ def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
     inside = {one for one in ast.walk(loops[0]) if isinstance(one, ast.stmt)}
     if isinstance(goal, CostGoal):
         fed = {c.statement for c in flow.changes(inside) if c.name in goal.loop.stepped}
-        return inside - fed
+        return {*code.body[code.body.index(loops[0]) + 1 :]} if goal.last_line else inside - fed
     read = flow.variables(loops[0])
     before = [one for one in code.body[: code.body.index(loops[0])] if isinstance(one, ast.Assign)]
     # Only the last to set a variable can be run again alone.

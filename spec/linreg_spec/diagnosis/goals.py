@@ -15,7 +15,7 @@ from msgspec.structs import replace as changed
 
 from linreg_spec.binding import identify, settling
 from linreg_spec.binding.descents import Recogniser
-from linreg_spec.binding.facts import Container, Definition, Glimpses, Leaves, Loop
+from linreg_spec.binding.facts import Container, Definition, Glimpses, Leaves, Loop, Site
 from linreg_spec.binding.loop_costs import of_epoch
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.several_targets import for_each_target
@@ -63,6 +63,8 @@ class Goal:
     """Otherwise the code may be meant for another measure, and no edit may take a part out."""
     loop: Loop | None = None
     """The one that is run again, if it is not a call that is."""
+    last_line = 0
+    """The statements after that loop are run too, up to this line."""
     subject: object
     """What is to be mended, and at which width."""
     definitions: Sequence[Definition]
@@ -562,14 +564,15 @@ class StopGoal(_LoopGoal):
 class CostGoal(_LoopGoal):
     """What a loop whose steps are right calls its cost is that."""
 
-    def __init__(self, rerun: Rerun, descent: Descent, name: str, sure: bool) -> None:
+    def __init__(self, rerun: Rerun, descent: Descent, site: Site, sure: bool) -> None:
         assert rerun.recogniser.reading.guess
         self._guess, self._descent = rerun.recogniser.reading.guess, descent
         seen = takewhile(bool, (of_epoch(descent, number) for number in range(_STEPS)))
         epochs = [*filter(None, seen)] if descent.method.rows.name else []
         most = len(epochs) + 1 if 0 < len(epochs) < _STEPS - 1 else _STEPS
-        super().__init__(rerun, paths=self._guess.paths, most=most, notes=True)
-        self.sure, self._name, problem = sure, name, descent.problem
+        super().__init__(rerun, paths=self._guess.paths, most=most, notes=True, after=site.after)
+        self.sure, self._name, problem = sure, site.name, descent.problem
+        self.last_line = site.line * site.after
         early = [theta for k, theta in descent.thetas.items() if k <= _STEPS]
         costs = [*map(problem.plain_cost, early)]
         self._right = np.array([scale.own(costs, problem.m) for scale in COSTS])

@@ -305,7 +305,9 @@ def of_draws(code: Code, lines: Collection[int]) -> Iterator[Edit]:
     calls = [n for n in ast.walk(code.root) if isinstance(n, ast.Call) and n.lineno in lines]
     draws = [call for call in calls if flow.mentioned([call.func]) & DRAWS]
     for call in draws or [one for one in calls if flow.mentioned([one.func]) == {"range"}]:
-        yield from (e for node in _expressions(call) for e in expression_slips.miscounts(code, node))
+        yield from (
+            e for node in _expressions(call) for e in expression_slips.miscounts(code, node)
+        )
         yield from swapped(code, call.args[1:], cost=1.4)
 
 

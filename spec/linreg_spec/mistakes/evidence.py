@@ -84,10 +84,14 @@ class Evidence:
         return True
 
     def explain(
-        self, law: Law | None = None, own: bool = False, sound_parts: Container[str] = ()
+        self,
+        law: Law | None = None,
+        own: bool = False,
+        sound_parts: Container[str] = (),
+        fewest: int = 2,
     ) -> Explanation | None:
         """In a program's `own` calls, what is otherwise a warning may spoil the result."""
-        if len(self.wrong) < 2:
+        if len(self.wrong) < fewest:
             return None
         warns = law is not None and law.level == SHOULD
         relevant = [

@@ -114,7 +114,7 @@ def in_walk(walk: Walk, constants: Constants) -> tuple[Method, Explanation] | No
     return None
 
 
-def in_costs(costs: Costs, precision: Precision) -> Explanation | None:
+def in_costs(costs: Costs, precision: Precision, fewest: int) -> Explanation | None:
     problem = costs.problem
     exchanges = [
         Exchange(Role.COST, {"X": problem.X, "y": problem.y, "theta": theta}, Reply(value))
@@ -124,7 +124,7 @@ def in_costs(costs: Costs, precision: Precision) -> Explanation | None:
     cost = Function(
         Role.COST, "", frozenset(), Answered(problem, Reply(), precision), conventions=conventions
     )
-    return Evidence(cost, exchanges, (), guessed=True).explain()
+    return Evidence(cost, exchanges, (), guessed=True).explain(fewest=fewest)
 
 
 def is_held(found: Explanation, held: Iterable[float], rows: int = 1) -> bool:

@@ -82,7 +82,9 @@ def operations(nodes: Iterable[ast.AST]) -> set[str]:
         elif isinstance(node, (*LOOPS, ast.comprehension)):
             found.add("For")
         elif isinstance(node, ast.Call):
-            found |= mentioned([node.func]) | ({"axis"} & {word.arg or "" for word in node.keywords})
+            found |= mentioned([node.func]) | (
+                {"axis"} & {word.arg or "" for word in node.keywords}
+            )
         elif isinstance(node, ast.Subscript) and getattr(node.value, "attr", "") == "shape":
             found.add(f"shape[{ast.unparse(node.slice)}]")
         elif isinstance(node, ast.Subscript) and variables(node.slice):

@@ -209,7 +209,10 @@ class Handler:
 
     def _retry(self, request: Message) -> Message:
         recorder, retrier, failed = self._recorder, self._retrier, False
-        seen = recorder.glimpses = Glimpses(request["loop"], request["paths"], request["most"])
+        seen = Glimpses(
+            request["loop"], request["paths"], request["most"], request.get("after", False)
+        )
+        recorder.glimpses = seen
         notes = retrier.notes = [] if request.get("notes") else None
         recorder.begin(own=False, recording=False, cuts=dict(request["cuts"]))
         try:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import flow
-from .survey import Loop, Survey
+from .survey import LIBRARIES, Loop, Survey
 
 
 def probe(name: str, *args: Any) -> ast.Call:
@@ -32,7 +32,8 @@ class Instrumenter(ast.NodeTransformer):
     def __init__(self, survey: Survey, python_2: bool) -> None:
         self._definitions = {one.node: one for one in survey.definitions}
         self._loops = {one.node: one for one in survey.loops}
-        self._python_2 = python_2
+        self._sequels, self._python_2 = survey.sequels, python_2
+        self._after: tuple[Loop, flow.Flow] | None = None
         self._originals: dict[ast.AST, Any] = {}
         self._around: list[Loop | None] = [None]
 
@@ -48,6 +49,11 @@ class Instrumenter(ast.NodeTransformer):
         twin = type(node)(**{name: self._copy(value) for name, value in ast.iter_fields(node)})
         self._originals[twin] = node
         return ast.copy_location(twin, node)
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.stmt):
+            self._after = self._sequels.get(self._originals.get(node, node))
+        return super().visit(node)
 
     def _inside(self, node: ast.AST, loop: Loop | None) -> None:
         self._around.append(loop)
@@ -161,22 +167,35 @@ class Instrumenter(ast.NodeTransformer):
             holder[key] = self._noted(holder[key], label or (name or "") * (len(shown) == 1))
 
     def _noted(self, value: ast.expr, name: str) -> ast.expr:
-        loop = self._around[-1]
-        if loop is None or not flow.variables(value) or isinstance(value, ast.Starred):
+        loop, original = self._around[-1], self._originals.get(value, value)
+        within = loop and loop.flow
+        if after := not loop and self._after and _is_of_its_result(original, *self._after):
+            loop, within = self._after
+        if not (loop and within and flow.variables(value)) or isinstance(value, ast.Starred):
             return value
-        original = self._originals.get(value, value)
-        feeding = [n for part in loop.flow.sources(original)[1] for n in ast.walk(part)]
+        sources, parts = within.sources(original)
+        feeding = [node for part in parts for node in ast.walk(part)]
         loop.sites.append(
             {
                 "name": name or called(original),
                 "line": getattr(value, "lineno", loop.node.lineno),
                 "operations": sorted(flow.operations(feeding)),
-                "sources": sorted(loop.flow.sources(original)[0]),
-                "compares": sorted(loop.flow.compared(original)),
+                "sources": sorted(sources),
+                "compares": sorted(within.compared(original)),
                 "calls": sorted(flow.mentioned(n.func for n in feeding if isinstance(n, ast.Call))),
+                "after": bool(after),
             }
         )
         return ast.copy_location(probe(f"run{loop.id}.note", len(loop.sites) - 1, value), value)
+
+
+def _is_of_its_result(value: ast.AST, loop: Loop, sequel: flow.Flow) -> bool:
+    """It is worked out from θ, and from nothing but what the loop's steps were made of."""
+    names, parts = sequel.sources(value)
+    calls = (node.func for part in parts for node in ast.walk(part) if isinstance(node, ast.Call))
+    functions = {flow.variable(one) for one in calls if isinstance(one, ast.Name)}
+    given = names - {change.name for change in sequel.changes} - functions - LIBRARIES
+    return given <= loop.standing and any(one.name in given for one in loop.flow.changes)
 
 
 def called(value: ast.AST) -> str:

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import dropwhile, takewhile
 from typing import Any
 
 from . import flow
@@ -81,7 +82,7 @@ class Loop:
     flow: Flow
     steps: list[Change]
     sites: list[Message] = field(default_factory=list)
-    """The places in it whose values are noted, as they may be costs."""
+    """The places in it and after it whose values are noted, as they may be costs."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -107,6 +108,14 @@ class Loop:
         return found
 
     @cached_property
+    def standing(self) -> set[str]:
+        """θ, and all that its steps are made of which it does not work out afresh."""
+        feeds = set().union(*(self.flow.sources(step.value)[0] for step in self.steps))
+        stepped = {step.name for step in self.steps}
+        carried = {c.name for c in self.flow.changes if c.name not in self.flow.fresh()}
+        return feeds - {change.name for change in self.flow.changes} | (stepped | feeds) & carried
+
+    @cached_property
     def goes_by_rows(self) -> bool:
         """Each pass steps by what is its own, such as a batch."""
         looped = [step for step in self.steps if not step.name or self.flow.feeds_back(step)]
@@ -120,6 +129,8 @@ class Survey:
     def __init__(self) -> None:
         self.definitions: list[Definition] = []
         self.loops: list[Loop] = []
+        self.sequels: dict[ast.AST, tuple[Loop, Flow]] = {}
+        """Each statement that may work out the cost at which a loop ended."""
         self.trees: dict[str, ast.Module] = {}
         self._by_name: dict[str, list[Definition]] = {}
         self._files: dict[ast.AST, str] = {}
@@ -170,6 +181,9 @@ class Survey:
         ]
         for scope in scopes:
             self.add_loops(*scope)
+        for loop in self.loops:
+            sequel = self._sequel(loop)
+            self.sequels.update(dict.fromkeys(vars(sequel.node)["body"], (loop, sequel)))
 
     def add_loops(self, file: str, definition: Definition | None, nodes: Iterable[ast.AST]) -> None:
         for node in nodes:
@@ -177,6 +191,22 @@ class Survey:
                 within = self.flow_of(node, definition)
                 if steps := within.steps():
                     self.loops.append(Loop(len(self.loops), file, node, definition, within, steps))
+
+    def _sequel(self, loop: Loop) -> Flow:
+        """The statements after a loop, for as long as θ and the data stay as it left them."""
+
+        def leaves_them(statement: ast.stmt) -> bool:
+            nodes = list(ast.walk(statement))
+            moves = any(self._callee(one).moves for one in self.named(nodes))
+            moves |= bool(flow.mentioned(nodes) & flow.LIBRARY_STEPS)
+            return not moves and loop.standing.isdisjoint(c.name for c in flow.changes(nodes))
+
+        scope = loop.definition.body if loop.definition else self.trees[loop.file]
+        blocks = (getattr(node, "body", None) for node in ast.walk(scope))
+        block = next((one for one in blocks if isinstance(one, list) and loop.node in one), [])
+        after = takewhile(leaves_them, dropwhile(lambda one: one.lineno <= loop.node.lineno, block))
+        simple: list[ast.stmt] = [one for one in after if isinstance(one, (ast.Assign, ast.Expr))]
+        return self.flow_of(ast.Module(simple, []), loop.definition)
 
     def flow_of(self, node: ast.AST, definition: Definition | None) -> Flow:
         given = set(definition.parameters if definition else ())
@@ -197,7 +227,7 @@ class Survey:
 
     def named(self, nodes: Iterable[ast.AST]) -> list[Definition]:
         """The definitions that some code may refer to. `np.mean` is not the author's `mean`."""
-        theirs = (n for n in nodes if getattr(vars(n).get("value"), "id", "") not in _LIBRARIES)
+        theirs = (n for n in nodes if getattr(vars(n).get("value"), "id", "") not in LIBRARIES)
         found = (
             one
             for node in theirs
@@ -359,7 +389,7 @@ class Survey:
         return options
 
 
-_LIBRARIES = ("np", "numpy", "torch", "pd", "math", "plt", "random")
+LIBRARIES = {"np", "numpy", "torch", "pd", "math", "plt", "random"}
 
 
 def _entry(node: ast.AST, counters: set[str]) -> str | None:

@@ -95,7 +95,7 @@ class Run:
         self._files, self._most, self._deadline, self._on_exit = files, most, deadline, on_exit
         self._due = set(range(max(FIRST_STEPS, closely) + 1)) if recorded else set()
         self._later = _BATCH if closely else _SMALL
-        self._wanted = [recorded] * len(loop.sites)
+        self._unwanted: set[int] = set()
         self._latest: dict[str, Message] = {}
         self._budget, self._ended = _MOST_NUMBERS, False
 
@@ -122,7 +122,7 @@ class Run:
         return False
 
     def note(self, site: int, value: Any) -> Any:
-        if self._wanted[site]:
+        if self.recorded and site not in self._unwanted:
             found = [*leaves(value, "", "", most=1).values()] if not isinstance(value, dict) else []
             single = len(found) == 1 and np.size(found[0].get("values", ())) == 1
             notes = self.notes.setdefault(site, [])
@@ -132,7 +132,8 @@ class Run:
                 again = 2 * step - (notes[-1][0] if notes else -1)
                 self._due |= {again, again + 1}
                 notes.append((step, float(np.ravel(found[0]["values"])[0])))
-            self._wanted[site] = single and len(notes) < _MOST_NOTES
+            if not single or len(notes) >= _MOST_NOTES:
+                self._unwanted.add(site)
         return value
 
     def variables(self, most: int = _SMALL) -> dict[str, Message]:
@@ -206,8 +207,9 @@ class Enough(BaseException):
 class Glimpses:
     """Stands in for each run of one loop, to take a few of its variables at the first steps."""
 
-    def __init__(self, loop: int, paths: list[str], most: int) -> None:
-        self.loop, self._paths, self._most = loop, paths, most
+    def __init__(self, loop: int, paths: list[str], most: int, goes_on: bool) -> None:
+        """With `goes_on`, what follows the loop is run too."""
+        self.loop, self._paths, self._most, self._goes_on = loop, paths, most, goes_on
         self.states: list[dict[str, Message]] = []
         self.last: list[dict[str, Message]] = []
 
@@ -219,9 +221,9 @@ class Glimpses:
 
     def is_cut(self) -> bool:
         self.states.append(self._state(sys._getframe(1)))
-        if len(self.states) >= self._most:
+        if len(self.states) >= self._most and not self._goes_on:
             raise Enough
-        return False
+        return len(self.states) >= self._most
 
     def note(self, site: int, value: Any) -> Any:
         return value
