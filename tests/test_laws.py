@@ -32,6 +32,17 @@ each_law = settings(
 )
 
 
+def fit_until_flat(X, y, alpha, threshold, max_iterations):
+    """The reference's steps, under a stop rule that is not on the list."""
+    theta = np.zeros(X.shape[1])
+    for _ in range(max_iterations):
+        gradient = reference.derivative(theta, X, y)
+        theta = reference.gradient_step(theta, gradient, alpha)
+        if gradient @ gradient < threshold:
+            break
+    return theta
+
+
 @pytest.fixture(scope="module")
 def candidates():
     """The candidates for a law. The reference has no solver, so NumPy's stands in."""
@@ -41,6 +52,7 @@ def candidates():
         # Under strict, no penalty is looked for.
         ridge = [methods.ridge_cost, methods.ridge_derivative, methods.ridge_solve]
         functions += stack.enter_context(bound(ridge, Settings()))
+        functions += stack.enter_context(bound({"fit": fit_until_flat}, Settings()))
         checker = runner(functions, STRICT)
         yield lambda law: [
             one for one in checker.candidates(law) if all(when.holds(one) for when in law.only_if)

@@ -50,6 +50,7 @@ BREAKS = {
     "training.converges-at-its-rate": made("training.one-step-only"),
     "training.stopping-bounds-the-distance": made("stop.inverted", "fit"),
     "training.a-large-threshold-stops-it": made("stop.never", "fit"),
+    "training.arriving-stops-it": {"fit": wrong.fit_that_stops_on_a_small_theta},
     "training.a-small-threshold-brings-it-near": made("stop.reversed-difference", "fit"),
     "training.keeps-its-rate": {"fit": wrong.fit_that_halves_its_rate},
     "training.every-start-ends-alike": made("gradient.last-frozen", "fit"),
@@ -84,8 +85,8 @@ BREAKS = {
     "conventions.flat-arrays-do-not-broadcast": {"cost": wrong.cost},
     "conventions.are-as-required": {"fit": wrong.fit_from_ones},
 }
-# Under strict the reference's conventions are imposed, so these could not differ from each other.
-LENIENT = {"conventions.cost-and-gradient-match"}
+# Under strict the reference's conventions are imposed, so these could not differ from them.
+LENIENT = {"conventions.cost-and-gradient-match", "training.arriving-stops-it"}
 
 SCRIPT = """import numpy as np
 X = np.array([[1, 0.5], [1, -1], [1, 2], [1, 1.5], [1, -0.25]])

@@ -18,7 +18,11 @@ def gradient_descent(X, y, alpha, num_iters, tol=1e-6):
         before = cost
     return theta
 """
-STOP_LAWS = ["training.a-large-threshold-stops-it", "training.a-small-threshold-brings-it-near"]
+STOP_LAWS = [
+    "training.a-large-threshold-stops-it",
+    "training.a-small-threshold-brings-it-near",
+    "training.arriving-stops-it",
+]
 SCALES = """import numpy as np
 def gradient_descent(X, y, alpha, num_iters):
     mu, sd = {}
@@ -49,12 +53,17 @@ def checked(text, folder):
 def test_a_sound_rule_off_the_list_passes(rule, tmp_path):
     report = checked(TRAINER.format(rule), tmp_path)
     assert report.conforms, report
-    assert [law.outcome for law in report.laws if law.id in STOP_LAWS] == ["passed"] * 2
+    assert [law.outcome for law in report.laws if law.id in STOP_LAWS[:2]] == ["passed"] * 2
 
 
 @pytest.mark.parametrize(
     ("rule", "law"),
-    [("tol < 0", STOP_LAWS[0]), ("tol > 0", STOP_LAWS[1]), ("abs(g).min() < tol", STOP_LAWS[1])],
+    [
+        ("tol < 0", STOP_LAWS[0]),
+        ("tol > 0", STOP_LAWS[1]),
+        ("abs(g).min() < tol", STOP_LAWS[1]),
+        ("k and np.linalg.norm(theta) < tol", STOP_LAWS[2]),
+    ],
 )
 def test_a_rule_that_never_stops_or_stops_too_soon_fails(rule, law, tmp_path):
     report = checked(TRAINER.format(rule), tmp_path)

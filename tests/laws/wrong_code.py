@@ -67,3 +67,12 @@ def fit_that_halves_its_rate(X, y, alpha, max_iterations):
 
 def solve_with_a_cut_off(X, y):
     return np.linalg.pinv(X, rcond=1e-4) @ y
+
+
+def fit_that_stops_on_a_small_theta(X, y, alpha, threshold, max_iterations):
+    theta = np.zeros(X.shape[1])
+    for _ in range(max_iterations):
+        theta = theta - alpha * reference.derivative(theta, X, y)
+        if np.linalg.norm(theta) < threshold:
+            break
+    return theta

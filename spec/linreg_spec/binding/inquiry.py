@@ -122,6 +122,9 @@ class Suspect:
         # A count that we did not find may have kept it from taking any step.
         runs = [*map(plan.program.run, plan.record.runs)] * bool(self.call.scheme)
         idle = any(plan.program.loops[run.loop].counted and not run.count for run in runs[:1])
+        # What has a rate takes steps, and is not blamed for being no solver.
+        has_a_rate = any(hint(leaf.name) == Hint.RATE for leaf in inputs.values())
+        idle |= has_a_rate and self.function.role == Role.SOLVE and not plan.record.runs
         return self.call.is_fair and not (by_row or partial or misread or untrained or idle)
 
     @property

@@ -22,7 +22,6 @@ from linreg_spec.laws.subject.function import FATAL, CallFailed, Function
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.conventions import NO_HISTORY
 from linreg_spec.mistakes import estimators
-from linreg_spec.worker.flow import SOLVING
 
 _MOST_LAYOUTS, _MOST_CALLS, _MOST_RIGHT, _MOST_BLAMED = 4, 45, 12, 6
 _MOST_UNSEEN, _MOST_METHODS = 2, 5
@@ -326,11 +325,6 @@ class TrainerInquiry(Inquiry):
             return self.finding(Status.UNRELATED, Why.ANOTHER_MODEL), None
         return self.finding(Status.UNEXPLAINED, Why.NO_DESCENT), None
 
-    def _only_steps(self, one: Training) -> bool:
-        """What has a rate is not blamed for being no solver."""
-        steps = any(hint(leaf.name) == Hint.RATE for leaf in one.record.inputs.values())
-        return steps and not (self.declared or self.operations & SOLVING)
-
     @property
     def _not_understood(self) -> Finding:
         return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "a trainer or a solver")
@@ -447,8 +441,6 @@ class TrainerInquiry(Inquiry):
         """By the likeliest plan. `even_so`, also if nothing in its result is shaped like θ."""
         plans, narrow = TrainerPlans(self, one), bool(one.call.scheme and one.call.scheme.is_narrow)
         for role, base in islice(plans.castings(), 1):
-            if role == Role.SOLVE and self._only_steps(one):
-                continue
             whole = replace(base, reads=answers.anywhere(role, base.view, {}))
             shaped = next((plan for plan in plans.readings(base) if not plan.reads.then), None)
             if shaped or even_so or self.declared:
