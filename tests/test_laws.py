@@ -52,11 +52,13 @@ def candidates():
         # Under strict, no penalty is looked for.
         ridge = [methods.ridge_cost, methods.ridge_derivative, methods.ridge_solve]
         functions += stack.enter_context(bound(ridge, Settings()))
-        functions += stack.enter_context(bound({"fit": fit_until_flat}, Settings()))
-        checker = runner(functions, STRICT)
-        yield lambda law: [
-            one for one in checker.candidates(law) if all(when.holds(one) for when in law.only_if)
-        ]
+        unlisted = stack.enter_context(bound({"fit": fit_until_flat}, Settings()))
+        checkers = [runner(functions, STRICT), runner(unlisted, Settings())]
+
+        def suited(law, checker):
+            return [c for c in checker.candidates(law) if all(w.holds(c) for w in law.only_if)]
+
+        yield lambda law: suited(law, checkers[0]) or suited(law, checkers[1])
 
 
 def assert_holds(result):

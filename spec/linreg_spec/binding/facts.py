@@ -175,6 +175,8 @@ class Loop(Struct, frozen=True, eq=False):
     """The operations between one θ and the next."""
     cycle_through: list[int]
     uses: list[int]
+    lost: frozenset[str] = frozenset()
+    """What it steps in vain, since the next pass sets that afresh."""
     leftovers: bool = False
     """Its steps read what the last pass of an inner loop left behind."""
     branches: bool = False

@@ -228,8 +228,7 @@ class Watched:
     @property
     def reset(self) -> list[str]:
         """The terms of the predictions that each pass steps, but first sets afresh."""
-        names = self.loop.stepped & self.loop.fresh & self.loop.added
-        return [path for path in self.last if path in names]
+        return [path for path in self.last if path in self.loop.lost & self.loop.added]
 
     @cached_property
     def parameters(self) -> list[str]:

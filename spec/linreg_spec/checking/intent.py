@@ -69,6 +69,8 @@ def suits_any_data(changes: list[Change], after: Examined) -> bool:
 
 def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bool:
     """What was not understood may be a method that is not listed, and that the edit cancels."""
+    if _takes_the_same_steps(before, after):
+        return False
     methods = _methods(after)
     words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
     kept = _feeding(after) | _sizes(before) | _indices(changes) | PLAIN
@@ -89,6 +91,20 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     values = {leaf.number for leaf in _held(before) if leaf.number % 1}
     constants = {value for one in methods for value in one.constants if value % 1}
     return len(values) <= max(len(constants), 1) and _are_data(_inputs(before) - kept)
+
+
+def _takes_the_same_steps(before: Examined, after: Examined) -> bool:
+    """Then the edit has changed only how the loop is read."""
+    program, traces = before.watched, (one.trace for one in after.found.binding.runs)
+    paths = [np.concatenate([*t.descent.thetas.values()]) for t in traces if t.descent]
+    for number in dict.fromkeys(before.found.binding.doubted_runs):
+        recogniser = Recogniser(program, program.run(number))
+        states = [*recogniser.watched.states.values(), recogniser.watched.last]
+        seen = [leaf.numbers.ravel() for state in states for leaf in state.values()]
+        same = seen and any(np.isin(path, np.concatenate(seen)).all() for path in paths)
+        if same and not recogniser.exact:
+            return True
+    return False
 
 
 def _are_data(names: set[str]) -> bool:

@@ -276,6 +276,18 @@ class Flow:
             return change.name in bases and change.name in depends
         return bool(bases & depends & {variable(change.base)})
 
+    def is_lost(self, step: Change, feeds: set[str]) -> bool:
+        """The next pass sets its variable afresh, before anything that `feeds` a step reads it."""
+        line = vars(step.statement).get("lineno", 0)
+        later = (c for c in self.changes if vars(c.statement).get("lineno", 0) > line)
+        reads = (
+            variables(one.value) | self._callees(one.value).reads
+            for one in later
+            if one.name in feeds or not one.name
+        )
+        is_fresh = step.base and variable(step.base) == step.name and step.name in self.fresh()
+        return bool(is_fresh) and all(step.name not in names for names in reads)
+
     def compared(self, node: ast.AST) -> set[str]:
         """The variable that it copies, or those that both sides of a difference depend on."""
         if isinstance(node, ast.Name):

@@ -352,6 +352,7 @@ class Survey:
             "stepped": sorted({step.name for step in own or carried or loop.steps} - {""} | bases),
             "shifted": sorted({step.name for step in loop.steps} - within.fresh() - {""}),
             "fresh": sorted(within.fresh() | within.counters()),
+            "lost": sorted({step.name for step in own if within.is_lost(step, feeds | stepped)}),
             "feeds": sorted(feeds),
             "changed": sorted({change.name for change in within.changes}),
             "added": sorted(flow.added([*feeding, *called])),
