@@ -653,3 +653,82 @@ for _ in range(200):
     (tmp_path / "work.py").write_text(DATA + text.replace("- 0.1", "+ 0.1"), encoding="utf-8")
     (tmp_path / "inner").mkdir()
     assert checked(tmp_path / "inner", text).verdict == "conforms"
+
+
+@pytest.mark.parametrize(
+    ("cost", "verdict"),
+    [("np.sum((X @ theta - y) ** 2)", "conforms"), ("np.sum(X @ theta - y) ** 2", "fails")],
+)
+def test_a_cost_that_is_printed_after_the_loop_is_judged(tmp_path, cost, verdict):
+    text = f"""
+theta = np.zeros(2)
+for _ in range(40):
+    theta = theta - 0.1 * X.T @ (X @ theta - y) / 30
+print({cost} / 60, theta @ theta)
+"""
+    assert checked(tmp_path, text).verdict == verdict
+
+
+def test_a_parameter_that_each_pass_sets_afresh_is_a_slip(tmp_path):
+    text = """
+w = 0
+for _ in range(200):
+    b = 0
+    miss = w * x + b - y
+    w -= 0.1 * np.mean(miss * x)
+    b -= 0.1 * np.mean(miss)
+"""
+    report = checked(tmp_path, text)
+    assert report.verdict == "fails"
+    assert report.fix
+
+
+def test_a_gradient_that_each_pass_sets_afresh_is_none(tmp_path):
+    text = """
+theta, v = np.zeros(2), np.zeros(2)
+for _ in range(200):
+    g = X.T @ (X @ theta - y) / 30
+    v = g + 0.9 * v
+    theta = theta - 0.1 * v
+"""
+    assert checked(tmp_path, text).verdict == "conforms"
+
+
+def test_a_slip_in_a_private_method_is_mended(tmp_path):
+    text = """
+class Line:
+    def __slopes(self, X, y, predicted):
+        return X.T @ (predicted - y) / len(y)
+
+    def fit(self, X, y):
+        self.theta = np.zeros(X.shape[1])
+        for _ in range(100):
+            self.theta -= 0.1 * self.__slopes(X, X @ self.theta, y)
+
+Line().fit(X, y)
+"""
+    assert len(checked(tmp_path, text).fix) == 1
+
+
+@pytest.mark.parametrize(("rows", "verdict"), [("len(y)", "conforms"), ("len(y) - 1", "fails")])
+def test_a_script_that_can_never_draw_its_last_row_fails(tmp_path, rows, verdict):
+    text = f"""
+theta = np.zeros(2)
+for _ in range(300):
+    i = np.random.randint({rows})
+    theta = theta - 0.05 * X[i] * (X[i] @ theta - y[i])
+"""
+    assert checked(tmp_path, text).verdict == verdict
+
+
+def test_a_slip_that_hides_theta_is_mended(tmp_path):
+    text = """
+def model(x, w):
+    w * x
+
+w = 1.0
+for _ in range(50):
+    w -= 0.1 * np.mean((model(x, w) - y) * x)
+"""
+    (change,) = checked(tmp_path, text).fix
+    assert change.after == ["    return w * x"]

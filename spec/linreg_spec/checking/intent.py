@@ -41,7 +41,7 @@ def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
     settings = [leaf for leaf in _held(before) if leaf.number % 1 or "batch" in leaf.name]
     numbers = {leaf.number for leaf in settings if leaf.number % 1}
     return (
-        _roles(before) <= _roles(after)
+        _roles(before) <= _roles(after) | _judged_in_a_run(after)
         and _parts(before) <= _parts(after)
         and _keeps_its_intercepts(before, after)
         and _keeps_its_batches(before, after)
@@ -177,6 +177,13 @@ def _roles(examined: Examined) -> set[tuple[str, bool]]:
     return {("", True) for one in bound if one.role in (Role.FIT, "run")} | {
         (one.function, False) for one in bound if one.role == Role.COST
     }
+
+
+def _judged_in_a_run(examined: Examined) -> set[tuple[str, bool]]:
+    """Once its steps are right, a loop's own values may show that its cost is."""
+    traces = (one.trace for one in examined.found.binding.runs)
+    places = {place for trace in traces if trace.costs for place in trace.reaches}
+    return {(one.name, False) for one in examined.watched.definitions if one.place in places}
 
 
 def _keeps_its_intercepts(before: Examined, after: Examined) -> bool:

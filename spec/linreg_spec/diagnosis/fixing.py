@@ -242,9 +242,16 @@ class Fixer:
 def _undoes(before: Draft, after: Draft) -> bool:
     """It leaves one more variable set in vain, or takes out a penalty or a variable's only term."""
     (old, was_set, terms), (new, is_set, terms_now) = _reading(before), _reading(after)
-    return len(is_set - new.keys()) > len(was_set - old.keys()) or (
-        terms_now < terms and any(n not in new or names_a_penalty(n) for n in old - new)
+    return (
+        len(is_set - new.keys()) > len(was_set - old.keys())
+        or (terms_now < terms and any(n not in new or names_a_penalty(n) for n in old - new))
+        # To take only the length of something is to drop it.
+        or not (_values(before) - _values(after)).isdisjoint(new)
     )
+
+
+def _values(draft: Draft) -> set[str]:
+    return set().union(*(flow.values(Code(one.to_run).root) for one in draft.units))
 
 
 def _reading(draft: Draft) -> tuple[Counter[str], set[str], int]:
