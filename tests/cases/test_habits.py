@@ -732,3 +732,26 @@ for _ in range(50):
 """
     (change,) = checked(tmp_path, text).fix
     assert change.after == ["    return w * x"]
+
+
+@pytest.mark.parametrize("called", [True, False])
+@pytest.mark.parametrize(
+    ("cut", "is_listed"),
+    [
+        ("if (i + 1) % 50 == 0: rate *= 0.5", True),
+        ("if i and i % 50 == 0: rate = rate / 2", True),
+        ("if i in (70, 150): rate = 0.01", False),
+        ("rate = 0.1 if i < 100 else 0.01", False),
+    ],
+)
+def test_a_rate_that_is_cut_late_in_the_run_is_no_slip(tmp_path, cut, is_listed, called):
+    text = f"""
+def fit(X, y, rate, steps):
+    theta = np.zeros(X.shape[1])
+    for i in range(steps):
+        theta = theta - rate * X.T @ (X @ theta - y) / len(y)
+        {cut}
+    return theta
+"""
+    report = checked(tmp_path, text + "fit(X, y, 0.1, 400)" * called)
+    assert report.conforms if is_listed and called else report.verdict != "fails"

@@ -250,7 +250,8 @@ class Recogniser:
         held = self.watched.held.items()
         rates = {variable(p) for p, leaf in held if descent and leaf.number == descent.rate}
         scheduled = descent and descent.method.schedule.name
-        return bool(rates & loop.feeds & loop.changed - loop.fresh) and not scheduled
+        switches = bool(descent and not descent.method.parts) and loop.switches
+        return switches or (bool(rates & loop.feeds & loop.changed - loop.fresh) and not scheduled)
 
     def skips_rows(self, descent: Descent) -> bool:
         """Only a short last batch may be left out, where the size is one that it holds."""
@@ -450,6 +451,8 @@ class Recogniser:
         doubtful = found.mistake.of_binding and (
             guess is not self.likeliest.guess or self.walks.go_by_rows
         )
+        # A rate that is cut now and then makes the later steps fit no mistake exactly.
+        doubtful |= self._loop.switches
         doubtful |= found.mistake is closed_form or (fitted and "backward" in self._loop.operations)
         # With a second rate, the parameters may well move at different paces on purpose.
         doubtful |= any(abs(value / rate) in (0.5, 2) for value in others)

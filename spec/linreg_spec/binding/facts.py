@@ -177,6 +177,8 @@ class Loop(Struct, frozen=True, eq=False):
     uses: list[int]
     lost: frozenset[str] = frozenset()
     """What it steps in vain, since the next pass sets that afresh."""
+    timing: list[float | str] = []
+    """The numbers and variables that decide at which passes its rate is cut."""
     leftovers: bool = False
     """Its steps read what the last pass of an inner loop left behind."""
     branches: bool = False
@@ -192,6 +194,12 @@ class Loop(Struct, frozen=True, eq=False):
     """What it sets to 0, as it would a total."""
     constant: dict[str, int] = {}
     """What it prints or keeps, and only ever sets to a written number: each with that line."""
+
+    @property
+    def switches(self) -> bool:
+        """A later pass may step otherwise than the first, under some condition."""
+        by_count = self.indexed and "Subscript" not in self.operations
+        return bool(self.timing) or (by_count and not (self.unconditional or self.branches))
 
     @property
     def picks(self) -> bool:

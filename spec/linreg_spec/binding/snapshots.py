@@ -313,7 +313,7 @@ class Watched:
         state = self._second
         return {p: leaf for p, leaf in state.items() if leaf.size == 1 and self.last[p] is leaf}
 
-    def _values(self, parts: list[float | str]) -> list[float]:
+    def values(self, parts: list[float | str]) -> list[float]:
         held = {path: leaf.number for path, leaf in self.held.items()}
         return [held.get(one, 0) if isinstance(one, str) else one for one in parts]
 
@@ -321,12 +321,12 @@ class Watched:
     def has_a_ceiling(self) -> bool:
         """A test of θ against a large number may end it."""
         limits = self.loop.ending.thresholds if self.loop.ending else []
-        return any(value > _LARGE for one in limits for value in self._values(one))
+        return any(value > _LARGE for one in limits for value in self.values(one))
 
     @property
     def threshold(self) -> float | None:
         """The largest that it holds, if a test on the data that it trains on is what ended it."""
-        ending, values = self.loop.ending, self._values
+        ending, values = self.loop.ending, self.values
         if not ending or self.run.cut or self.run.error or len(self.states) < 1:
             return None
         counted = any(self.run.count >= max(values(one), default=0) - 2 for one in ending.counts)

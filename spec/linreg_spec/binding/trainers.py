@@ -65,7 +65,7 @@ class TrainerInquiry(Inquiry):
             return [doubt] if doubt.entry.why == Why.OTHER_METHOD else [doubt, *findings]
         if findings[0].entry.status != Status.CHECKED:
             return findings
-        if base and not base.is_right and any(map(self._holds_a_given, findings[0].functions)):
+        if base and not base.is_right and any(map(self._may_be_meant, findings[0].functions)):
             return [self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)]
         if base and self.program.facts.watched:
             findings += self._of_variants(base, [one.record for _, one in tried if one])
@@ -183,6 +183,11 @@ class TrainerInquiry(Inquiry):
             elif path and not found:
                 self.controls.append(inputs[path].name)
         return is_on
+
+    def _may_be_meant(self, trainer: Function) -> bool:
+        """It sets out rightly and cuts its rate later, or leaves a known parameter alone."""
+        is_cut = trainer.resembles and any(loop.switches for loop in self.loops)
+        return is_cut or self._holds_a_given(trainer)
 
     def _holds_a_given(self, trainer: Function) -> bool:
         """Part of θ stays at a fraction that is written out: it is known, and not to be learnt."""

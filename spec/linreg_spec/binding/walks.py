@@ -87,6 +87,7 @@ class Walks:
         settings += [value for one in callees for value in one.defaults if value not in settings]
         written = [c for one in runs for c in one.loop.constants]
         written += [c for one in callees for c in one.constants]
+        written += [c for one in runs for c in one.values(one.loop.timing)]
         settings, written = (
             [c for c in listed if 0 < c < np.inf] for listed in (settings, written)
         )

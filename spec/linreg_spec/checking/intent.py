@@ -94,14 +94,15 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
 
 
 def _takes_the_same_steps(before: Examined, after: Examined) -> bool:
-    """Then the edit has changed only how the loop is read."""
+    """Then the edit has changed only how the loop is read, or when it cuts its rate."""
     program, traces = before.watched, (one.trace for one in after.found.binding.runs)
-    paths = [np.concatenate([*t.descent.thetas.values()]) for t in traces if t.descent]
+    paths = [[*one.descent.thetas.values()] for one in traces if one.descent]
     for number in dict.fromkeys(before.found.binding.doubted_runs):
-        recogniser = Recogniser(program, program.run(number))
-        states = [*recogniser.watched.states.values(), recogniser.watched.last]
-        seen = [leaf.numbers.ravel() for state in states for leaf in state.values()]
-        same = seen and any(np.isin(path, np.concatenate(seen)).all() for path in paths)
+        watched = (recogniser := Recogniser(program, program.run(number))).watched
+        states = [*watched.states.values(), watched.last]
+        seen = np.concatenate([[], *(v.numbers.ravel() for one in states for v in one.values())])
+        most = 2 if watched.loop.switches else None
+        same = any(np.isin(np.concatenate([[], *path[:most]]), seen).all() for path in paths)
         if same and not recogniser.exact:
             return True
     return False

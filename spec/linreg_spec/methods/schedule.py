@@ -80,7 +80,8 @@ def schedules(constants: Collection[float], has_epochs: bool) -> Iterator[Schedu
             (Form.COSINE, counts),
         ):
             yield from (Schedule(form, value, first, by_epoch) for value in values)
-        for value, stair in product(fractions, (count for count in counts if count > 1)):
+        cuts = [*fractions, *(1 / count for count in counts if 1 < count <= 10)]
+        for value, stair in product(cuts, (count for count in counts if count > 1)):
             # One that is cut wherever s divides k is cut at k = 0 too.
             for start in (first, stair - first):
                 yield Schedule(Form.STAIRS, value, start, by_epoch, stair)

@@ -335,6 +335,17 @@ class Flow:
         branches = (node for node in self.nodes if isinstance(node, _BRANCHES))
         return {change.name for branch in branches for change in changes(within(branch))}
 
+    def timing(self, feeds: set[str], stepped: set[str]) -> list[str | float]:
+        """What the tests read by which a later pass steps otherwise, as when a rate is cut."""
+        varying, nodes = self.counters() | {one.name for one in self.changes}, list[ast.AST]()
+        for branch in (node for node in self.nodes if isinstance(node, ast.If)):
+            read = self.sources(branch.test)[0]
+            # What a pass works out from θ for itself alone, such as a clip, is no matter of time.
+            names = feeds - stepped - (self.fresh() if read & stepped else set())
+            if read & varying and any(one.name in names for one in changes(within(branch))):
+                nodes += ast.walk(branch.test)
+        return [*sorted(set().union(*map(variables, nodes))), *constants(nodes)]
+
     def keeps_the_best(self, stepped: set[str]) -> bool:
         """As a test of θ comes out, it keeps a copy of θ or counts its patience, and goes on."""
         for branch in (node for node in self.nodes if isinstance(node, ast.If)):
