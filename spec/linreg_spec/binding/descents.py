@@ -30,6 +30,7 @@ from linreg_spec.numerics.precision import Array
 
 # For finding. Only the laws judge.
 _NEAR = 1e-2
+_BOUNDS = {"where", "clip", "maximum", "minimum", "max", "min"}
 _PRODUCTS = {"Mult", "MatMult", "dot", "matmul", "multiply", "einsum", "inner", "backward"}
 _MOST_WALKED = 16
 # Few mistakes of batch descent could account for an epoch, and on more data they are slow to try.
@@ -445,6 +446,7 @@ class Recogniser:
         held = [leaf.number for path, leaf in self.watched.held.items() if self.watched.feeds(path)]
         others = [value for value in held if value % 1 and value != rate]
         fitted = found.mistake.typical is not None and not found.mistake.sizes
+        seen = [theta for k, theta in descent.thetas.items() if k < 2]
         if found.mistake.other_method or is_held(found, held, descent.problem.m):
             return replace(reading, kind=Kind.UNKNOWN)
         # Such a mistake would fit many a wrong guess as well.
@@ -453,6 +455,8 @@ class Recogniser:
         )
         # A rate that is cut now and then makes the later steps fit no mistake exactly.
         doubtful |= self._loop.switches
+        # A parameter that is held at a bound would pass for one that is left out.
+        doubtful |= bool(self._loop.operations & _BOUNDS) and bool(0 in np.diff(seen, axis=0))
         doubtful |= found.mistake is closed_form or (fitted and "backward" in self._loop.operations)
         # With a second rate, the parameters may well move at different paces on purpose.
         doubtful |= any(abs(value / rate) in (0.5, 2) for value in others)
@@ -587,6 +591,8 @@ class Recogniser:
         inner |= any(map(program.loops_in, self._callees))
         return (
             operations <= PLAIN
+            # A square table may be XᵀX.
+            and m > n
             and literals <= {0, 0.5, 1, 2, rate, *sizes}
             and not (settings or loop.indexed or inner or carried)
             and not self.watched.reads_more_than(reading.guess)

@@ -83,7 +83,8 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
         elif squares or names_a_cost(site.name) or _totals_errors(site):
             doubtful.append(site)
     # Beside a right cost, something else that squares is more likely a norm or a difference.
-    doubtful = [site for site in doubtful if names_a_cost(site.name) or not found.right]
+    has_its_own = any(one.problem is descent.problem for one in found.right)
+    doubtful = [site for site in doubtful if names_a_cost(site.name) or not has_its_own]
     doubtful = [site for site in doubtful if not site.compares & accounted]
     doubtful = [site for site in doubtful if site.name not in terms]
     # So is a difference of two things that both come from θ.

@@ -251,8 +251,9 @@ class Watched:
     def theta_sets(self) -> list[tuple[str, ...]]:
         """What is stepped, and then the sets that are most like that."""
 
-        def unlike(paths: tuple[str, ...]) -> int:
-            return sum((path in paths) != self.seems_stepped(path) for path in self.movers)
+        def unlike(paths: tuple[str, ...]) -> tuple[int, int]:
+            differing = sum((path in paths) != self.seems_stepped(path) for path in self.movers)
+            return differing, sum(hint(self.first[path].name) not in PARAMETERS for path in paths)
 
         # A method's memory is stepped too, and there are no columns for that.
         widest = max((pool.columns.shape[1] for pool in self.pools), default=0)
@@ -290,16 +291,18 @@ class Watched:
         return Problem(columns[:, guess.columns][:, guess.order], columns[:, guess.target], theta)
 
     def reads_more_than(self, guess: Guess) -> bool:
-        """Its steps are given a number for each row that is neither X nor y, such as a weight."""
+        """Its steps are given a number for each row or parameter, such as a weight or a prior."""
         used = guess.pool.columns[:, [*guess.columns, guess.target]]
         if (start := self.thetas(guess.paths)[0].get(0, np.empty(0))).size == len(guess.columns):
             # Predictions or residuals from before the loop are only stale.
             predictions = used[:, :-1] @ start
             used = np.c_[used, predictions, predictions - used[:, -1], used[:, -1] - predictions]
-        given = (leaf for p, leaf in self.first.items() if self.feeds(p) and not self.moves(p))
-        return any(
+        given = {p: leaf for p, leaf in self.first.items() if self.feeds(p) and not self.moves(p)}
+        others = (leaf for path, leaf in given.items() if path not in (*guess.paths, *self.movers))
+        by_parameter = (one for one in others if 1 < one.size == start.size < len(used))
+        return any(not np.isin(one.numbers, start).all() for one in by_parameter) or any(
             not np.isclose(used, leaf.numbers.reshape(-1, 1), 1e-12, 0).all(axis=0).any()
-            for leaf in given
+            for leaf in given.values()
             if leaf.size == len(used) > len(guess.columns) and not _are_positions(leaf)
         )
 

@@ -268,7 +268,9 @@ class Walks:
         if len(listed[0].rows) < problem.m:
             listed = batches.told_apart(listed, problem)
             used = np.unique(np.concatenate([one.rows for one in listed]))
-            if (kept := self._training_rows(used, len(listed[0].rows), problem.m)) is not None:
+            # A count of the columns may have been taken for that of the rows.
+            fewest = max(len(listed[0].rows), problem.n)
+            if (kept := self._training_rows(used, fewest, problem.m)) is not None:
                 place = np.searchsorted(kept, np.arange(problem.m))
                 listed = [replace(b, rows=place[b.rows], targets=place[b.targets]) for b in listed]
                 problem = problem.rows(kept.tolist())
@@ -281,7 +283,7 @@ class Walks:
             [run.count for run in whole if steps.nested],
         )
 
-    def _training_rows(self, used: Indices, size: int, m: int) -> Indices | None:
+    def _training_rows(self, used: Indices, fewest: int, m: int) -> Indices | None:
         """It may be given all the rows, with the indices or the count of those to train on."""
         watched = self._watched
         given = (
@@ -290,7 +292,7 @@ class Walks:
         for leaf in (leaf for leaf in given if leaf.whole and hint(leaf.name) != Hint.COUNT):
             rows = np.unique(leaf.numbers).astype(int)
             rows = np.arange(rows[0]) if leaf.size == 1 and rows[0] == len(used) else rows
-            if size < len(rows) < 0.95 * m and np.isin(used, rows).all() and rows.max() < m:
+            if fewest < len(rows) < 0.95 * m and np.isin(used, rows).all() and rows.max() < m:
                 return rows
         return None
 

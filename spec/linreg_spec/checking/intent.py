@@ -1,7 +1,7 @@
 """What an author meant, which a fix must keep: an edit can also conform by undoing a method."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import starmap
 
@@ -69,11 +69,16 @@ def suits_any_data(changes: list[Change], after: Examined) -> bool:
 
 def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bool:
     """What was not understood may be a method that is not listed, and that the edit cancels."""
-    if _takes_the_same_steps(before, after):
+    doubted = [*_doubted(before)]
+    if _takes_the_same_steps(before, after) or any(starmap(_arrives, doubted)):
+        return False
+    if _transforms(line for one in changes for line in one.before) - _transforms(
+        line for one in changes for line in one.after
+    ):
         return False
     methods = _methods(after)
     words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
-    kept = _feeding(after) | _sizes(before) | _indices(changes) | PLAIN
+    kept = _feeding(after) | _sizes(before, after) | _indices(changes) | PLAIN
     still_fed = _are_data(_feeding(before) - kept)
     rearranged = still_fed and all(map(_rearranges, changes))
     if not (_operations(before.watched).isdisjoint(words) or _parts(after) or rearranged):
@@ -85,7 +90,7 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     if _changes_its_rate(before) and not any(one.schedule.name or one.rule.name for one in own):
         return False
     is_plain = not any(one.schedule.name or one.rule.name or one.penalty for one in methods)
-    if is_plain and not rearranged and any(starmap(_works, _doubted(before))):
+    if is_plain and not rearranged and any(starmap(_goes_downhill, doubted)):
         return False
     # Two rates that an edit makes equal would suit these values alone.
     values = {leaf.number for leaf in _held(before) if leaf.number % 1}
@@ -113,9 +118,17 @@ def _are_data(names: set[str]) -> bool:
     return {*map(hint, names)} <= {Hint.FEATURES, Hint.TARGETS, Hint.COUNT}
 
 
-def _sizes(examined: Examined) -> set[str]:
+def _transforms(lines: Iterable[str]) -> set[str]:
+    """The functions such as `log` that they call. Nobody writes one by accident."""
+    called = {name for line in lines for name in re.findall(r"(\w+)\(", line)} - _ARITHMETIC
+    return {name for name in called if isinstance(vars(np).get(name), np.ufunc)}
+
+
+def _sizes(examined: Examined, after: Examined) -> set[str]:
     """The variables that count the rows or the columns. One may have stood for the other."""
-    problems = (descent.problem for descent, _ in _doubted(examined))
+    traces = (one.trace for one in after.found.binding.runs)
+    problems = [descent.problem for descent, _ in _doubted(examined)]
+    problems += [one.descent.problem for one in traces if one.descent]
     # A setting of 1 would pass for the count of a single feature.
     sizes = {size for one in problems for size in (one.m, one.n, one.n - 1)} - {1}
     return {leaf.name for leaf in _held(examined) if leaf.whole and leaf.number in sizes}
@@ -138,28 +151,36 @@ def _rearranges(change: Change) -> bool:
 
 
 def _doubted(examined: Examined) -> Iterator[tuple[Descent, Array]]:
+    """Each run that was not understood, as it is likeliest read, with each θ that it may end at."""
     program = examined.watched
     for number in dict.fromkeys(examined.found.binding.doubted_runs):
-        trace = Recogniser(program, program.run(number)).likeliest.trace
-        if trace.descent and trace.last is not None:
-            yield trace.descent, trace.last
+        recogniser = Recogniser(program, program.run(number))
+        trace, last = recogniser.likeliest.trace, recogniser.watched.last
+        if not trace.descent or trace.last is None or trace.descent.has_gaps or recogniser.exact:
+            continue
+        shape = (trace.descent.problem.n,)
+        if all(theta.shape == shape for theta in trace.descent.thetas.values()):
+            ends = [trace.last, *(last[path].numbers.ravel() for path in recogniser.watched.movers)]
+            yield from ((trace.descent, end) for end in ends if end.shape == shape)
 
 
-def _works(descent: Descent, last: Array) -> bool:
-    """It ends at least squares, or goes straight downhill at a pace that varies."""
+def _arrives(descent: Descent, last: Array) -> bool:
+    """It ends at least squares. Many a method does that is not listed, and few slips do."""
     problem = descent.problem
-    X, y = problem.X, problem.y
-    steps = [(a, b) for _, a, b in descent.pairs[:6] if a.shape == b.shape == (problem.n,)]
-    if not steps or descent.has_gaps or last.shape != (problem.n,):
+    least = problem.plain_cost(np.linalg.lstsq(problem.X, problem.y, rcond=None)[0].astype(float))
+    start, end = problem.plain_cost(problem.theta), problem.plain_cost(last)
+    return bool(end - least <= max(min(least / 10, 1e-2 * (start - least)), 1e-5 * start))
+
+
+def _goes_downhill(descent: Descent, last: Array) -> bool:
+    """Straight, at a pace that varies."""
+    X, y, cost = descent.problem.X, descent.problem.y, descent.problem.plain_cost
+    if not (steps := descent.pairs[:6]):
         return False
-    start, end = problem.plain_cost(steps[0][0]), problem.plain_cost(last)
-    least = problem.plain_cost(np.linalg.lstsq(X, y, rcond=None)[0].astype(float))
-    paces = np.array([(a - b) / (X.T @ (X @ a - y)) for a, b in steps])
+    paces = np.array([(a - b) / (X.T @ (X @ a - y)) for _, a, b in steps])
     downhill = np.all(paces > 0) and np.allclose(paces, paces[:, :1], 1e-4, 0)
     varies = not np.allclose(paces, paces[0], 1e-4, 0)
-    return bool(
-        end - least <= max(least / 10, 1e-5 * start) or (downhill and varies and end < start)
-    )
+    return bool(downhill and varies and cost(last) < cost(steps[0][1]))
 
 
 def _changes_its_rate(examined: Examined) -> bool:

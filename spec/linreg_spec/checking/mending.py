@@ -308,4 +308,7 @@ def _has_gained(before: Examined, after: Examined) -> bool:
     (passed, failures), (passed_now, failures_now) = standing(before), standing(after)
     # To be no longer understood is no gain.
     least = passed + (after.report.verdict == Verdict.NOT_CHECKED != before.report.verdict)
+    # Nor is a crash that the edit brought in.
+    if _raising(after, None) and not _raising(before, None) and not passed:
+        return False
     return not after.report.conforms and passed_now >= least and failures != failures_now

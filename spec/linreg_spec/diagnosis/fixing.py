@@ -31,6 +31,7 @@ MOST_EDITS = 3
 _LATER = 500, 500
 _MOST_GOALS, _HEAD_START, _MOST_FOLLOWED, _MOST_ALIKE, _BEFORE_THE_LOOP = 6, 400, 2, 3, 12
 # As in `(b - b)`, which takes a term out unseen.
+_ASSIGNS = re.compile(r"(\s*)[\w.]+(\[.*\])? *[-+*/]?=")
 _CANCELLED = re.compile(
     r"(?:[(=+]\s*([\w.]+)\s*-\s*\1|-\s*([\w.]+)\s*\+\s*\2)\s*(?:[)+]|$)", re.MULTILINE
 )
@@ -146,6 +147,7 @@ class Fixer:
                 self._offered[score.results] += score.value == SOLVED
                 is_new = self._offered[score.results] <= _MOST_ALIKE
                 solves = score.value == SOLVED and is_new and not _undoes(first, after)
+                solves = solves and not _is_idle(goal, draft, after, score)
                 yield goal.work / goal.share, after if solves else None
                 if before.value + 0.01 < score.value < SOLVED and goal.sure and depth + 1 < most:
                     better.setdefault(score.results or bytes(len(better)), (score, after))
@@ -237,6 +239,20 @@ class Fixer:
                 else given + set_before[::-1]
             )
         return [name for name in dict.fromkeys(found) if name not in ("", "return")]
+
+
+def _is_idle(goal: Goal, before: Draft, after: Draft, score: Score) -> bool:
+    """The last edit only keeps an assignment from having any effect."""
+    unit, edit = after.edits[-1]
+    old, new = unit.text.split("\n"), edit.text.split("\n")
+    changed = [row for row, line in enumerate(new) if len(old) == len(new) and line != old[row]]
+    if len(changed) != 1 or not (found := _ASSIGNS.match(new[changed[0]])):
+        return False
+    new[changed[0]] = f"{found[1]}pass"
+    without = before.edited(unit, Edit("\n".join(new), "", 0))
+    with suppress(SyntaxError):
+        return bool(score.results) and goal.score(without.texts).results == score.results
+    return False
 
 
 def _undoes(before: Draft, after: Draft) -> bool:

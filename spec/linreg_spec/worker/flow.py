@@ -87,6 +87,8 @@ def operations(nodes: Iterable[ast.AST]) -> set[str]:
             )
         elif isinstance(node, ast.Subscript) and getattr(node.value, "attr", "") == "shape":
             found.add(f"shape[{ast.unparse(node.slice)}]")
+        elif isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Compare):
+            found.add("where")
         elif isinstance(node, ast.Subscript) and variables(node.slice):
             found.add("Subscript")
         elif isinstance(node, ast.Attribute) and node.attr == "I":

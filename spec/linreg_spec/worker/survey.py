@@ -335,6 +335,7 @@ class Survey:
         carried = [s for s in loop.steps if not s.name or s in fed_back]
         branches = bool(within.conditional() & (feeds | stepped))
         called = [node for one in self.reached(feeding) for node in one.nodes]
+        targets = [change.target for change in within.changes if change.name in feeds]
         bases = {flow.variable(step.base) or step.name for step in own if step.base} & feeds
         return {
             "id": loop.id,
@@ -356,14 +357,16 @@ class Survey:
             "timing": within.timing(feeds, {step.name for step in own or carried}),
             "feeds": sorted(feeds),
             "changed": sorted({change.name for change in within.changes}),
-            "added": sorted(flow.added([*feeding, *called])),
+            "added": sorted(
+                flow.added({*feeding, *called} - _running([*within.changes, *flow.changes(called)]))
+            ),
             "indexed": bool(feeds & within.counters()),
             "leftovers": bool(within.leftovers(looped) & feeds),
             "keeps_the_best": within.keeps_the_best({step.name for step in carried}),
             "scales": sorted(set().union(*map(flow.decays, within.changes))),
             "unconditional": not branches and "If" not in flow.operations([*feeding, *called]),
             "branches": branches,
-            "operations": sorted(flow.operations(feeding)),
+            "operations": sorted(flow.operations(feeding) | {"where"} & flow.operations(targets)),
             "cycle": sorted(flow.operations(cycle)),
             "constants": flow.constants(feeding),
             "fed_by": [one.id for one in self.named(feeding)],
@@ -392,6 +395,11 @@ class Survey:
 
 
 LIBRARIES = {"np", "numpy", "torch", "pd", "math", "plt", "random"}
+
+
+def _running(changes: Iterable[Change]) -> set[ast.AST]:
+    """The sums by which a variable is added to, as a velocity is."""
+    return {one.value for one in changes if one.base and flow.variable(one.base) == one.name}
 
 
 def _entry(node: ast.AST, counters: set[str]) -> str | None:
