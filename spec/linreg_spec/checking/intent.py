@@ -70,7 +70,9 @@ def suits_any_data(changes: list[Change], after: Examined) -> bool:
 def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bool:
     """What was not understood may be a method that is not listed, and that the edit cancels."""
     doubted = [*_doubted(before)]
-    if _takes_the_same_steps(before, after) or any(starmap(_arrives, doubted)):
+    # No method takes a row's features with another's target, however well that may end.
+    reindexes = all(_unindexed(one.before) == _unindexed(one.after) for one in changes)
+    if _takes_the_same_steps(before, after) or (any(starmap(_arrives, doubted)) and not reindexes):
         return False
     if _transforms(line for one in changes for line in one.before) - _transforms(
         line for one in changes for line in one.after
@@ -136,9 +138,12 @@ def _sizes(examined: Examined, after: Examined) -> set[str]:
 
 def _indices(changes: list[Change]) -> set[str]:
     """The variables that these lines only picked entries by."""
-    text = " ".join(line for one in changes for line in one.before)
-    outside = re.sub(r"(?<=\w)\[.*?\]", " ", text)
-    return {*re.findall(r"\w+", text)} - {*re.findall(r"\w+", outside)}
+    lines = [line for one in changes for line in one.before]
+    return {*re.findall(r"\w+", " ".join(lines))} - {*re.findall(r"\w+", _unindexed(lines))}
+
+
+def _unindexed(lines: list[str]) -> str:
+    return re.sub(r"(?<=\w)\[.*?\]", " ", " ".join(lines))
 
 
 def _rearranges(change: Change) -> bool:
