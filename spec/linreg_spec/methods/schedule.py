@@ -43,7 +43,7 @@ class Schedule:
             case Form.INVERSE:
                 return 1 / (1 + c * k)
             case Form.GEOMETRIC | Form.STAIRS:
-                return c ** (k // self.stair)
+                return c ** (np.maximum(k, 0) // self.stair)
             case Form.EXPONENTIAL:
                 return np.exp(-c * k)
             case Form.POWER:
@@ -82,6 +82,6 @@ def schedules(constants: Collection[float], has_epochs: bool) -> Iterator[Schedu
             yield from (Schedule(form, value, first, by_epoch) for value in values)
         cuts = [*fractions, *(1 / count for count in counts if 1 < count <= 10)]
         for value, stair in product(cuts, (count for count in counts if count > 1)):
-            # One that is cut wherever s divides k is cut at k = 0 too.
-            for start in (first, stair - first):
+            # One that is cut wherever s divides k is cut at k = 0 too, unless it is told not to be.
+            for start in (first, stair - first, *[-1] * first):
                 yield Schedule(Form.STAIRS, value, start, by_epoch, stair)
