@@ -755,3 +755,48 @@ def fit(X, y, rate, steps):
 """
     report = checked(tmp_path, text + "fit(X, y, 0.1, 400)" * called)
     assert report.conforms if is_listed and called else report.verdict != "fails"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "half = theta - 0.1 * slope(theta); theta = theta - 0.1 * slope(half)",
+        "new = z - 0.1 * slope(z); z = new + k / (k + 3) * (new - theta); theta = new",
+        "theta = theta - 0.1 * slope(theta) / spread",
+        "theta = theta - 0.1 * slope(theta); theta[theta > 2] = 2",
+        "theta = theta - 0.1 * (slope(theta) + pull * (theta - prior))",
+        "theta = theta - 0.1 * (gram @ theta - moment)",
+    ],
+)
+def test_no_edit_makes_a_slip_of_a_method_that_is_not_listed(tmp_path, step):
+    lines = step.replace("; ", "\n    ")
+    text = f"""
+def slope(at):
+    return X.T @ (X @ at - y) / 30
+
+theta, z, prior, pull = np.zeros(2), np.zeros(2), np.ones(2), 0.3
+spread, gram, moment = np.mean(X**2, axis=0), X.T @ X / 30, X.T @ y / 30
+for k in range(40):
+    {lines}
+"""
+    assert checked(tmp_path, text).verdict == "not checked"
+
+
+def test_a_momentum_may_take_two_statements(tmp_path):
+    text = """
+v, w = np.zeros(2), np.zeros(2)
+for _ in range(200):
+    v *= 0.9
+    v += 0.05 * X.T @ (X @ w - y) / 30
+    w -= v
+"""
+    assert checked(tmp_path, text).verdict == "conforms"
+
+
+def test_the_rows_of_a_fold_are_not_taken_for_unfair_draws(tmp_path):
+    text = """
+kept, theta = np.arange(0, 30, 2), np.zeros(2)
+for _ in range(30):
+    theta -= 0.1 * X[kept].T @ (X[kept] @ theta - y[kept]) / len(kept)
+"""
+    assert checked(tmp_path, text).verdict != "fails"

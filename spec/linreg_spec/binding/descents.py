@@ -116,7 +116,11 @@ class Recogniser:
             return None
         for guess, walk in self.walks.likeliest():
             method = identify(walk, self.walks.constants, self.walks.choices(walk))
-            if method and method.parts and not self._leaves_state_out(guess, remembers=True):
+            if (
+                method
+                and method.parts
+                and not self._leaves_state_out(guess, bool(method.rule.name))
+            ):
                 return self._following(Kind.RIGHT, guess, walk, method)
         return None
 
@@ -173,6 +177,9 @@ class Recogniser:
             return None
         for guess, walk in islice(self.walks.likeliest(), _LOOKED_INTO):
             found = in_walk(walk, self.walks.constants.meant)
+            # A rule that keeps a greatest value, as AMSGrad does, sets out like a faulty one.
+            if found and found[0].rule.name and not found[0].clip and self._is_bounded:
+                return None
             if found and not self._leaves_state_out(guess, remembers=True):
                 return replace(
                     self._following(Kind.WRONG, guess, walk, found[0]), explanation=found[1]
@@ -273,6 +280,10 @@ class Recogniser:
     @property
     def unknown(self) -> Reading:
         return Reading(Kind.UNKNOWN, self.watched, self._bare)
+
+    @property
+    def _is_bounded(self) -> bool:
+        return bool(self._loop.operations & _BOUNDS)
 
     @property
     def _has_layers(self) -> bool:
@@ -455,8 +466,13 @@ class Recogniser:
         )
         # A rate that is cut now and then makes the later steps fit no mistake exactly.
         doubtful |= self._loop.switches
-        # A parameter that is held at a bound would pass for one that is left out.
-        doubtful |= bool(self._loop.operations & _BOUNDS) and bool(0 in np.diff(seen, axis=0))
+        is_zeroed = (
+            bool(self._loop.zeroed & self._loop.feeds)
+            and not self._run.children
+            and "For" not in self._loop.operations
+        )
+        # A parameter that is held still, or at a bound, would pass for one that is left out.
+        doubtful |= (self._is_bounded or is_zeroed) and bool(0 in np.diff(seen, axis=0))
         doubtful |= found.mistake is closed_form or (fitted and "backward" in self._loop.operations)
         # With a second rate, the parameters may well move at different paces on purpose.
         doubtful |= any(abs(value / rate) in (0.5, 2) for value in others)

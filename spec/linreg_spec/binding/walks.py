@@ -292,7 +292,11 @@ class Walks:
         for leaf in (leaf for leaf in given if leaf.whole and hint(leaf.name) != Hint.COUNT):
             rows = np.unique(leaf.numbers).astype(int)
             rows = np.arange(rows[0]) if leaf.size == 1 and rows[0] == len(used) else rows
-            if fewest < len(rows) < 0.95 * m and np.isin(used, rows).all() and rows.max() < m:
+            if (
+                fewest < len(rows) + (leaf.size > 1) < 0.95 * m
+                and np.isin(used, rows).all()
+                and rows.max() < m
+            ):
                 return rows
         return None
 

@@ -1,24 +1,21 @@
 """What an author meant, which a fix must keep: an edit can also conform by undoing a method."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import starmap
 
 import numpy as np
 
-from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Leaf, Run
 from linreg_spec.binding.hints import PARAMETERS, Hint, hint
 from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.snapshots import Watched
 from linreg_spec.checking.findings import Examined
+from linreg_spec.checking.unknown_runs import UnknownRun, unknown_runs
 from linreg_spec.diagnosis.drafting import Manuscript
 from linreg_spec.diagnosis.goals import Rerun
 from linreg_spec.laws.subject.roles import Role
-from linreg_spec.laws.subject.trace import Descent
 from linreg_spec.methods.method import Method
-from linreg_spec.numerics.precision import Array
 from linreg_spec.results import Change, Verdict
 
 # A slip may bring these in. To take out any other would be to change the author's method.
@@ -69,10 +66,16 @@ def suits_any_data(changes: list[Change], after: Examined) -> bool:
 
 def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bool:
     """What was not understood may be a method that is not listed, and that the edit cancels."""
-    doubted = [*_doubted(before)]
-    # No method takes a row's features with another's target, however well that may end.
-    reindexes = all(_unindexed(one.before) == _unindexed(one.after) for one in changes)
-    if _takes_the_same_steps(before, after) or (any(starmap(_arrives, doubted)) and not reindexes):
+    runs = unknown_runs(before, after)
+    # No method takes a row's features with another's target, or needs a call left out.
+    is_no_method = all(
+        _unindexed(one.before) == _unindexed(one.after) or not (one.before or "=" in one.after[0])
+        for one in changes
+    )
+    if any(run.is_unchanged or (not is_no_method and run.arrives) for run in runs):
+        return False
+    # A slip adds a factor or a term. What takes more to write, and lowers the cost, was meant.
+    if sum(map(_operators_lost, changes)) > 1 and any(run.gets_nearer for run in runs):
         return False
     if _transforms(line for one in changes for line in one.before) - _transforms(
         line for one in changes for line in one.after
@@ -80,7 +83,7 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
         return False
     methods = _methods(after)
     words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
-    kept = _feeding(after) | _sizes(before, after) | _indices(changes) | PLAIN
+    kept = _feeding(after) | _sizes(before, after, runs) | _indices(changes) | PLAIN
     still_fed = _are_data(_feeding(before) - kept)
     rearranged = still_fed and all(map(_rearranges, changes))
     if not (_operations(before.watched).isdisjoint(words) or _parts(after) or rearranged):
@@ -92,27 +95,12 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
     if _changes_its_rate(before) and not any(one.schedule.name or one.rule.name for one in own):
         return False
     is_plain = not any(one.schedule.name or one.rule.name or one.penalty for one in methods)
-    if is_plain and not rearranged and any(starmap(_goes_downhill, doubted)):
+    if is_plain and not rearranged and any(run.goes_downhill for run in runs):
         return False
     # Two rates that an edit makes equal would suit these values alone.
     values = {leaf.number for leaf in _held(before) if leaf.number % 1}
     constants = {value for one in methods for value in one.constants if value % 1}
     return len(values) <= max(len(constants), 1) and _are_data(_inputs(before) - kept)
-
-
-def _takes_the_same_steps(before: Examined, after: Examined) -> bool:
-    """Then the edit has changed only how the loop is read, or when it cuts its rate."""
-    program, traces = before.watched, (one.trace for one in after.found.binding.runs)
-    paths = [[*one.descent.thetas.values()] for one in traces if one.descent]
-    for number in dict.fromkeys(before.found.binding.doubted_runs):
-        watched = (recogniser := Recogniser(program, program.run(number))).watched
-        states = [*watched.states.values(), watched.last]
-        seen = np.concatenate([[], *(v.numbers.ravel() for one in states for v in one.values())])
-        most = 2 if watched.loop.switches else None
-        same = any(np.isin(np.concatenate([[], *path[:most]]), seen).all() for path in paths)
-        if same and not recogniser.exact:
-            return True
-    return False
 
 
 def _are_data(names: set[str]) -> bool:
@@ -126,10 +114,10 @@ def _transforms(lines: Iterable[str]) -> set[str]:
     return {name for name in called if isinstance(vars(np).get(name), np.ufunc)}
 
 
-def _sizes(examined: Examined, after: Examined) -> set[str]:
+def _sizes(examined: Examined, after: Examined, runs: list[UnknownRun]) -> set[str]:
     """The variables that count the rows or the columns. One may have stood for the other."""
     traces = (one.trace for one in after.found.binding.runs)
-    problems = [descent.problem for descent, _ in _doubted(examined)]
+    problems = [run.descent.problem for run in runs if run.descent]
     problems += [one.descent.problem for one in traces if one.descent]
     # A setting of 1 would pass for the count of a single feature.
     sizes = {size for one in problems for size in (one.m, one.n, one.n - 1)} - {1}
@@ -155,37 +143,9 @@ def _rearranges(change: Change) -> bool:
     return before == after or not change.before
 
 
-def _doubted(examined: Examined) -> Iterator[tuple[Descent, Array]]:
-    """Each run that was not understood, as it is likeliest read, with each θ that it may end at."""
-    program = examined.watched
-    for number in dict.fromkeys(examined.found.binding.doubted_runs):
-        recogniser = Recogniser(program, program.run(number))
-        trace, last = recogniser.likeliest.trace, recogniser.watched.last
-        if not trace.descent or trace.last is None or trace.descent.has_gaps or recogniser.exact:
-            continue
-        shape = (trace.descent.problem.n,)
-        if all(theta.shape == shape for theta in trace.descent.thetas.values()):
-            ends = [trace.last, *(last[path].numbers.ravel() for path in recogniser.watched.movers)]
-            yield from ((trace.descent, end) for end in ends if end.shape == shape)
-
-
-def _arrives(descent: Descent, last: Array) -> bool:
-    """It ends at least squares. Many a method does that is not listed, and few slips do."""
-    problem = descent.problem
-    least = problem.plain_cost(np.linalg.lstsq(problem.X, problem.y, rcond=None)[0].astype(float))
-    start, end = problem.plain_cost(problem.theta), problem.plain_cost(last)
-    return bool(end - least <= max(min(least / 10, 1e-2 * (start - least)), 1e-5 * start))
-
-
-def _goes_downhill(descent: Descent, last: Array) -> bool:
-    """Straight, at a pace that varies."""
-    X, y, cost = descent.problem.X, descent.problem.y, descent.problem.plain_cost
-    if not (steps := descent.pairs[:6]):
-        return False
-    paces = np.array([(a - b) / (X.T @ (X @ a - y)) for _, a, b in steps])
-    downhill = np.all(paces > 0) and np.allclose(paces, paces[:, :1], 1e-4, 0)
-    varies = not np.allclose(paces, paces[0], 1e-4, 0)
-    return bool(downhill and varies and cost(last) < cost(steps[0][1]))
+def _operators_lost(change: Change) -> int:
+    was, now = (re.findall(r"\*\*|[-+*/@]", " ".join(one)) for one in (change.before, change.after))
+    return len(was) - len(now)
 
 
 def _changes_its_rate(examined: Examined) -> bool:
@@ -286,9 +246,7 @@ def _heeded(examined: Examined, numbers: set[float]) -> set[float]:
     for run in _runs(examined)[:_MOST_RUNS]:
         with suppress(LookupError):
             loop = (rerun := Rerun(examined.watched, run.id)).loop
-            text = "".join(manuscript.lines[loop.line - 1 : loop.last_line])
+            text = manuscript.text_of(loop)
             held = numbers & {leaf.number for leaf in rerun.recogniser.watched.held.values()}
-            found |= {
-                n for n in held - found if loop.file == manuscript.file and rerun.heeds(text, n)
-            }
+            found |= {n for n in held - found if text and rerun.heeds(text, n)}
     return found

@@ -1,13 +1,52 @@
 """The author's file with edits made to it: as a target to check, and as changes to show."""
 
+import re
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
+from linreg_spec.binding.facts import Loop
 from linreg_spec.binding.source import Reading, Source, parses, readings
 from linreg_spec.binding.target import Target
 from linreg_spec.diagnosis.code import Edit
-from linreg_spec.diagnosis.fixing import Draft
 from linreg_spec.results import Change
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A definition, or a loop with the statements around it."""
+
+    key: int | None
+    rows: slice
+    text: str
+    idle: tuple[str, ...] = ()
+    """The statements around a loop, which are run again only if they or their inputs change."""
+
+    @property
+    def to_run(self) -> str:
+        text, changed = "\n" + self.text, set[str]()
+        for statement in self.idle:
+            targets, _, value = (re.findall(r"[\w.]+", part) for part in statement.partition("="))
+            if "\n" + statement in text and changed.isdisjoint(value):
+                text = text.replace("\n" + statement, "\n", 1)
+            else:
+                changed.update(targets)
+        return text[1:]
+
+
+@dataclass(frozen=True)
+class Draft:
+    units: tuple[Unit, ...]
+    edits: tuple[tuple[Unit, Edit], ...] = ()
+    """Each with its unit as it was before."""
+
+    def edited(self, unit: Unit, edit: Edit) -> "Draft":
+        units = tuple(replace(one, text=edit.text) if one is unit else one for one in self.units)
+        return Draft(units, (*self.edits, (unit, edit)))
+
+    @property
+    def texts(self) -> dict[int | None, str]:
+        changed = {None, *(unit.key for unit, _ in self.edits)}
+        return {unit.key: unit.to_run for unit in self.units if unit.key in changed}
 
 
 @dataclass(frozen=True)
@@ -32,6 +71,10 @@ class Manuscript:
     @property
     def text(self) -> str:
         return "".join(self.lines)
+
+    def text_of(self, loop: Loop) -> str:
+        """Empty if it is in another file."""
+        return "".join(self.lines[loop.line - 1 : loop.last_line]) * (loop.file == self.file)
 
     def edited(self, rows: slice, edit: Edit) -> "Manuscript":
         lines, new = list(self.lines), [line + "\n" for line in edit.text.split("\n")[:-1]]

@@ -1,20 +1,20 @@
 """Search for the edits that reach a goal. A count of tries bounds it, so it always ends alike."""
 
 import ast
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from heapq import heappop, heappush, merge
 from itertools import islice, takewhile
 from time import monotonic
 
 from linreg_spec.binding.facts import Loop
-from linreg_spec.binding.hints import names_a_penalty
 from linreg_spec.diagnosis import slips
 from linreg_spec.diagnosis.code import ATOM, SUM, Code, Edit
-from linreg_spec.diagnosis.expression_slips import Vocabulary, is_variable, key_of
+from linreg_spec.diagnosis.drafting import Draft, Unit
+from linreg_spec.diagnosis.evasions import evades, is_in_bounds
+from linreg_spec.diagnosis.expression_slips import Vocabulary, key_of
 from linreg_spec.diagnosis.goals import (
     RUNS,
     SOLVED,
@@ -23,56 +23,12 @@ from linreg_spec.diagnosis.goals import (
     Goal,
     LawGoal,
     Score,
-    StopGoal,
 )
 from linreg_spec.worker import flow
 
 MOST_EDITS = 3
 _LATER = 500, 500
 _MOST_GOALS, _HEAD_START, _MOST_FOLLOWED, _MOST_ALIKE, _BEFORE_THE_LOOP = 6, 400, 2, 3, 12
-# As in `(b - b)`, which takes a term out unseen.
-_ASSIGNS = re.compile(r"(\s*)[\w.]+(\[.*\])? *[-+*/]?=")
-_CANCELLED = re.compile(
-    r"(?:[(=+]\s*([\w.]+)\s*-\s*\1|-\s*([\w.]+)\s*\+\s*\2)\s*(?:[)+]|$)", re.MULTILINE
-)
-
-
-@dataclass(frozen=True)
-class Unit:
-    """A definition, or a loop with the statements around it."""
-
-    key: int | None
-    rows: slice
-    text: str
-    idle: tuple[str, ...] = ()
-    """The statements around a loop, which are run again only if they or their inputs change."""
-
-    @property
-    def to_run(self) -> str:
-        text, changed = "\n" + self.text, set[str]()
-        for statement in self.idle:
-            targets, _, value = (re.findall(r"[\w.]+", part) for part in statement.partition("="))
-            if "\n" + statement in text and changed.isdisjoint(value):
-                text = text.replace("\n" + statement, "\n", 1)
-            else:
-                changed.update(targets)
-        return text[1:]
-
-
-@dataclass(frozen=True)
-class Draft:
-    units: tuple[Unit, ...]
-    edits: tuple[tuple[Unit, Edit], ...] = ()
-    """Each with its unit as it was before."""
-
-    def edited(self, unit: Unit, edit: Edit) -> "Draft":
-        units = tuple(replace(one, text=edit.text) if one is unit else one for one in self.units)
-        return Draft(units, (*self.edits, (unit, edit)))
-
-    @property
-    def texts(self) -> dict[int | None, str]:
-        changed = {None, *(unit.key for unit, _ in self.edits)}
-        return {unit.key: unit.to_run for unit in self.units if unit.key in changed}
 
 
 class Tries:
@@ -144,10 +100,9 @@ class Fixer:
             for after in islice(edited, (_LATER if depth else goal.breadth)[level > depth]):
                 score = goal.score(after.texts)
                 # The search goes on only if the check turned down a draft with these results.
-                self._offered[score.results] += score.value == SOLVED
-                is_new = self._offered[score.results] <= _MOST_ALIKE
-                solves = score.value == SOLVED and is_new and not _undoes(first, after)
-                solves = solves and not _is_idle(goal, draft, after, score)
+                solves = score.value == SOLVED and self._offered[score.results] < _MOST_ALIKE
+                solves = solves and not evades(goal, first, after)
+                self._offered[score.results] += solves
                 yield goal.work / goal.share, after if solves else None
                 if before.value + 0.01 < score.value < SOLVED and goal.sure and depth + 1 < most:
                     better.setdefault(score.results or bytes(len(better)), (score, after))
@@ -215,7 +170,7 @@ class Fixer:
                     listed.append(_ranked(unit, edits, alibi))
         seen = {unit.text for unit in draft.units}
         for _, unit, edit in merge(*listed, key=lambda one: one[0]):
-            if edit.text not in seen and _is_in_bounds(goal, unit, edit):
+            if edit.text not in seen and is_in_bounds(goal, unit, edit):
                 seen.add(edit.text)
                 yield draft.edited(unit, edit)
 
@@ -241,48 +196,6 @@ class Fixer:
         return [name for name in dict.fromkeys(found) if name not in ("", "return")]
 
 
-def _is_idle(goal: Goal, before: Draft, after: Draft, score: Score) -> bool:
-    """The last edit only keeps an assignment from having any effect."""
-    unit, edit = after.edits[-1]
-    old, new = unit.text.split("\n"), edit.text.split("\n")
-    changed = [row for row, line in enumerate(new) if len(old) == len(new) and line != old[row]]
-    if len(changed) != 1 or not (found := _ASSIGNS.match(new[changed[0]])):
-        return False
-    new[changed[0]] = f"{found[1]}pass"
-    without = before.edited(unit, Edit("\n".join(new), "", 0))
-    with suppress(SyntaxError):
-        return bool(score.results) and goal.score(without.texts).results == score.results
-    return False
-
-
-def _undoes(before: Draft, after: Draft) -> bool:
-    """It leaves one more variable set in vain, or takes out a penalty or a variable's only term."""
-    (old, was_set, terms), (new, is_set, terms_now) = _reading(before), _reading(after)
-    return (
-        len(is_set - new.keys()) > len(was_set - old.keys())
-        or (terms_now < terms and any(n not in new or names_a_penalty(n) for n in old - new))
-        # To take only the length of something is to drop it.
-        or not (_values(before) - _values(after)).isdisjoint(new)
-    )
-
-
-def _values(draft: Draft) -> set[str]:
-    return set().union(*(flow.values(Code(one.to_run).root) for one in draft.units))
-
-
-def _reading(draft: Draft) -> tuple[Counter[str], set[str], int]:
-    """How often it reads each variable, its own variables, and how many operators it has."""
-    nodes = [node for one in draft.units for node in ast.walk(Code(one.to_run).root)]
-    named = [(flow.variable(n) or "", type(vars(n)["ctx"])) for n in nodes if is_variable(n)]
-    read = Counter(name for name, use in named if use is ast.Load)
-    # A loop may count its passes, and never look at the count.
-    counted = (n for n in nodes if isinstance(n, ast.For) and "range" in flow.variables(n.iter))
-    local = {name for name, _ in named if "." not in name} - {
-        flow.variable(n.target) for n in counted
-    }
-    return read, local, sum(isinstance(node, ast.operator) for node in nodes)
-
-
 def _share_of(statement: ast.stmt) -> ast.AST | None:
     """What it computes. To scale all of a step would spoil even one that has the wrong sign."""
     value = getattr(statement, "value", None)
@@ -294,22 +207,6 @@ def _share_of(statement: ast.stmt) -> ast.AST | None:
 
 def _ranked(unit: Unit, edits: Iterator[Edit], more: float) -> Iterator[tuple[float, Unit, Edit]]:
     return ((edit.cost + more, unit, edit) for edit in edits)
-
-
-def _is_in_bounds(goal: Goal, unit: Unit, edit: Edit) -> bool:
-    """Some goals are reached as well by leaving the work undone."""
-    before, after = unit.text, edit.text
-    if isinstance(goal, StopGoal):
-        # To compare anything else with a threshold would also keep a loop going.
-        old, new = (Counter(re.findall(r"\w+|[-+*/]", text)) for text in (before, after))
-        return {*(old - new), *(new - old)} <= {"abs", "and", "or", "not"}
-    if not goal.sure:
-        texts = unit.to_run, replace(unit, text=after).to_run
-        was, now = (re.findall(r"[\w.]+\(?", text) for text in texts)
-        variables = {word for word in was if word[0].isalpha() and not word.endswith("(")}
-        if len(now) < len(was) or not all(word in " ".join(now) for word in variables):
-            return False
-    return len(_CANCELLED.findall(after)) <= len(_CANCELLED.findall(before))
 
 
 def _is_plain(statement: ast.stmt) -> bool:

@@ -63,6 +63,8 @@ class Goal:
     """Otherwise the code may be meant for another measure, and no edit may take a part out."""
     loop: Loop | None = None
     """The one that is run again, if it is not a call that is."""
+    is_of_steps = False
+    """Its results are that loop's first steps."""
     last_line = 0
     """The statements after that loop are run too, up to this line."""
     subject: object
@@ -246,6 +248,8 @@ def _thetas(states: Sequence[Leaves], paths: Sequence[str], sizes: Sequence[int]
 class StepsGoal(_LoopGoal):
     """A loop's first steps are those of batch descent, under one of the likelier readings."""
 
+    is_of_steps = True
+
     def __init__(self, rerun: Rerun) -> None:
         watched, wider = rerun.wider.watched, rerun.wider
         guesses = rerun.recogniser.best_guesses(_MOST_GUESSES // 2)
@@ -363,6 +367,8 @@ class _Readings:
 
 class MethodGoal(_LoopGoal):
     """A loop's first steps are those of another listed method."""
+
+    is_of_steps = True
 
     def __init__(self, rerun: Rerun) -> None:
         """Raises `LookupError` if its steps cannot be followed."""
@@ -484,6 +490,7 @@ class FreshGoal(_LoopGoal):
     That is slow, but needs no reading of the faulty run, in which a slip may hide θ itself.
     """
 
+    is_of_steps = True
     head_start, breadth = 1200, (1000, 0)
 
     def __init__(self, rerun: Rerun) -> None:

@@ -1,0 +1,116 @@
+"""Edits that reach a goal by leaving some of the author's work out, and so mend nothing."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from linreg_spec.binding.hints import names_a_penalty
+from linreg_spec.diagnosis.code import Code, Edit
+from linreg_spec.diagnosis.drafting import Draft, Unit
+from linreg_spec.diagnosis.expression_slips import is_variable
+from linreg_spec.diagnosis.goals import Goal, StopGoal
+from linreg_spec.worker import flow
+
+_ASSIGNS = re.compile(r"(\s*)[\w.]+(\[.*\])? *[-+*/]?=")
+# As in `(b - b)` or `/ m * m`, which take a term or a factor out unseen.
+_CANCELLED = re.compile(
+    r"(?:[(=+]\s*([\w.]+)\s*-\s*\1|-\s*([\w.]+)\s*\+\s*\2|/ ?(\S.*?) ?\* ?\3)\s*(?:[)+]|$)",
+    re.MULTILINE,
+)
+
+
+def evades(goal: Goal, before: Draft, after: Draft) -> bool:
+    if _undoes(before, after):
+        return True
+    with suppress(SyntaxError):
+        if _silences_its_line(goal, after):
+            return True
+        idle = _idle_numbers(goal, after)
+        return bool(idle and idle - _idle_numbers(goal, before))
+    return False
+
+
+def _silences_its_line(goal: Goal, draft: Draft) -> bool:
+    """The last edit only keeps an assignment from having any effect."""
+    unit, edit = draft.edits[-1]
+    old, new = unit.text.split("\n"), edit.text.split("\n")
+    changed = [row for row, line in enumerate(new) if len(old) == len(new) and line != old[row]]
+    if len(changed) != 1 or not (found := _ASSIGNS.match(new[changed[0]])):
+        return False
+    new[changed[0]] = f"{found[1]}pass"
+    edited = next(one for one in draft.units if one.key == unit.key)
+    results = goal.score(draft.texts).results
+    without = draft.edited(edited, Edit("\n".join(new), "", 0))
+    return bool(results) and goal.score(without.texts).results == results
+
+
+def _idle_numbers(goal: Goal, draft: Draft) -> Counter[float]:
+    """Those that a loop's steps are written with, and that could as well be others."""
+    found = Counter[float]()
+    if goal.loop and goal.is_of_steps and (results := goal.score(draft.texts).results):
+        code = Code((unit := draft.units[0]).text)
+        for node, number in _numbers(code, goal.loop.stepped):
+            other = number + 1 if isinstance(number, int) else 1.5 * number + 0.25
+            changed = draft.edited(unit, Edit(code.replaced(node, str(other)), "", 0))
+            found[number] += goal.score(changed.texts).results == results
+    return +found
+
+
+def _numbers(code: Code, stepped: frozenset[str]) -> Iterator[tuple[ast.expr, float]]:
+    loops = [one for one in code.body if isinstance(one, flow.LOOPS)]
+    changes = [*flow.changes(node for one in loops[:1] for node in ast.walk(one))]
+    changes = [one for one in changes if isinstance(one.statement, (ast.Assign, ast.AugAssign))]
+    feeds = set(stepped)
+    for _ in changes:
+        feeds = feeds.union(*(flow.variables(one.value) for one in changes if one.name in feeds))
+    for statement in dict.fromkeys(one.statement for one in changes if one.name in feeds):
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Constant) and type(node.value) in (int, float):
+                yield node, vars(node)["value"]
+
+
+def _undoes(before: Draft, after: Draft) -> bool:
+    """It leaves one more variable set in vain, or takes out a penalty or a variable's only term."""
+    (old, was_set, terms), (new, is_set, terms_now) = _reading(before), _reading(after)
+    return (
+        len(is_set - new.keys()) > len(was_set - old.keys())
+        or (terms_now < terms and any(n not in new or names_a_penalty(n) for n in old - new))
+        # To take only the length of something is to drop it.
+        or not (_values(before) - _values(after)).isdisjoint(new)
+    )
+
+
+def _values(draft: Draft) -> set[str]:
+    return set().union(*(flow.values(Code(one.to_run).root) for one in draft.units))
+
+
+def _reading(draft: Draft) -> tuple[Counter[str], set[str], int]:
+    """How often it reads each variable, its own variables, and how many operators it has."""
+    nodes = [node for one in draft.units for node in ast.walk(Code(one.to_run).root)]
+    named = [(flow.variable(n) or "", type(vars(n)["ctx"])) for n in nodes if is_variable(n)]
+    read = Counter(name for name, use in named if use is ast.Load)
+    # A loop may count its passes, and never look at the count.
+    counted = (n for n in nodes if isinstance(n, ast.For) and "range" in flow.variables(n.iter))
+    local = {name for name, _ in named if "." not in name} - {
+        flow.variable(n.target) for n in counted
+    }
+    return read, local, sum(isinstance(node, ast.operator) for node in nodes)
+
+
+def is_in_bounds(goal: Goal, unit: Unit, edit: Edit) -> bool:
+    """Some goals are reached as well by leaving the work undone."""
+    before, after = unit.text, edit.text
+    if isinstance(goal, StopGoal):
+        # To compare anything else with a threshold would also keep a loop going.
+        old, new = (Counter(re.findall(r"\w+|[-+*/]", text)) for text in (before, after))
+        return {*(old - new), *(new - old)} <= {"abs", "and", "or", "not"}
+    if not goal.sure:
+        texts = unit.to_run, replace(unit, text=after).to_run
+        was, now = (re.findall(r"[\w.]+\(?", text) for text in texts)
+        variables = {word for word in was if word[0].isalpha() and not word.endswith("(")}
+        if len(now) < len(was) or not all(word in " ".join(now) for word in variables):
+            return False
+    return len(_CANCELLED.findall(after)) <= len(_CANCELLED.findall(before))
