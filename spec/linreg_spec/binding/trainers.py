@@ -187,7 +187,7 @@ class TrainerInquiry(Inquiry):
     def _may_be_meant(self, trainer: Function) -> bool:
         """It sets out rightly and cuts its rate later, or leaves a known parameter alone."""
         is_cut = trainer.resembles and any(loop.switches for loop in self.loops)
-        return is_cut or self._holds_a_given(trainer)
+        return (is_cut and not self.declared) or self._holds_a_given(trainer)
 
     def _holds_a_given(self, trainer: Function) -> bool:
         """Part of θ stays at a fraction that is written out: it is known, and not to be learnt."""

@@ -67,11 +67,7 @@ def suits_any_data(changes: list[Change], after: Examined) -> bool:
 def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bool:
     """What was not understood may be a method that is not listed, and that the edit cancels."""
     runs = unknown_runs(before, after)
-    # No method takes a row's features with another's target, or needs a call left out.
-    is_no_method = all(
-        _unindexed(one.before) == _unindexed(one.after) or not (one.before or "=" in one.after[0])
-        for one in changes
-    )
+    is_no_method = all(map(_mends_no_method, changes))
     if any(run.is_unchanged or (not is_no_method and run.arrives) for run in runs):
         return False
     # A slip adds a factor or a term. What takes more to write, and lowers the cost, was meant.
@@ -106,6 +102,17 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
 def _are_data(names: set[str]) -> bool:
     """The wrong data or count may give way to the right, but nothing else may be dropped."""
     return {*map(hint, names)} <= {Hint.FEATURES, Hint.TARGETS, Hint.COUNT}
+
+
+def _mends_no_method(change: Change) -> bool:
+    """No method picks other targets than rows, needs a call left out, or steps by leftovers."""
+    if not change.before:
+        return "=" not in "".join(change.after)
+    pairs = zip(change.before, change.after, strict=False)
+    deepens = len(change.before) == len(change.after) and all(
+        new.endswith(old) and new.strip() == old.strip() for old, new in pairs
+    )
+    return deepens or _unindexed(change.before) == _unindexed(change.after)
 
 
 def _transforms(lines: Iterable[str]) -> set[str]:

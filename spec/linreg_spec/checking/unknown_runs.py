@@ -25,13 +25,15 @@ class UnknownRun:
 
     @cached_property
     def descent(self) -> Descent | None:
-        """Its likeliest reading, unless that aims at other targets than the mended program."""
+        """Its likeliest reading, unless the mended program solves another problem."""
         descent = self._recogniser.likeliest.trace.descent
         if not descent or descent.has_gaps:
             return None
         problem = descent.problem
-        targets = [one.problem.y for one in self._mended if one.problem.m == problem.m]
-        is_aimed = not targets or any(np.array_equal(y, problem.y) for y in targets)
+        alike = [one.problem for one in self._mended if one.problem.m == problem.m]
+        is_aimed = not alike or any(
+            o.n == problem.n and np.array_equal(o.y, problem.y) for o in alike
+        )
         is_whole = all(theta.shape == (problem.n,) for theta in descent.thetas.values())
         return descent if is_aimed and is_whole else None
 

@@ -354,7 +354,7 @@ class Survey:
             "shifted": sorted({step.name for step in loop.steps} - within.fresh() - {""}),
             "fresh": sorted(within.fresh() | within.counters()),
             "lost": sorted({step.name for step in own if within.is_lost(step, feeds | stepped)}),
-            "timing": within.timing(feeds, {step.name for step in own or carried}),
+            "timing": within.timing(feeds, {step.name for step in own or carried} | bases),
             "feeds": sorted(feeds),
             "changed": sorted({change.name for change in within.changes}),
             "added": sorted(
