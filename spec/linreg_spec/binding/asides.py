@@ -6,7 +6,7 @@ from linreg_spec.binding import identify, measures
 from linreg_spec.binding.castings import Castings
 from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.binding.facts import Leaves, Record
-from linreg_spec.binding.hints import words
+from linreg_spec.binding.hints import Hint, hint, words
 from linreg_spec.binding.inquiry import Finding, Inquiry
 from linreg_spec.binding.slots import paths
 from linreg_spec.laws.subject.function import CallFailed, Function
@@ -58,6 +58,8 @@ def on_scaled_rows(inquiry: Inquiry, record: Record) -> Finding | None:
         for role, view in Castings(inquiry, record).roles(one_row):
             problem = view.problem(record.inputs) if role in _ON_SCALED_ROWS else None
             spare = [leaf for p, leaf in record.inputs.items() if p not in paths(view.slots)]
+            # An intercept is no statistic, though a slip may multiply by it.
+            spare = [leaf for leaf in spare if hint(leaf.name) != Hint.INTERCEPT]
             if problem and problem.theta.all():
                 gives, what = _ON_SCALED_ROWS[role]
                 if gives(problem, spare, results[0]):

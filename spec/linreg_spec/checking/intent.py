@@ -16,6 +16,7 @@ from linreg_spec.diagnosis.drafting import Manuscript
 from linreg_spec.diagnosis.goals import Rerun
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.method import Method
+from linreg_spec.numerics.problem import Problem
 from linreg_spec.results import Change, Verdict
 
 # A slip may bring these in. To take out any other would be to change the author's method.
@@ -123,9 +124,7 @@ def _transforms(lines: Iterable[str]) -> set[str]:
 
 def _sizes(examined: Examined, after: Examined, runs: list[UnknownRun]) -> set[str]:
     """The variables that count the rows or the columns. One may have stood for the other."""
-    traces = (one.trace for one in after.found.binding.runs)
-    problems = [run.descent.problem for run in runs if run.descent]
-    problems += [one.descent.problem for one in traces if one.descent]
+    problems = [run.descent.problem for run in runs if run.descent] + _problems(after)
     # A setting of 1 would pass for the count of a single feature.
     sizes = {size for one in problems for size in (one.m, one.n, one.n - 1)} - {1}
     return {leaf.name for leaf in _held(examined) if leaf.whole and leaf.number in sizes}
@@ -185,7 +184,16 @@ def _keeps_its_intercepts(before: Examined, after: Examined) -> bool:
     old = [one for one in old if one.role in (Role.FIT, Role.PREDICT, Role.MODEL)]
     had = {one.name for one in old if one.conventions.domain.ones and not one.given_ones}
     kept = {one.name for one in new if one.conventions.domain.ones or one.given_ones}
-    return had & {one.name for one in new} <= kept
+    # So must a loop that no function stands for.
+    was = {one.n for one in _problems(before) if np.all(one.X[:, 0] == 1)}
+    lost = was - {one.n for one in _problems(after)}
+    is_lost = any(one.n + 1 in lost and np.any(one.X[:, 0] != 1) for one in _problems(after))
+    return had & {one.name for one in new} <= kept and not is_lost
+
+
+def _problems(examined: Examined) -> list[Problem]:
+    traces = (one.trace for one in examined.found.binding.runs)
+    return [one.descent.problem for one in traces if one.descent]
 
 
 def _keeps_its_batches(before: Examined, after: Examined) -> bool:

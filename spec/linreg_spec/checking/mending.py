@@ -88,6 +88,9 @@ class Mender:
         raised = bool(_raising(self._first, None))
         if not intent.is_kept(self._first, after, raised):
             return False
+        # A script goes on past a line that raises, so a fix could drop one in that way.
+        if any(draft.lines[line - 1] not in draft.first for line in _raising(after, draft.file)):
+            return False
         if not intent.suits_any_data(draft.changes(), after):
             return False
         unknown = (
