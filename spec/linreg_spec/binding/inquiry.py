@@ -21,7 +21,6 @@ from linreg_spec.binding.hints import (
     names_errors,
     purpose,
     says_which,
-    words,
 )
 from linreg_spec.binding.inventing import TURNING, Scheme, inventions
 from linreg_spec.binding.plan import Plan, plan_of
@@ -36,7 +35,7 @@ from linreg_spec.mistakes.gradient_terms import intercept_frozen
 from linreg_spec.mistakes.gradients import two_parameters
 from linreg_spec.mistakes.loops import closed_form
 from linreg_spec.mistakes.recognising import in_function, is_held
-from linreg_spec.mistakes.steps import does_nothing, one_at_a_time
+from linreg_spec.mistakes.steps import does_nothing
 from linreg_spec.numerics.ball import Unsuitable
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Precision
@@ -351,9 +350,7 @@ class Inquiry:
                 mistake, inputs = found.mistake, suspect.plan.record.inputs
                 function = replace(suspect.function, conventions=found.conventions)
                 held = [leaf.number for leaf in inputs.values() if leaf.size == 1]
-                # Only its name tells coordinate descent from that slip.
-                in_turn = mistake is one_at_a_time and "coordinate" in words(self.definition.name)
-                if not self.exact and (mistake.other_method or in_turn or is_held(found, held)):
+                if not self.exact and (mistake.other_method or is_held(found, held)):
                     return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
                 if mistake.of_layout and suspect.call.scheme:
                     by_layout.append(function)

@@ -14,7 +14,7 @@ from linreg_spec.diagnosis.expression_slips import is_variable
 from linreg_spec.diagnosis.goals import Goal, StopGoal
 from linreg_spec.worker import flow
 
-_ASSIGNS = re.compile(r"(\s*)[\w.]+(\[.*\])? *[-+*/]?=")
+_ASSIGNS = re.compile(r"(\s*)\S.*=.*[^:]$")
 # As in `(b - b)` or `/ m * m`, which take a term or a factor out unseen.
 _CANCELLED = re.compile(
     r"(?:[(=+]\s*([\w.]+)\s*-\s*\1|-\s*([\w.]+)\s*\+\s*\2|/ ?(\S.*?) ?\* ?\3)\s*(?:[)+]|$)",
