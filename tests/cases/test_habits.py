@@ -800,3 +800,12 @@ for _ in range(30):
     theta -= 0.1 * X[kept].T @ (X[kept] @ theta - y[kept]) / len(kept)
 """
     assert checked(tmp_path, text).verdict != "fails"
+
+
+def test_a_step_that_overwrites_its_parameter_is_mended(tmp_path):
+    text = """
+w = 0.1
+for _ in range(50):
+    w =- 0.1 * np.mean((w * x - y) * x)
+"""
+    assert checked(tmp_path, text).fix

@@ -413,7 +413,11 @@ class Flow:
         )
         others = (ast.Name(name) for name in variables(change.value) - {change.name})
         returns = any(change.name in self.sources(one)[0] for one in others)
-        is_direct = change.name in variables(change.value) and not returns
+        # To scale itself is no step, but to be read only for its errors is.
+        parts = list(ast.walk(change.value))
+        errors = (one for one in parts if isinstance(getattr(one, "op", None), ast.Sub))
+        outside = {*parts}.difference(*map(ast.walk, errors))
+        is_direct = change.name in map(variable, outside) and not returns
         return is_step and not is_direct and change.name not in self.fresh()
 
     def fresh(self) -> set[str]:
