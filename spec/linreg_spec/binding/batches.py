@@ -36,7 +36,7 @@ Picked = tuple[Indices, Indices]
 Picker = Callable[[Moment], Picked]
 Way = tuple[Picker, list[Batch]]
 Source = tuple[str, int, int]
-_NOT_THERE = (KeyError, IndexError, ValueError, ZeroDivisionError)
+_NOT_THERE = (KeyError, IndexError, ValueError, ArithmeticError)
 
 
 def batches(picker: Picker, moments: Sequence[Moment], m: int) -> list[Batch] | None:

@@ -275,7 +275,10 @@ class Recogniser:
         named = (one for one in self.watched.held.values() if words(one.name) == ["batch", "size"])
         as_a_count = any(one.number in counts and not 0 <= one.number - size < 3 for one in named)
         takes_one = [*counts] == [1] and 2 * size <= descent.problem.m
-        return ((as_a_count or takes_one) and size > 1) or self.skips_rows(descent)
+        # A step that follows the loop over the batches takes only the short last one.
+        sizes = {one.number for one in self.watched.held.values() if "batch" in one.name}
+        is_last = size not in sizes and any(descent.problem.m % one == size for one in sizes if one)
+        return ((as_a_count or takes_one or is_last) and size > 1) or self.skips_rows(descent)
 
     @property
     def unknown(self) -> Reading:

@@ -22,6 +22,7 @@ from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.problem import Problem
 
 _OPENING, _MOST_PARALLEL, _MOST_OTHERS, _MOST_RATES, _MOST_WAYS = 3, 8, 3, 8, 5
+_AUTOGRAD = {"backward", "zero_", "zero_grad"}
 _ROOTS = {"sqrt", "Pow", "pow", "power", "square", "step"}
 
 
@@ -112,7 +113,7 @@ class Walks:
         """Arithmetic alone clips nothing."""
         listed = Choices.of(walk, self.constants)
         branches = any(one.loop.branches for one in self._runs)
-        is_smooth = self._operations <= PLAIN | _ROOTS - {"step"} and not branches
+        is_smooth = self._operations <= PLAIN | _AUTOGRAD | _ROOTS - {"step"} and not branches
         return replace(listed, clip=[None]) if is_smooth else listed
 
     @property

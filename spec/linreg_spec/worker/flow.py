@@ -335,7 +335,8 @@ class Flow:
     def conditional(self) -> set[str]:
         """The variables that only some passes may set."""
         branches = (node for node in self.nodes if isinstance(node, _BRANCHES))
-        return {change.name for branch in branches for change in changes(within(branch))}
+        made = (change for branch in branches for change in changes(within(branch)))
+        return {one.name for one in made if one.name or "print" not in variables(one.value)}
 
     def timing(self, feeds: set[str], stepped: set[str]) -> list[str | float]:
         """What the tests read by which a later pass steps otherwise, as when a rate is cut."""
