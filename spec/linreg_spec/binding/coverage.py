@@ -5,7 +5,7 @@ from enum import Enum, StrEnum, auto
 
 from linreg_spec.binding.facts import Site
 from linreg_spec.laws.subject.function import Function, Place
-from linreg_spec.laws.subject.trace import Trace
+from linreg_spec.laws.subject.trace import Descent, Trace
 from linreg_spec.mistakes.evidence import Explanation
 
 
@@ -102,3 +102,7 @@ class Binding:
     """Likewise, the functions that may be a part of one, or its cost."""
     doubted_costs: list[tuple[int, Site]] = field(default_factory=list)
     """Runs whose steps are right, each with what may be its cost."""
+
+    @property
+    def descents(self) -> list[Descent]:
+        return [one.trace.descent for one in self.runs if one.trace.descent]

@@ -124,8 +124,8 @@ class Suspect:
         idle = any(plan.program.loops[run.loop].counted and not run.count for run in runs[:1])
         # What has a rate takes steps, and is not blamed for being no solver.
         has_a_rate = any(hint(leaf.name) == Hint.RATE for leaf in inputs.values())
-        idle |= has_a_rate and self.function.role == Role.SOLVE and not plan.record.runs
-        return self.call.is_fair and not (by_row or partial or misread or untrained or idle)
+        steps = has_a_rate and self.function.role == Role.SOLVE and not plan.record.runs
+        return self.call.is_fair and not any([by_row, partial, misread, untrained, idle, steps])
 
     @property
     def is_narrow(self) -> bool:

@@ -192,8 +192,7 @@ def _keeps_its_intercepts(before: Examined, after: Examined) -> bool:
 
 
 def _problems(examined: Examined) -> list[Problem]:
-    traces = (one.trace for one in examined.found.binding.runs)
-    return [one.descent.problem for one in traces if one.descent]
+    return [one.problem for one in examined.found.binding.descents]
 
 
 def _keeps_its_batches(before: Examined, after: Examined) -> bool:

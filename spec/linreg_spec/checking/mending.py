@@ -145,9 +145,9 @@ def _goals(examined: Examined) -> Iterator[Goal]:
         elif one.run is not None:
             yield from _of_run(program, one.run)
     if not faults and not runner.own_runs.failed:
-        ends_early = any(one.why in _OF_RIGHT_STEPS for one in binding.coverage.entries)
+        in_doubt = any(one.why in _OF_RIGHT_STEPS for one in binding.coverage.entries)
         runs = binding.doubted_runs + [
-            one.run for one in binding.runs if ends_early and one.run is not None
+            one.run for one in binding.runs if in_doubt and one.run is not None
         ]
         # An epoch is run again as a part of the loop around it.
         epochs = {

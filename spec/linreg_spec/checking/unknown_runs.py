@@ -109,8 +109,7 @@ class UnknownRun:
 
 
 def unknown_runs(before: Examined, after: Examined) -> list[UnknownRun]:
-    program, traces = before.watched, (one.trace for one in after.found.binding.runs)
-    mended = [one.descent for one in traces if one.descent]
+    program, mended = before.watched, after.found.binding.descents
     numbers = dict.fromkeys(before.found.binding.doubted_runs)
     recognisers = (Recogniser(program, program.run(number)) for number in numbers)
     return [UnknownRun(before, one, mended) for one in recognisers if not one.exact]

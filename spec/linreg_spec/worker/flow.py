@@ -82,9 +82,8 @@ def operations(nodes: Iterable[ast.AST]) -> set[str]:
         elif isinstance(node, (*LOOPS, ast.comprehension)):
             found.add("For")
         elif isinstance(node, ast.Call):
-            found |= mentioned([node.func]) | (
-                {"axis"} & {word.arg or "" for word in node.keywords}
-            )
+            found |= mentioned([node.func])
+            found |= {"axis" for word in node.keywords if word.arg == "axis"}
         elif isinstance(node, ast.Subscript) and getattr(node.value, "attr", "") == "shape":
             found.add(f"shape[{ast.unparse(node.slice)}]")
         elif isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Compare):

@@ -112,8 +112,8 @@ class Loop:
         """θ, and all that its steps are made of which it does not work out afresh."""
         feeds = set().union(*(self.flow.sources(step.value)[0] for step in self.steps))
         stepped = {step.name for step in self.steps}
-        carried = {c.name for c in self.flow.changes if c.name not in self.flow.fresh()}
-        return feeds - {change.name for change in self.flow.changes} | (stepped | feeds) & carried
+        changed = {change.name for change in self.flow.changes}
+        return (feeds - changed) | ((stepped | feeds) & (changed - self.flow.fresh()))
 
     @cached_property
     def goes_by_rows(self) -> bool:
