@@ -38,7 +38,9 @@ def by_results(inquiry: Inquiry, function: Function, outputs: Leaves) -> Finding
     # With a single weight, the whole gradient would pass for a part of it.
     if problem.n == 1 and what != [measures.SQUARES]:
         return None
-    one_number = results[0].size == 1
+    # An odd layout may spread out what its plainest call totals.
+    plainest = [leaf.size for path, leaf in inquiry.returned.items() if path.startswith(RESULT)]
+    one_number = results[0].size == 1 or plainest == [1]
     in_its_place = inquiry.claims(Role.DERIVATIVE) or (inquiry.claims(Role.COST) and one_number)
     in_its_place &= inquiry.claims(Role.DERIVATIVE) or not inquiry.steers
     # Where a name has several definitions to choose from, it does not say what each one is.

@@ -144,8 +144,9 @@ def _looked_up(problem: Problem, state: Leaves, lag: int) -> list[Picker]:
         """Where rows agree in one feature and the target, the `others` tell them apart."""
         if not (alike := by_both.get((x, y))):
             return by_x[x], by_y[y]
-        agreeing = np.isin(problem.X[alike], _rounded(others)).sum(axis=1) if alike[1:] else 0
-        return (row := alike[np.argmax(agreeing)]), row
+        if len(alike) > 1:
+            alike = [max(alike, key=lambda row: _likeness(problem.X[row], _rounded(others)))]
+        return alike[0], alike[0]
 
     @cache
     def rows(xs: Source, ys: Source, of_x: Leaf, of_y: Leaf) -> Picked:
@@ -180,6 +181,11 @@ def _looked_up(problem: Problem, state: Leaves, lag: int) -> list[Picker]:
         for x, size in holding(by_x, feature):
             found += [partial(_alone, x, lag, by_x, everything)] * (size == problem.m)
     return found
+
+
+def _likeness(row: Array, held: Array) -> tuple[bool, int]:
+    """Columns of 0 and 1 differ only in their order. The first may be the added ones."""
+    return row[1:].tobytes() in held.tobytes(), len({*row.tolist()} & {*held.tolist()})
 
 
 def _alone(x: Source, lag: int, by_x: dict[object, int], y: Indices, moment: Moment) -> Picked:

@@ -445,7 +445,7 @@ class Recogniser:
             if found := in_descent(descent, self.rates, reading is self.likeliest):
                 return self._explained(replace(reading, kind=Kind.WRONG), found)
             if _moves_by_its_cost(descent):
-                return replace(reading, kind=Kind.WRONG)
+                return replace(reading, kind=Kind.WRONG, witnessed=True)
             if reading is witnessed[-1]:
                 plain = self.has_plain_means(reading)
                 return replace(self.likeliest, kind=Kind.WRONG) if plain else None
@@ -619,14 +619,17 @@ class Recogniser:
 
 
 def _moves_by_its_cost(descent: Descent) -> bool:
-    """Some entry falls by the rate times the cost, which no method takes for a slope."""
-    problem = descent.problem
-    pairs = [(a, b) for _, a, b in descent.pairs[:3] if a.shape == b.shape == (problem.n,)]
+    """Some entry moves in proportion to the cost, which no method takes for a slope."""
+    problem, u = descent.problem, descent.precision.u
+    pairs = [(a, b) for _, a, b in descent.pairs[:4] if a.shape == b.shape == (problem.n,)]
     if len(pairs) < 3:
         return False
-    costs, moves = [problem.plain_cost(a) for a, _ in pairs], np.array([a - b for a, b in pairs])
-    due = (descent.rate * np.array(scale.own(costs, problem.m))[:, None] for scale in COSTS)
-    return any((abs(moves - one) < 1e-6 * one).all(axis=0).any() for one in due)
+    costs, moves = np.array([[problem.plain_cost(a)] for a, _ in pairs]), np.diff(pairs, axis=1)[:, 0]
+    ratios = moves / costs
+    noise = (1e-9 + 100 * u * (1 + abs(pairs[0][0] / moves[0]))) * abs(ratios[0])
+    # While the cost stays as it is, any steady move would do.
+    varies = np.ptp(costs) / costs.max() * abs(ratios[0]) > 1e3 * noise
+    return bool(np.any(varies & (np.ptp(ratios, axis=0) < noise)))
 
 
 def is_another_model(program: Program, number: int) -> bool:

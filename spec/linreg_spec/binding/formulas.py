@@ -12,15 +12,15 @@ from linreg_spec.binding import answers, asides, identify, settling, unscaling
 from linreg_spec.binding.castings import Castings
 from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.binding.facts import Container, Leaves, Record
-from linreg_spec.binding.hints import Purpose, names_a_cost
+from linreg_spec.binding.hints import Hint, Purpose, hint, names_a_cost
 from linreg_spec.binding.inquiry import Call, Finding, Inquiry, Suspect, layout_of
 from linreg_spec.binding.own_calls import on_own_calls, with_own_calls
 from linreg_spec.binding.plan import Plan, plan_of
-from linreg_spec.binding.program import CURVES
+from linreg_spec.binding.program import CURVES, PLAIN
 from linreg_spec.binding.slots import ONES, TARGET, Quantity, View, paths
 from linreg_spec.binding.views import MOST_FEATURES
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
-from linreg_spec.laws.subject.roles import GRADIENTS_ALONE, SCALERS, Role
+from linreg_spec.laws.subject.roles import DESCENDING, GRADIENTS_ALONE, SCALERS, Role
 from linreg_spec.methods.conventions import COSTS
 from linreg_spec.numerics.probes import mismatch, probes
 from linreg_spec.worker.flow import SOLVING
@@ -305,7 +305,8 @@ class FormulaInquiry(Inquiry):
             tried = (
                 self.penalised(_live(one), plain) for one in ([plain] if plain else options[:2])
             )
-            if fitting := next(filter(None, tried), None):
+            fitting = next(filter(None, tried), None)
+            if fitting and not self._is_a_part(fitting, outputs):
                 found[role] = fitting
                 beside += self._other_costs(fitting, options, outputs) if role == Role.COST else []
                 continue
@@ -322,6 +323,19 @@ class FormulaInquiry(Inquiry):
         if found and Role.COST not in found:
             return [*found.values(), *self._costs_beside(call, found.get(Role.DESCENT_STEP))]
         return [*found.values(), *beside]
+
+    def _is_a_part(self, right: Function, outputs: Leaves) -> bool:
+        """Some of θ may be right, beside one more result that is wrong."""
+        plan, taken = plan_of(right), paths(plan_of(right).reads.theta)
+        others = [leaf for p, leaf in outputs.items() if answers.is_returned(p) and p not in taken]
+        if right.role not in DESCENDING or len(taken) > 1 or not (others and plan.view.has_features):
+            return False
+        inputs, used = plan.record.inputs.items(), paths(plan.view.slots)
+        unused = {hint(one.name) for p, one in inputs if p.isidentifier() and p not in used}
+        # Without the means for a cost, a single number can hardly be anything but an intercept's.
+        is_single = self.operations <= PLAIN and any(v.size == 1 and not v.whole for v in others)
+        is_named = any(hint(one.name) == Hint.INTERCEPT for one in others)
+        return is_single or is_named or (right.role == Role.DESCENT_STEP and Hint.THETA in unused)
 
     def _other_costs(
         self, right: Function, options: list[Function], outputs: Leaves

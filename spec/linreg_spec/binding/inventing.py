@@ -261,6 +261,10 @@ def _schemes(
     )
     for rows in [count for count in counts if 5 <= count <= 2000 and count != _ROWS][:4]:
         found += laid_out(widths, shapes[:2], rows=rows)
+    # It may draw more rows at a time than we give.
+    kept = (one.value for one in way.parameters if one.value and not _is_open(one))
+    for size in (one.number for one in kept if one.whole and one.size == 1):
+        found += laid_out(widths[:2], shapes[:2], rows=2 * int(size) + 3) * (_ROWS < size <= 512)
     found.append(Scheme(1, False, _FLAT, intercept=False))
     # Code that takes rows for columns somewhere raises on all but a square table.
     found += laid_out([Scheme(6, True), Scheme(6, False)], shapes[:2], rows=7)

@@ -98,7 +98,7 @@ class Loops:
         unrelated = readings and all(one.kind == Kind.UNRELATED for one in readings)
         if (curved := is_another_model(self._program, loop.id)) or unrelated:
             return Status.UNRELATED, Why.ANOTHER_MODEL, ", or no descent on a table" * (not curved)
-        covered = loop.id in self.covered
+        covered, starts_others = loop.id in self.covered, self._only_starts_descents(loop)
         if any(map(self._is_explained, readings)):
             # A run that lacked its data shows nothing against one that was judged.
             readings = [one for one in readings if not _lacked_something(one.watched.run)]
@@ -106,12 +106,12 @@ class Loops:
             error = one.watched.run.error
             if error and error.kind != Trouble.UNAVAILABLE:
                 return Status.UNEXPLAINED, Why.RAISES, error.message
-            if error and not covered:
+            if error and not (covered or starts_others):
                 return Status.UNEXPLAINED, Why.UNAVAILABLE, error.message
             if not error and (not covered or (loop.feedback and not one.watched.is_summarised)):
                 why = Why.OTHER_METHOD if one.explanation else Why.NO_DESCENT
                 return Status.UNEXPLAINED, Why.TOO_LARGE if one.watched.run.large else why, ""
-        if readings or covered or self._only_starts_descents(loop):
+        if readings or covered or starts_others:
             return Status.CHECKED, Why.NONE, ""
         for stumble in self._program.facts.stumbles:
             if stumble.file == loop.file and stumble.line <= loop.line <= stumble.last_line:

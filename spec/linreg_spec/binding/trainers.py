@@ -245,8 +245,10 @@ class TrainerInquiry(Inquiry):
         # The call on a new object first, and then on the object as it stood.
         for anew in (True, False):
             for one in [one for one in best if one.record.anew == anew][:1]:
+                before = len(self.suspects)
                 if functions := self._fitting(one, narrow=False) or self._fitting(one, narrow=True):
-                    return self.checked(*functions), one
+                    wrong = self._wrong_when_wider(functions[0], self.suspects[before:], False)
+                    return (wrong, None) if wrong else (self.checked(*functions), one)
         return self._unfitted(best[0]), best[0]
 
     def _searched(self) -> Tried:
@@ -293,14 +295,29 @@ class TrainerInquiry(Inquiry):
     def _unless_wrong_when_wider(
         self, functions: list[Function], one: Training, before: list[Training]
     ) -> Tried:
-        if functions[0].conventions.domain.columns and self.takes_any_width():
+        if functions[0].conventions.domain.columns:
             wider = [t.call for t in before if t.call.scheme and t.call.scheme.features > 1][:3]
             suspects = [s for call in wider for s in self._suspect(training(self.context, call))]
-            if (wrong := self.by_mistake(suspects)) and wrong.functions:
-                return self._with_endings(wrong), None
+            if wrong := self._wrong_when_wider(functions[0], suspects, self.takes_any_width()):
+                return wrong, None
         self.trust(one.call)
         self.witnesses += one.record.runs if one.is_right else []
         return self.checked(*functions), one
+
+    def _wrong_when_wider(
+        self, right: Function, suspects: list[Suspect], may_be_wide: bool
+    ) -> Finding | None:
+        """Width belongs to the code and not to a call. One that sizes θ by its data takes any."""
+        if not (width := right.conventions.domain.columns):
+            return None
+        wide = [one for one in suspects if not one.is_narrow and one.is_fair]
+        meant = [one for one in wide if settling.steps_every_weight(one.function)]
+        if (wrong := self.by_mistake(suspects if may_be_wide else meant)) and wrong.functions:
+            return self._with_endings(wrong)
+        self.suspects = meant or self.suspects
+        features = width - right.conventions.domain.ones
+        count = "one" if features == 1 else str(features)
+        return self.finding(Status.UNEXPLAINED, Why.ONLY_NARROW, count) if meant else None
 
     def _unfound(self, others: list[Training], unusual: str) -> Tried:
         """No call of ours could be made again with the laws' inputs and give the right results."""
@@ -363,7 +380,7 @@ class TrainerInquiry(Inquiry):
             return False
         reading = self.context.recogniser(one.reading.watched.run.id).reading
         mistake = reading.explanation and reading.explanation.mistake
-        shown = not mistake.of_layout if mistake else one.is_witnessed
+        shown = not mistake.of_layout if mistake else reading.witnessed or one.is_witnessed
         return reading.kind == Kind.WRONG and shown
 
     def _unfitted(self, one: Training) -> Finding:

@@ -10,7 +10,7 @@ import numpy as np
 
 from linreg_spec.binding import batches
 from linreg_spec.binding.batches import Moment, Picker, Pickings, Way
-from linreg_spec.binding.facts import Container, Definition, Leaves, Loop
+from linreg_spec.binding.facts import Container, Definition, Leaf, Leaves, Loop
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.snapshots import Guess, Watched, variable
@@ -80,9 +80,8 @@ class Walks:
             for one in runs
             for path, leaf in one.first.items()
             if one.feeds(path) and variable(path) not in one.loop.fresh
-            if leaf.size == 1 or (leaf.size == 2 and leaf.kind == Container.TUPLE)
             if not (one.is_stepped(path) and one.moves(path))
-            for value in leaf.numbers.flat
+            for value in _settings_in(leaf)
         }
         settings = [abs(value) for _, value in sorted(named)]
         settings += [value for one in callees for value in one.defaults if value not in settings]
@@ -300,6 +299,14 @@ class Walks:
             ):
                 return rows
         return None
+
+
+def _settings_in(leaf: Leaf) -> list[float]:
+    """A number, a pair, or one number that is spread over an array, as a penalty may be."""
+    if leaf.size == 1 or (leaf.size == 2 and leaf.kind == Container.TUPLE):
+        return list(leaf.numbers.flat)
+    spread = leaf.numbers[leaf.numbers != 0]
+    return [spread[0]] if spread.size and spread[0] != 1 and np.ptp(spread) == 0 else []
 
 
 def _slope_and_move(problem: Problem, batch: Batch, thetas: dict[int, Array]) -> list[Array]:

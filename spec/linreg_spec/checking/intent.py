@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from linreg_spec.binding.coverage import Why
 from linreg_spec.binding.facts import Leaf, Run
 from linreg_spec.binding.hints import PARAMETERS, Hint, hint
 from linreg_spec.binding.program import PLAIN, Program
@@ -42,6 +43,7 @@ def is_kept(before: Examined, after: Examined, raised: bool) -> bool:
         _roles(before) <= _roles(after) | _judged_in_a_run(after)
         and _parts(before) <= _parts(after)
         and _keeps_its_intercepts(before, after)
+        and _keeps_its_targets(before, after)
         and _keeps_its_batches(before, after)
         and _stop_rules(before) <= _stop_rules(after)
         and (raised or _operations(before.watched) - own <= _operations(after.watched))
@@ -189,6 +191,14 @@ def _keeps_its_intercepts(before: Examined, after: Examined) -> bool:
     lost = was - {one.n for one in _problems(after)}
     is_lost = any(one.n + 1 in lost and np.any(one.X[:, 0] != 1) for one in _problems(after))
     return had & {one.name for one in new} <= kept and not is_lost
+
+
+def _keeps_its_targets(before: Examined, after: Examined) -> bool:
+    """To mend a column must not make other data, where the targets are worked out from it."""
+    if all(entry.why != Why.NO_ONES for entry in before.found.binding.coverage.entries):
+        return True
+    old, new = ({one.y.tobytes() for one in _problems(side)} for side in (before, after))
+    return not old.isdisjoint(new)
 
 
 def _problems(examined: Examined) -> list[Problem]:

@@ -253,9 +253,9 @@ def _of_function(
         feeding = {number for loop in loops for number in loop.fed_by}
         # A helper that its right steps are made of may also give the cost.
         suspects = sorted(definitions, key=lambda one: one.id not in feeding)
-        yield LawGoal(
-            function, check, example, suspects, frozenset().union(*(loop.feeds for loop in loops))
-        )
+        # Steps that are right on its author's data may be wrong on wider.
+        spared = frozenset().union(*(loop.feeds for loop in loops if function.resembles))
+        yield LawGoal(function, check, example, suspects, spared)
 
 
 def _sound(examined: Examined) -> set[int]:

@@ -94,6 +94,8 @@ class Inert(types.ModuleType):
             raise AttributeError(name)
         if name in ("tqdm", "tqdm_notebook"):
             return lambda iterable=None, *args, **kwargs: Inert(items=iterable)
+        if name == "load_dataset":
+            return Missing("it loads a data set of seaborn's, which needs the network")
         if name in ("trange", "tnrange"):
             return lambda *args, **kwargs: Inert(items=range(*args))
         return Inert()
@@ -123,6 +125,9 @@ class Inert(types.ModuleType):
 
     def __float__(self) -> float:
         return 1.0
+
+    def __format__(self, form: str) -> str:
+        return ""
 
     __call__ = __getitem__ = __setitem__ = __neg__ = __or__ = __ror__ = _nothing
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = _nothing
