@@ -624,7 +624,10 @@ def _moves_by_its_cost(descent: Descent) -> bool:
     pairs = [(a, b) for _, a, b in descent.pairs[:4] if a.shape == b.shape == (problem.n,)]
     if len(pairs) < 3:
         return False
-    costs, moves = np.array([[problem.plain_cost(a)] for a, _ in pairs]), np.diff(pairs, axis=1)[:, 0]
+    costs, moves = (
+        np.array([[problem.plain_cost(a)] for a, _ in pairs]),
+        np.diff(pairs, axis=1)[:, 0],
+    )
     ratios = moves / costs
     noise = (1e-9 + 100 * u * (1 + abs(pairs[0][0] / moves[0]))) * abs(ratios[0])
     # While the cost stays as it is, any steady move would do.

@@ -328,7 +328,11 @@ class FormulaInquiry(Inquiry):
         """Some of θ may be right, beside one more result that is wrong."""
         plan, taken = plan_of(right), paths(plan_of(right).reads.theta)
         others = [leaf for p, leaf in outputs.items() if answers.is_returned(p) and p not in taken]
-        if right.role not in DESCENDING or len(taken) > 1 or not (others and plan.view.has_features):
+        if (
+            right.role not in DESCENDING
+            or len(taken) > 1
+            or not (others and plan.view.has_features)
+        ):
             return False
         inputs, used = plan.record.inputs.items(), paths(plan.view.slots)
         unused = {hint(one.name) for p, one in inputs if p.isidentifier() and p not in used}

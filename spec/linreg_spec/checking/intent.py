@@ -70,6 +70,8 @@ def suits_any_data(changes: list[Change], after: Examined) -> bool:
 def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bool:
     """What was not understood may be a method that is not listed, and that the edit cancels."""
     runs = unknown_runs(before, after)
+    if runs and all(run.ignores_theta for run in runs):
+        return True
     is_no_method = all(map(_mends_no_method, changes))
     if any(run.is_unchanged or (not is_no_method and run.arrives) for run in runs):
         return False
@@ -139,7 +141,7 @@ def _indices(changes: list[Change]) -> set[str]:
 
 
 def _unindexed(lines: list[str]) -> str:
-    return re.sub(r"(?<=\w)\[.*?\]", " ", " ".join(lines))
+    return re.sub(r"(?<=\w)\[.*?\]|(?<=range\()\d+", " ", " ".join(lines))
 
 
 def _rearranges(change: Change) -> bool:

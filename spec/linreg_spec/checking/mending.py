@@ -60,6 +60,7 @@ class Mender:
     def __init__(self, examiner: Examiner, first: Examined, seconds: float) -> None:
         self._examiner, self._first = examiner, first
         self._tries, self._proofs = Tries(_MOST_TRIES, seconds), _MOST_PROOFS
+        self._tried: set[str] = set()
 
     def mended(self) -> Mended | None:
         target = self._first.found.target
@@ -70,8 +71,9 @@ class Mender:
 
     def _mend(self, examined: Examined, manuscript: Manuscript) -> Mended | None:
         for draft in self._drafts(examined, manuscript):
-            if not (target := draft.target()):
+            if draft.text in self._tried or not (target := draft.target()):
                 continue
+            self._tried.add(draft.text)
             self._proofs -= 1
             with suppress(Broken), self._examiner.examining(target) as after:
                 if after.report.conforms and self._is_fair(examined, draft, after):

@@ -1,6 +1,7 @@
 """How well a run does that was not understood. If it does well, its method may be unlisted."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from textwrap import dedent, indent
 
@@ -47,13 +48,24 @@ class UnknownRun:
         return any(np.isin(np.concatenate([[], *path]), seen).all() for path in paths)
 
     @property
+    def ignores_theta(self) -> bool:
+        """No method's steps do."""
+        return not (self._watched.loop.feedback or self._watched.run.children)
+
+    @property
     def gets_nearer(self) -> bool:
         return any(end < 0.8 * start for start, end, _ in self._gaps(self._watched.last))
 
     @property
     def arrives(self) -> bool:
-        """At least squares, if it is let go on. Many a method does, and few slips do."""
-        return self._is_there(self._watched.last) or self._is_there(self._continued())
+        """At least squares, if it is let go on. Many a method does, and few slips do.
+
+        A method does so from the other side too, when the targets are negated.
+        """
+        if not (self._is_there(self._watched.last) or self._is_there(self._continued(1))):
+            return False
+        mirrored = self._continued(-1)
+        return not mirrored or self._is_there(mirrored, -1) or self._is_there(mirrored)
 
     @property
     def goes_downhill(self) -> bool:
@@ -66,17 +78,17 @@ class UnknownRun:
         falls = any(end < start for start, end, _ in self._gaps(self._watched.last))
         return bool(downhill and falls and not np.allclose(paces, paces[0], 1e-4, 0))
 
-    def _is_there(self, state: Leaves) -> bool:
+    def _is_there(self, state: Leaves, sign: int = 1) -> bool:
         return any(
             end <= max(min(least / 10, start / 100), 1e-5 * (start + least))
-            for start, end, least in self._gaps(state)
+            for start, end, least in self._gaps(state, sign)
         )
 
-    def _gaps(self, state: Leaves) -> list[tuple[float, float, float]]:
+    def _gaps(self, state: Leaves, sign: int = 1) -> list[tuple[float, float, float]]:
         """For each θ that it may hold: the cost's excess at the start and now, and its least."""
         if not self.descent:
             return []
-        problem = self.descent.problem
+        problem = replace(self.descent.problem, y=sign * self.descent.problem.y)
         best = np.linalg.lstsq(problem.X, problem.y, rcond=None)[0].astype(float)
         least = problem.plain_cost(best)
         start = problem.plain_cost(problem.theta) - least
@@ -93,16 +105,18 @@ class UnknownRun:
             found.append(np.concatenate(parts)[guess.order])
         return found
 
-    def _continued(self) -> Leaves:
-        """Its state after the loop is run again and again, each time from where it ended."""
+    def _continued(self, sign: int) -> Leaves:
+        """Its state after the loop is run again and again, with the targets times the sign."""
         run, target = self._watched.run, self._examined.found.target
         if not (self.descent and target and run.count) or run.cut:
             return {}
-        times = min(_MOST_PASSES, _MOST_ROWS_PASSED // self.descent.problem.m) // run.count
+        y = self.descent.problem.y
+        times = min(_MOST_PASSES, _MOST_ROWS_PASSED // len(y)) // run.count
         if times > 1 and (text := Manuscript.of(target).text_of(self._watched.loop)):
             with suppress(LookupError):
                 again = f"for _ in range({times}):\n{indent(dedent(text), ' ')}"
-                request = {"paths": self._watched.movers, "most": times + 1}
+                rows = {"targets": y.tolist(), "shift": ((sign - 1) * y).tolist()}
+                request = {"paths": self._watched.movers, "most": times + 1, "rows": rows}
                 rerun = Rerun(self._examined.watched, run.id)
                 return rerun.glimpses({None: again}, False, **request).states[-1]
         return {}

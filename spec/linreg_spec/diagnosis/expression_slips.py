@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import combinations, pairwise, product
+from os.path import commonprefix
 from typing import Any
 
 from linreg_spec.binding.hints import PARAMETERS, Hint, hint
@@ -70,6 +71,7 @@ class Vocabulary:
 def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     yield from _another_variable(code, node, words)
     yield from _another_key(code, node, words)
+    yield from _renamed_alike(code, node, words)
     if isinstance(getattr(node, "ctx", None), ast.Store):
         return
     yield from other_rows(code, node, words)
@@ -117,6 +119,29 @@ def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator
             cost = 5 - 2 * max(_likeness(own, phrase), counts)
             reason = f"`{own}` stands where `{phrase}` belongs"
             yield Edit(code.replaced(node, phrase, binds), reason, cost)
+
+
+def _renamed_alike(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
+    """In a whole expression, as `m` and `b` may stand for `m_now` and `b_now`, or the reverse."""
+    if isinstance(code.parents[node], ast.expr):
+        return
+    parts = sorted((one for one in ast.walk(node) if is_variable(one)), key=code.span)
+    twins: dict[tuple[str, str], dict[str, str]] = {}
+    for own, name in product(dict.fromkeys(map(code.of, parts)), words.names):
+        for stem in {own[:k] for k in range(1, 1 + len(commonprefix([own, name])))}:
+            twins.setdefault((own[len(stem) :], name[len(stem) :]), {})[own] = name
+        for stem in {one for one in (own, name) if own.endswith(one) and name.endswith(one)}:
+            twins.setdefault((own[: -len(stem)] + " ", name[: -len(stem)]), {})[own] = name
+    for (was, now), pairs in sorted(twins.items()):
+        if len(pairs) > 1 and was.strip() != now:
+            text = code.text
+            for one in parts[::-1]:
+                start, end = code.span(one)
+                text = text[:start] + pairs.get(code.of(one), code.of(one)) + text[end:]
+            old, new = (
+                " and ".join(f"`{one}`" for one in side) for side in (pairs, pairs.values())
+            )
+            yield Edit(text, f"{old} stand where {new} belong", 2.2)
 
 
 def key_of(node: ast.AST) -> ast.Constant | None:

@@ -28,6 +28,8 @@ from linreg_spec.worker import flow
 
 MOST_EDITS = 3
 _LATER = 500, 500
+# So many tries take as long as one fresh reading of a loop.
+_READING = 12
 _MOST_GOALS, _HEAD_START, _MOST_FOLLOWED, _MOST_ALIKE, _BEFORE_THE_LOOP = 6, 400, 2, 3, 12
 
 
@@ -98,12 +100,14 @@ class Fixer:
             level, before, draft, edited = stages.pop(0)
             depth, better = len(draft.edits), dict[bytes, tuple[Score, Draft]]()
             for after in islice(edited, (_LATER if depth else goal.breadth)[level > depth]):
+                read = goal.readings
                 score = goal.score(after.texts)
+                self._tries.left -= (extra := _READING * (goal.readings - read))
                 # The search goes on only if the check turned down a draft with these results.
                 solves = score.value == SOLVED and self._offered[score.results] < _MOST_ALIKE
                 solves = solves and not evades(goal, first, after)
                 self._offered[score.results] += solves
-                yield goal.work / goal.share, after if solves else None
+                yield (goal.work + extra) / goal.share, after if solves else None
                 if before.value + 0.01 < score.value < SOLVED and goal.sure and depth + 1 < most:
                     better.setdefault(score.results or bytes(len(better)), (score, after))
             stages += [(level + 1.5, before, draft, edited)] * (level == depth)

@@ -76,6 +76,8 @@ class Goal:
     work, share = 1.0, 1.0
     """How long a try takes, going by a count of passes, and how much of the search it deserves."""
 
+    readings = 0
+    """How often the binder has read a changed loop afresh, which takes as long as many tries."""
     head_start = 0
     """The work that is done for other goals before its own search begins."""
     breadth = 1200, 2400
@@ -218,6 +220,7 @@ class _LoopGoal(Goal):
 
     def _read(self, texts: Texts, **rows: object) -> Descent | None:
         rerun, before = self._rerun, self._watched.run
+        self.readings += 1 + 2 * bool(before.children or rerun.loop.picks)
         request = {"text": texts[None], "patches": _patches(texts), "rows": rows}
         program, run = rerun.program.rewatched(run=rerun.point.run, most=2 * _STEPS, **request)
         if not run or run.count < min(_STEPS, before.count):

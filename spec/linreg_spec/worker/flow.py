@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from operator import mul, truediv
 from typing import Any, Union
 
@@ -29,6 +30,20 @@ def within(node: ast.AST) -> Iterator[ast.AST]:
         if not isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             yield child
             yield from within(child)
+
+
+def loops(scope: ast.AST) -> dict[Loop, list[ast.stmt]]:
+    """In the order of the text, each with the statements that follow it in its block."""
+    nodes = [scope, *within(scope)]
+    blocks = (getattr(node, name, None) for node in nodes for name in ("body", "orelse"))
+    following = {
+        one: block[index + 1 :]
+        for block in blocks
+        if isinstance(block, list)
+        for index, one in enumerate(block)
+        if isinstance(one, LOOPS)
+    }
+    return {node: following.get(node, []) for node in nodes if isinstance(node, LOOPS)}
 
 
 def statements(text: str) -> list[ast.stmt]:
@@ -401,6 +416,15 @@ class Flow:
             if moves or repeats or (change.name and self.feeds_back(change)):
                 found.append(change)
         return found or [change for change in self.changes if self._overwrites(change)]
+
+    def strayed(self, following: list[ast.stmt]) -> list[Change]:
+        """The steps just after a loop that works out the same gradient for them in every pass."""
+        own, found = {change.name for change in self.changes}, []
+        for change in changes(takewhile(lambda one: not hasattr(one, "body"), following[:4])):
+            if change.increment and change.name not in own and self.is_a_step(change):
+                read = self.sources(change.increment)[0]
+                found += [change] * bool(read & self.fresh() and not read & self.counters())
+        return found
 
     def _overwrites(self, change: Change) -> bool:
         """It sets a variable to a multiple of what depends on it: a step that lost its base."""

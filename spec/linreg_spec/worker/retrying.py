@@ -222,7 +222,7 @@ class Retrier:
     def surveyed(self, text: str, like: Loop) -> list[ast.stmt]:
         """Changed text whose loops join the survey, since a change may alter what they step."""
         body = flow.statements(text)
-        self._survey.add_loops(like.file, like.definition, flow.within(ast.Module(body, [])))
+        self._survey.add_loops(like.file, like.definition, ast.Module(body, []))
         instrumenter = Instrumenter(self._survey, self._python_2)
         return [new for one in body for new in instrumenter.instrumented(one).body]
 

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import dropwhile, takewhile
+from itertools import takewhile
 from typing import Any
 
 from . import flow
@@ -81,12 +81,15 @@ class Loop:
     definition: Definition | None
     flow: Flow
     steps: list[Change]
+    following: list[ast.stmt] = field(default_factory=list)
+    """The rest of its block."""
     sites: list[Message] = field(default_factory=list)
     """The places in it and after it whose values are noted, as they may be costs."""
 
     @cached_property
     def names(self) -> list[str]:
-        found = {(flow.variable(node) or "").partition(".")[0] for node in self.flow.nodes}
+        nodes = [*self.flow.nodes, *(n for step in self.steps for n in ast.walk(step.value))]
+        found = {(flow.variable(node) or "").partition(".")[0] for node in nodes}
         return sorted(found - {""})
 
     @cached_property
@@ -175,22 +178,21 @@ class Survey:
                 # It may be another name for a function.
                 functions = [one for one in self.named([change.value]) if not one.owner]
                 self._by_name.setdefault(change.name, []).extend(functions)
-        scopes: list[tuple[str, Definition | None, Iterable[ast.AST]]] = [
-            *((file, None, flow.within(tree)) for file, tree in self.trees.items()),
-            *((one.file, one, one.nodes) for one in self.definitions),
-        ]
-        for scope in scopes:
-            self.add_loops(*scope)
+        for file, tree in self.trees.items():
+            self.add_loops(file, None, tree)
+        for one in self.definitions:
+            self.add_loops(one.file, one, one.body)
         for loop in self.loops:
             sequel = self._sequel(loop)
             self.sequels.update(dict.fromkeys(vars(sequel.node)["body"], (loop, sequel)))
 
-    def add_loops(self, file: str, definition: Definition | None, nodes: Iterable[ast.AST]) -> None:
-        for node in nodes:
-            if isinstance(node, flow.LOOPS):
-                within = self.flow_of(node, definition)
-                if steps := within.steps():
-                    self.loops.append(Loop(len(self.loops), file, node, definition, within, steps))
+    def add_loops(self, file: str, definition: Definition | None, scope: ast.AST) -> None:
+        for node, following in flow.loops(scope).items():
+            within = self.flow_of(node, definition)
+            if steps := within.steps() or within.strayed(following):
+                self.loops.append(
+                    Loop(len(self.loops), file, node, definition, within, steps, following)
+                )
 
     def _sequel(self, loop: Loop) -> Flow:
         """The statements after a loop, for as long as θ and the data stay as it left them."""
@@ -201,10 +203,7 @@ class Survey:
             moves |= bool(flow.mentioned(nodes) & flow.LIBRARY_STEPS)
             return not moves and loop.standing.isdisjoint(c.name for c in flow.changes(nodes))
 
-        scope = loop.definition.body if loop.definition else self.trees[loop.file]
-        blocks = (getattr(node, "body", None) for node in ast.walk(scope))
-        block = next((one for one in blocks if isinstance(one, list) and loop.node in one), [])
-        after = takewhile(leaves_them, dropwhile(lambda one: one.lineno <= loop.node.lineno, block))
+        after = takewhile(leaves_them, loop.following)
         simple: list[ast.stmt] = [one for one in after if isinstance(one, (ast.Assign, ast.Expr))]
         return self.flow_of(ast.Module(simple, []), loop.definition)
 
