@@ -17,7 +17,7 @@ from linreg_spec.laws import runs
 from linreg_spec.laws.attempt import holds
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.laws.subject.trace import Descent, Trace
-from linreg_spec.methods.conventions import COSTS, GRADIENTS, Conventions, Scale
+from linreg_spec.methods.conventions import GRADIENTS, Conventions, Scale
 from linreg_spec.methods.identifying import identify, is_borne_out
 from linreg_spec.methods.method import Method, Walk
 from linreg_spec.methods.momentum import HeavyBall

@@ -249,6 +249,8 @@ class Greeting(Struct, frozen=True):
     assumptions: list[str] = []
     found: dict[str, str] = {}
     mentions: frozenset[str] = frozenset()
+    lacking: frozenset[str] = frozenset()
+    """Of the libraries whose containers a call may be given, those that are not installed."""
     script_mentions: frozenset[str] = frozenset()
     graphs: str = ""
     """The reason that is given wherever a graph library is used."""

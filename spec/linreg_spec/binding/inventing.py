@@ -23,6 +23,7 @@ from linreg_spec.worker.wire import ATTRIBUTE, CONSTRUCTOR, Message
 _ROWS, _COUNT, SEARCH_STEPS = 19, 23, 40
 TURNING = {"T", "transpose", "vstack", "reshape"}
 _FLAT, _UPRIGHT, _TRANSPOSED = Shape.FLAT, Shape.UPRIGHT, Shape.TRANSPOSED
+_LIBRARIES = {Container.TENSOR: "torch", Container.FRAME: "pandas"}
 
 
 class Kind(Enum):
@@ -119,6 +120,7 @@ def inventions(
     if any(_hint(one) in _DATA and not one.optional for one in wanted):
         wanted = [one for one in wanted if not (one.optional and _hint(one) in _DATA)]
     assignments, schemes = _assignments(wanted), _schemes(program, definition, way, features)
+    schemes = [one for one in schemes if _LIBRARIES.get(one.container) not in program.facts.lacking]
     pairs = sorted(
         product(enumerate(assignments), enumerate(schemes)),
         key=lambda pair: 6 * pair[0][1][0] + pair[1][0] + pair[0][0] / 10,

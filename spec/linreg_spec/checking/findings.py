@@ -157,7 +157,8 @@ class Findings:
             yield f"{name} is Python 2, and was converted; / divides as it does there"
         yield from self.facts.assumptions
         for name, path in self.facts.found.items():
-            yield f"{name} is not at the path that the code gives, so {path} was read"
+            where = "the one beside the code" if path == name else path
+            yield f"{name} is not at the path that the code gives, so {where} was read"
 
     def notes(self) -> Iterator[str]:
         for function in self.runner.functions:

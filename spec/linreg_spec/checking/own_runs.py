@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from linreg_spec.binding.coverage import Observed
 from linreg_spec.diagnosis.explaining import Locate
 from linreg_spec.diagnosis.runs import explain_run
-from linreg_spec.laws import penalty, rows, rules, runs, schedule
+from linreg_spec.laws import CHAPTERS, penalty, rows, rules, runs, schedule
 from linreg_spec.laws.attempt import Attempt, judged
 from linreg_spec.laws.law import MUST, Law, Topic
 from linreg_spec.laws.subject.function import Function
@@ -48,7 +48,8 @@ class OwnRuns:
         """`faults` are the functions that have failed already. Each fault is reported once."""
         result = LawResult(law.id, law.level, Outcome.PASSED)
         subjects = [one for one in self.observed if self._applies(law, one)]
-        earlier = [self._broken[one.trace] for one in subjects if one.trace in self._broken]
+        broken = (one.trace for one in subjects if one.trace in self._broken)
+        earlier = [self._broken[trace] for trace in broken if _has_the_part(law, trace)]
         sound = [one for one in subjects if one.trace not in self._broken]
         tried = [(one, judged(law.check(self._held(one.trace)))) for one in sound]
         tried = [(one, attempt) for one, attempt in tried if attempt.claims]
@@ -133,6 +134,11 @@ class OwnRuns:
             failure.subject, failure.relation = claim.subject, claim.relation
             failure.expected, failure.actual = plain(claim.expected), plain(claim.actual)
         return failure
+
+
+def _has_the_part(law: Law, trace: Trace) -> bool:
+    """A law of another method has nothing to say of plain descent, broken or not."""
+    return law in CHAPTERS[runs] or bool(trace.descent and trace.descent.walk)
 
 
 def _blocker(law: Law, trace: Trace, faults: Faults) -> Law | None:

@@ -81,6 +81,8 @@ class Runner:
 
     def run(self, laws: Sequence[Law], progress: Callable[[str], None]) -> list[LawResult]:
         results, wanted = {}, {law.id for law in laws}
+        # A law that is asked for alone must not take the blame for one that it rests on.
+        wanted = wanted.union(*(foundations(law) for law in laws if not self.only_extra))
         # The laws on functions come first, since their counterexamples are the smaller.
         own = [law for law in laws if law.id not in LAWS]
         for law in sorted(

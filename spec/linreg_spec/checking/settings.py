@@ -184,9 +184,7 @@ def _among(given: Iterable[str], known: Collection[str], what: str) -> None:
     for name in given:
         if name not in known:
             near = difflib.get_close_matches(name, known, 1)
-            hint = (
-                f"did you mean {near[0]}?"
-                if near
-                else f"there are: {', '.join(sorted(known)[:24])}"
-            )
+            # A chapter stands for its laws.
+            listed = sorted({one.partition(".")[0] for one in known})
+            hint = f"did you mean {near[0]}?" if near else f"there are: {', '.join(listed)}"
             raise UsageError(f"there is no {what} named {name!r}; {hint}")

@@ -20,6 +20,7 @@ from linreg_spec.checking.session import REFERENCE, Session
 from linreg_spec.checking.settings import Settings, find_settings, read_settings
 from linreg_spec.checking.sharing import without_fix
 from linreg_spec.cli.outputs import check_outputs, is_named_in
+from linreg_spec.drivers.languages import language_of
 from linreg_spec.errors import UsageError
 from linreg_spec.reports import github, terminal
 from linreg_spec.reports.json_file import read_replays
@@ -96,7 +97,9 @@ def _show(report: Report, text: Text, console: Console) -> None:
 
 def _write_fixed(report: Report, copy: Path) -> str:
     if not report.fix:
-        why = "it needs no fix" if report.conforms else "no fix was found"
+        why = "no fix was found" if report.bindings else "nothing in it was checked"
+        why = "fixes are sought only in Python" if language_of(Path(report.target)) else why
+        why = "it needs no fix" if report.conforms else why
         return f"{copy} was not written: {why}."
     original = locate(report.target).path
     assert original

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import combinations, pairwise, product
-from os.path import commonprefix
 from typing import Any
 
 from linreg_spec.binding.hints import PARAMETERS, Hint, hint
@@ -128,20 +127,17 @@ def _renamed_alike(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Ed
     parts = sorted((one for one in ast.walk(node) if is_variable(one)), key=code.span)
     twins: dict[tuple[str, str], dict[str, str]] = {}
     for own, name in product(dict.fromkeys(map(code.of, parts)), words.names):
-        for stem in {own[:k] for k in range(1, 1 + len(commonprefix([own, name])))}:
-            twins.setdefault((own[len(stem) :], name[len(stem) :]), {})[own] = name
-        for stem in {one for one in (own, name) if own.endswith(one) and name.endswith(one)}:
-            twins.setdefault((own[: -len(stem)] + " ", name[: -len(stem)]), {})[own] = name
-    for (was, now), pairs in sorted(twins.items()):
-        if len(pairs) > 1 and was.strip() != now:
-            text = code.text
-            for one in parts[::-1]:
-                start, end = code.span(one)
-                text = text[:start] + pairs.get(code.of(one), code.of(one)) + text[end:]
-            old, new = (
-                " and ".join(f"`{one}`" for one in side) for side in (pairs, pairs.values())
-            )
-            yield Edit(text, f"{old} stand where {new} belong", 2.2)
+        for stem in {own, name, own[:-1]} - {""} if own != name else ():
+            if stem in own and stem in name:
+                forms = own.replace(stem, "*", 1), name.replace(stem, "*", 1)
+                twins.setdefault(forms, {})[own] = name
+    for pairs in (pairs for _, pairs in sorted(twins.items()) if len(pairs) > 1):
+        text = code.text
+        for one in parts[::-1]:
+            start, end = code.span(one)
+            text = text[:start] + pairs.get(code.of(one), code.of(one)) + text[end:]
+        old, new = (" and ".join(f"`{one}`" for one in side) for side in (pairs, pairs.values()))
+        yield Edit(text, f"{old} stand where {new} belong", 2.2)
 
 
 def key_of(node: ast.AST) -> ast.Constant | None:

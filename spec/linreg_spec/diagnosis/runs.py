@@ -78,6 +78,7 @@ def _diverges(descent: Descent, last: Array) -> Diagnosis:
 def _stops_short(descent: Descent, last: Array, steps: int) -> Diagnosis:
     problem, best = descent.problem, descent.problem.nearest_optimum(last)
     needed = steps_needed(problem, float(descent.alpha), best)
+    has_ones = problem.n > 1 and bool(np.all(problem.X[:, 0] == 1))
     more = (
         f"it needs about {needed:,.0f}" if needed < 1e12 else "no number of steps would be enough"
     )
@@ -88,7 +89,7 @@ def _stops_short(descent: Descent, last: Array, steps: int) -> Diagnosis:
     return Diagnosis(
         f"after {steps:,} step{'s' * (steps != 1)} its run is {norm(last - best) / norm(best):.0%} "
         f"away from least squares; at the rate {descent.rate:g} {more}",
-        explanation=f"It ends at θ = {_listed(last)}, "
+        explanation=f"It ends at θ = {_listed(last)}{', intercept first' * has_ones}, "
         f"where least squares and scikit-learn give {_listed(best)}.",
         fix=", or ".join(["take more steps"] * (needed < 1e7) + faster),
     )

@@ -223,7 +223,10 @@ def _laws(report: Report) -> Iterator[Text]:
         details = "; ".join(
             filter(None, [f"{law.examples} examples" * (law.examples > 1), ratio, law.note])
         )
-        yield _line(f"{law.id:<{width}}  {law.outcome:<14}  {details}".rstrip(), indent=2)
+        outcome = {"warning": "warned", "known": "known to fail"}.get(
+            law.severity or "", law.outcome
+        )
+        yield _line(f"{law.id:<{width}}  {outcome:<14}  {details}".rstrip(), indent=2)
     if report.laws:
         worst = (
             f" The worst rounding was {report.worst_ratio:.2g} of its bound."
