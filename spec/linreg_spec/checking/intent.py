@@ -111,8 +111,10 @@ def _are_data(names: set[str]) -> bool:
 
 def _mends_no_method(change: Change) -> bool:
     """No method picks other targets than rows, needs a call left out, or steps by leftovers."""
+    if "=" not in "".join([*change.before, *change.after]):
+        return _rearranges(change)
     if not change.before:
-        return "=" not in "".join(change.after)
+        return False
     pairs = zip(change.before, change.after, strict=False)
     deepens = len(change.before) == len(change.after) and all(
         new.endswith(old) and new.strip() == old.strip() for old, new in pairs

@@ -418,7 +418,7 @@ class Flow:
         return found or [change for change in self.changes if self._overwrites(change)]
 
     def strayed(self, following: list[ast.stmt]) -> list[Change]:
-        """The steps just after a loop that works out the same gradient for them in every pass."""
+        """The steps just after a loop that works out their gradient afresh in every pass."""
         own, found = {change.name for change in self.changes}, []
         for change in changes(takewhile(lambda one: not hasattr(one, "body"), following[:4])):
             if change.increment and change.name not in own and self.is_a_step(change):

@@ -189,7 +189,7 @@ class Survey:
     def add_loops(self, file: str, definition: Definition | None, scope: ast.AST) -> None:
         for node, following in flow.loops(scope).items():
             within = self.flow_of(node, definition)
-            if steps := within.steps() or within.strayed(following):
+            if steps := within.steps() + within.strayed(following):
                 self.loops.append(
                     Loop(len(self.loops), file, node, definition, within, steps, following)
                 )
