@@ -31,6 +31,7 @@ class Why(StrEnum):
     DOES_NOT_PARSE = "it is not valid Python ({})"
     UNREADABLE = "it could not be read as {}"
     OTHER_METHOD = "it is no listed way to descend, or not quite"
+    OTHER_LOSS = "it descends the absolute error or Huber's loss, and not the squared error"
     NO_DESCENT = (
         "its numbers do not move as any listed method does, and no known mistake explains them"
     )

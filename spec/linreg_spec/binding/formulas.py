@@ -293,6 +293,8 @@ class FormulaInquiry(Inquiry):
             if role in SCALERS and call.record.anew and not self.operations & _SPREADS:
                 # What was scaled was its constructor's work.
                 continue
+            if narrow and plan.view.features > MOST_FEATURES:
+                continue
             function = self.function(role, plan, narrow)
             if role == Role.SHOULD_STOP:
                 with suppress(CallFailed):

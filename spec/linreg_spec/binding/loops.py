@@ -84,7 +84,11 @@ class Loops:
     def doubted(self) -> list[int]:
         runs = (one.watched.run for one in self._readings.values() if not self._is_explained(one))
         usable = (run for run in runs if not run.error or run.error.is_the_authors)
-        return [run.id for run in usable if run.count and not run.large]
+        return [run.id for run in usable if run.count and not (run.large or self._is_robust(run))]
+
+    def _is_robust(self, run: Run) -> bool:
+        outer = run.id if run.parent is None else run.parent
+        return self._context.recogniser(outer).walks.is_robust
 
     def entry(self, loop: Loop) -> Entry:
         program = self._program
@@ -109,6 +113,8 @@ class Loops:
             if error and not (covered or starts_others):
                 return Status.UNEXPLAINED, Why.UNAVAILABLE, error.message
             if not error and (not covered or (loop.feedback and not one.watched.is_summarised)):
+                if self._is_robust(one.watched.run):
+                    return Status.UNEXPLAINED, Why.OTHER_LOSS, ""
                 why = Why.OTHER_METHOD if one.explanation else Why.NO_DESCENT
                 return Status.UNEXPLAINED, Why.TOO_LARGE if one.watched.run.large else why, ""
         if readings or covered or starts_others:

@@ -9,6 +9,7 @@ from linreg_spec.binding.facts import Leaf
 from linreg_spec.binding.hints import Hint, hint, words
 from linreg_spec.methods.conventions import COSTS
 from linreg_spec.numerics.domain import INNER_SCALERS
+from linreg_spec.numerics.memory import remembered
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.probes import mismatch
 from linreg_spec.numerics.problem import Problem
@@ -61,16 +62,19 @@ def _of_two_columns(x: Array, y: Array) -> Iterator[tuple[str, Array]]:
     yield "the least-squares intercept", y.mean() - slope * x.mean()
 
 
-def other_measure(problem: Problem, values: Array) -> str | None:
-    """What the values are, in words."""
+@remembered
+def _by_size(problem: Problem) -> dict[int, list[tuple[str, Array]]]:
+    found: dict[int, list[tuple[str, Array]]] = {}
     with np.errstate(all="ignore"):
         for name, expected in _measures(problem):
-            if (
-                np.size(expected) == values.size
-                and mismatch(values.ravel(), np.ravel(expected)) < _SAME
-            ):
-                return name
-    return None
+            found.setdefault(np.size(expected), []).append((name, np.ravel(expected)))
+    return found
+
+
+def other_measure(problem: Problem, values: Array) -> str | None:
+    """What the values are, in words."""
+    listed = _by_size(problem).get(values.size, [])
+    return next((name for name, one in listed if mismatch(values.ravel(), one) < _SAME), None)
 
 
 def is_a_multiple(values: Array, costs: Array) -> bool:

@@ -134,6 +134,26 @@ class Walks:
         self._found, mine = tee(self._found)
         return mine
 
+    @cached_property
+    def is_robust(self) -> bool:
+        """Its first move is along the gradient of errors that are cut off, as Huber's loss is."""
+        # The least of these leaves only their signs, as the absolute error does.
+        limits = [np.inf, 1e-30, 1.0, *self.constants.all]
+        for guess in self._guesses[:_MOST_OTHERS]:
+            noise = (1e3 * self._watched.precision(guess).u) ** 2 + 1e-12
+            for steps in self._steps(guess):
+                problem, move = self._problem(guess, steps), steps.thetas[0] - steps.thetas[1]
+                firsts = (listed[0] for _, listed in self._pickers(guess, steps, problem))
+                # With no more rows than parameters, some loss would fit any move.
+                for batch in (one for one in firsts if len(one.rows) > problem.n > 1):
+                    X = problem.X[batch.rows]
+                    errors = X @ problem.theta - problem.y[batch.targets]
+                    for limit in limits:
+                        slope = np.clip(errors, -limit, limit) @ X
+                        if slope @ move > 0 and _turn(slope, move) < noise:
+                            return limit < np.inf
+        return False
+
     def retraced(self) -> Iterator[Retraced]:
         """Each way to pick rows: a slip may have picked wrong ones.
 
@@ -318,5 +338,10 @@ def _angle(slope: Array, move: Array) -> float:
     """Its sine squared: from the gradient, or from its signs, where an adaptive rule first goes."""
     if not (slope.any() or move.any()):
         return 0.0
-    along, signs = (1 - (move @ d) ** 2 / (d @ d) / (move @ move) for d in (slope, np.sign(slope)))
-    return min(1.0, abs(float(along)), float(signs * (signs > 1e-6)))
+    along, signs = _turn(slope, move), _turn(np.sign(slope), move)
+    return min(1.0, along, signs * (signs > 1e-6))
+
+
+def _turn(one: Array, other: Array) -> float:
+    """The square of the sine of the angle between them."""
+    return abs(float(1 - (one @ other) ** 2 / (one @ one) / (other @ other)))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from linreg_spec.binding.hints import names_a_penalty
+from linreg_spec.binding.program import PLAIN
 from linreg_spec.diagnosis.code import Code, Edit
 from linreg_spec.diagnosis.drafting import Draft, Unit
 from linreg_spec.diagnosis.expression_slips import is_variable
@@ -91,7 +92,7 @@ def _reading(draft: Draft) -> tuple[Counter[str], set[str], int]:
     """How often it reads each variable, its own variables, and how many operators it has."""
     nodes = [node for one in draft.units for node in ast.walk(Code(one.to_run).root)]
     named = [(flow.variable(n) or "", type(vars(n)["ctx"])) for n in nodes if is_variable(n)]
-    read = Counter(name for name, use in named if use is ast.Load)
+    read = Counter(name for name, use in named if use is ast.Load and name not in PLAIN)
     # A loop may count its passes, and never look at the count.
     counted = (n for n in nodes if isinstance(n, ast.For) and "range" in flow.variables(n.iter))
     local = {name for name, _ in named if "." not in name} - {

@@ -92,7 +92,7 @@ def is_variable(node: ast.AST) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _likeness(text: str, other: str) -> float:
+def likeness(text: str, other: str) -> float:
     return SequenceMatcher(None, text, other).ratio()
 
 
@@ -104,7 +104,7 @@ def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator
             # What is worked out again may see a parameter that has moved since.
             cost = 3.5 - len(parts) / len(words.made_of[name])
         elif is_variable(node) or isinstance(node, (ast.Subscript, ast.Constant)):
-            cost = 2.5 + stored + 2 * (not is_variable(node)) - _likeness(own, name)
+            cost = 2.5 + stored + 2 * (not is_variable(node)) - likeness(own, name)
             # Like is most often taken for like.
             cost += 0.8 * ((own in words.scalars) != (name in words.scalars) and is_variable(node))
             cost = min(cost, 1.4) if _is_an_index(code, node) and name in words.indices else cost
@@ -115,7 +115,7 @@ def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator
     if is_variable(node) or isinstance(node, (ast.Subscript, ast.Call, ast.Attribute)):
         for phrase, binds in words.phrases if not stored else ():
             counts = own in words.scalars and phrase.startswith("len(")
-            cost = 5 - 2 * max(_likeness(own, phrase), counts)
+            cost = 5 - 2 * max(likeness(own, phrase), counts)
             reason = f"`{own}` stands where `{phrase}` belongs"
             yield Edit(code.replaced(node, phrase, binds), reason, cost)
 
@@ -150,7 +150,7 @@ def _another_key(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit
         own = code.of(key)
         for other in (own[0] + one + own[0] for one in words.keys if one != key.value):
             reason = f"`{own}` stands where `{other}` belongs"
-            yield Edit(code.replaced(key, other), reason, 2.5 - _likeness(own, other))
+            yield Edit(code.replaced(key, other), reason, 2.5 - likeness(own, other))
 
 
 def other_rows(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:

@@ -28,7 +28,7 @@ from linreg_spec.worker import flow
 
 MOST_EDITS = 3
 _LATER = 500, 500
-# So many tries take as long as one fresh reading of a loop.
+# So many tries take as long as one search for the method of a changed loop.
 _READING = 12
 _MOST_GOALS, _HEAD_START, _MOST_FOLLOWED, _MOST_ALIKE, _BEFORE_THE_LOOP = 6, 400, 2, 3, 12
 

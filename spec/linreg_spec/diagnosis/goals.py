@@ -77,7 +77,7 @@ class Goal:
     """How long a try takes, going by a count of passes, and how much of the search it deserves."""
 
     readings = 0
-    """How often the binder has read a changed loop afresh, which takes as long as many tries."""
+    """How often it has looked for the method of a changed loop, which takes many tries' time."""
     head_start = 0
     """The work that is done for other goals before its own search begins."""
     breadth = 1200, 2400
@@ -424,6 +424,7 @@ class MethodGoal(_LoopGoal):
         batches = [batch for batch in way.walk.batches if batch.step < len(thetas) - 1]
         walk = replace(way.walk, batches=batches, thetas=dict(enumerate(map(Ball, thetas))))
         method = method_of(walk, self._constants, choices)
+        self.readings += 1
         # Moves of a fixed size would pass for those of any gradient that is clipped.
         varies = np.ptp(abs(np.diff(thetas, axis=0)), axis=0).max() > 1e-6 * abs(thetas).max()
         return bool(method and method.parts and (varies or not method.clip))

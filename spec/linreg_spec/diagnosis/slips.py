@@ -15,10 +15,11 @@ from linreg_spec.binding.facts import DRAWS
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.diagnosis import expression_slips
 from linreg_spec.diagnosis.code import ATOM, PRODUCT, Code, Edit, binding
-from linreg_spec.diagnosis.expression_slips import Vocabulary, is_variable, swapped
+from linreg_spec.diagnosis.expression_slips import Vocabulary, is_variable, likeness, swapped
 from linreg_spec.worker import flow
 
 _MOST_PHRASES, _LONGEST_PHRASE, _MOST_NAMES, _USUAL = 14, 24, 40, 4.5
+_TOKENS = re.compile(r"\w+|\W")
 _UPDATES = {
     "=": "+= -= /=",
     "+=": "-= = *=",
@@ -51,6 +52,8 @@ def edits(
         nodes = list(_expressions(statement))
         found = [edit for node in nodes for edit in expression_slips.edits(code, node, words)]
         found += _statement(code, statement, words)
+        for twin in _twins(code, statement, block, chosen):
+            found += filter(None, [_in_both(code, edit, twin) for edit in found])
         if code.stands_alone(statement):
             found += _moves(code, owner, block, block.index(statement), chosen)
             found += _lines_left_out(code, statement, block, words)
@@ -64,6 +67,30 @@ def edits(
         for one in block
         if one in chosen
     }
+
+
+def _twins(
+    code: Code, statement: ast.stmt, block: list[ast.stmt], chosen: Collection[ast.stmt]
+) -> list[ast.stmt]:
+    """A later line that may have been copied from it, as the intercept's is from the slope's."""
+    later = (one for one in block[block.index(statement) + 1 :][:2] if one in chosen)
+    simple = (one for one in later if isinstance(one, _SIMPLE) and type(one) is type(statement))
+    return [one for one in simple if likeness(code.of(statement), code.of(one)) > 0.6][:1]
+
+
+def _in_both(code: Code, edit: Edit, twin: ast.stmt) -> Edit | None:
+    """With the same change made in the twin, whose slip may hide that the first was mended."""
+    start, end = code.span(twin)
+    head = edit.text[: len(edit.text) - len(code.text) + start]
+    old, new = (_TOKENS.findall(text) for text in (code.text[:start], head))
+    first = next((k for k, pair in enumerate(zip(old, new, strict=False)) if len({*pair}) > 1), 0)
+    while len(old) > first + 1 and len(new) > first and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    was, now = "".join(old[first:]), "".join(new[first:])
+    pattern = r"(?<!\w)" * was[:1].isalnum() + re.escape(was) + r"(?!\w)" * was[-1:].isalnum()
+    text, count = re.subn(pattern, lambda _: now, code.text[start:end])
+    is_apt = count == 1 and was.strip() and edit.cost < _USUAL
+    return Edit(head + text + code.text[end:], edit.reason, edit.cost + 1.2) if is_apt else None
 
 
 def _expressions(node: ast.AST) -> Iterator[ast.expr]:
