@@ -32,7 +32,7 @@ from linreg_spec.numerics.precision import Array
 _NEAR = 1e-2
 _BOUNDS = {"where", "clip", "maximum", "minimum", "max", "min"}
 _PRODUCTS = {"Mult", "MatMult", "dot", "matmul", "multiply", "einsum", "inner", "backward"}
-_MOST_WALKED = 16
+MOST_WALKED = 16
 # Few mistakes of batch descent could account for an epoch, and on more data they are slow to try.
 _MOST_IN_EPOCHS = 5000
 _MOST_POOLS, _MOST_WORK, _MOST_NEAR, _MOST_GUESSES, _LOOKED_INTO = 5, 400_000, 40, 250, 3
@@ -69,7 +69,11 @@ class Reading:
 
 
 class Recogniser:
-    def __init__(self, program: Program, run: Run, loop: Loop | None = None) -> None:
+    def __init__(
+        self, program: Program, run: Run, loop: Loop | None = None, most_walked: int = MOST_WALKED
+    ) -> None:
+        """So many guesses at most are followed through the steps of another method."""
+        self._most_walked = most_walked
         self._program, self._run, self._loop = program, run, loop or program.loops[run.loop]
         self.watched, self._guesses = Watched(run, self._loop), cache(self._list_guesses)
         self._callees = program.family({*self._loop.fed_by})
@@ -109,7 +113,7 @@ class Recogniser:
 
     @cached_property
     def walks(self) -> Walks:
-        return Walks(self._program, self.watched, self.best_guesses(_MOST_WALKED))
+        return Walks(self._program, self.watched, self.best_guesses(self._most_walked))
 
     def _by_another_method(self) -> Reading | None:
         if not self._may_follow_a_method:

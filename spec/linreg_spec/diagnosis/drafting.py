@@ -44,6 +44,10 @@ class Draft:
         return Draft(units, (*self.edits, (unit, edit)))
 
     @property
+    def only_indents(self) -> bool:
+        return all(unit.text.split() == edit.text.split() for unit, edit in self.edits)
+
+    @property
     def texts(self) -> dict[int | None, str]:
         changed = {None, *(unit.key for unit, _ in self.edits)}
         return {unit.key: unit.to_run for unit in self.units if unit.key in changed}

@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from heapq import heappop, heappush, merge
@@ -20,6 +20,7 @@ from linreg_spec.diagnosis.goals import (
     SOLVED,
     CostGoal,
     EpochGoal,
+    FreshGoal,
     Goal,
     LawGoal,
     Score,
@@ -99,10 +100,16 @@ class Fixer:
             stages.sort(key=lambda one: (one[0], -one[1].value))
             level, before, draft, edited = stages.pop(0)
             depth, better = len(draft.edits), dict[bytes, tuple[Score, Draft]]()
-            for after in islice(edited, (_LATER if depth else goal.breadth)[level > depth]):
+            batch: Iterable[Draft] = islice(
+                edited, (_LATER if depth else goal.breadth)[level > depth]
+            )
+            if isinstance(goal, FreshGoal):
+                # No other goal can follow a step into another loop.
+                batch = sorted(batch, key=lambda one: not one.only_indents)
+            for after in batch:
                 read = goal.readings
                 score = goal.score(after.texts)
-                self._tries.left -= (extra := _READING * (goal.readings - read))
+                self._tries.left -= (extra := round(_READING * (goal.readings - read)))
                 # The search goes on only if the check turned down a draft with these results.
                 solves = score.value == SOLVED and self._offered[score.results] < _MOST_ALIKE
                 solves = solves and not evades(goal, first, after)

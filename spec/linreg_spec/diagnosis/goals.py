@@ -14,7 +14,7 @@ import numpy as np
 from msgspec.structs import replace as changed
 
 from linreg_spec.binding import identify, settling
-from linreg_spec.binding.descents import Recogniser
+from linreg_spec.binding.descents import MOST_WALKED, Recogniser
 from linreg_spec.binding.facts import Container, Definition, Glimpses, Leaves, Loop, Site
 from linreg_spec.binding.loop_costs import of_epoch
 from linreg_spec.binding.program import Program
@@ -76,7 +76,7 @@ class Goal:
     work, share = 1.0, 1.0
     """How long a try takes, going by a count of passes, and how much of the search it deserves."""
 
-    readings = 0
+    readings = 0.0
     """How often it has looked for the method of a changed loop, which takes many tries' time."""
     head_start = 0
     """The work that is done for other goals before its own search begins."""
@@ -185,6 +185,7 @@ class Rerun:
 
 class _LoopGoal(Goal):
     loop: Loop
+    _most_walked = MOST_WALKED
 
     def __init__(self, rerun: Rerun, **request: Any) -> None:
         self._rerun, self._watched, self.loop = rerun, rerun.recogniser.watched, rerun.loop
@@ -220,12 +221,12 @@ class _LoopGoal(Goal):
 
     def _read(self, texts: Texts, **rows: object) -> Descent | None:
         rerun, before = self._rerun, self._watched.run
-        self.readings += 1 + 2 * bool(before.children or rerun.loop.picks)
+        self.readings += 1 + 0.5 * bool(before.children or rerun.loop.picks)
         request = {"text": texts[None], "patches": _patches(texts), "rows": rows}
         program, run = rerun.program.rewatched(run=rerun.point.run, most=2 * _STEPS, **request)
         if not run or run.count < min(_STEPS, before.count):
             return None
-        recogniser = Recogniser(program, run)
+        recogniser = Recogniser(program, run, most_walked=self._most_walked)
         each = for_each_target(program, recogniser.watched, or_wrong=False)
         may_be_other = rerun.recogniser.has_other_means or rerun.loop.picks or not rerun.loop.shifts
         reading = each[0] if each else recogniser.exact if may_be_other else recogniser.plain
@@ -424,7 +425,7 @@ class MethodGoal(_LoopGoal):
         batches = [batch for batch in way.walk.batches if batch.step < len(thetas) - 1]
         walk = replace(way.walk, batches=batches, thetas=dict(enumerate(map(Ball, thetas))))
         method = method_of(walk, self._constants, choices)
-        self.readings += 1
+        self.readings += 0.25
         # Moves of a fixed size would pass for those of any gradient that is clipped.
         varies = np.ptp(abs(np.diff(thetas, axis=0)), axis=0).max() > 1e-6 * abs(thetas).max()
         return bool(method and method.parts and (varies or not method.clip))
@@ -495,7 +496,7 @@ class FreshGoal(_LoopGoal):
     """
 
     is_of_steps = True
-    head_start, breadth = 1200, (1000, 0)
+    head_start, breadth, _most_walked = 1200, (1000, 0), 5
 
     def __init__(self, rerun: Rerun) -> None:
         small = (p for p, leaf in rerun.point.leaves.items() if leaf.size <= _MOST_ENTRIES)

@@ -74,7 +74,7 @@ def _twins(
 ) -> list[ast.stmt]:
     """A later line that may have been copied from it, as the intercept's is from the slope's."""
     later = (one for one in block[block.index(statement) + 1 :][:2] if one in chosen)
-    simple = (one for one in later if isinstance(one, _SIMPLE) and type(one) is type(statement))
+    simple = (one for one in later if type(one) is type(statement) in _SIMPLE)
     return [one for one in simple if likeness(code.of(statement), code.of(one)) > 0.6][:1]
 
 
