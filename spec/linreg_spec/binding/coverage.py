@@ -36,7 +36,7 @@ class Why(StrEnum):
         "its numbers do not move as any listed method does, and no known mistake explains them"
     )
     ODD_LAYOUT = "it is right only for {}, of which the file shows no sign"
-    ONLY_NARROW = "it steps a weight for each feature, and is right only for {}"
+    ONLY_NARROW = "it makes a weight for each feature, and its steps are wrong for more features"
     NOT_UNDERSTOOD = "it may be {}, but its results were not understood"
     HAS_A_CONTROL = "with another value of `{}` it follows no listed method"
     MIXES_ROWS = "its steps are right, but before them it parts the rows from their targets"

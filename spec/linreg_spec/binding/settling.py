@@ -56,13 +56,13 @@ def for_any_first_column(function: Function) -> Function:
 
 
 def steps_every_weight(trainer: Function) -> bool:
-    """It makes a θ of its own as wide as the data, and moves all of it."""
+    """It starts from a θ of its own as wide as the data, and moves all of it."""
     if trainer.role != Role.FIT or trainer.takes("theta") or not trainer.takes("max_iterations"):
         return False
     problem = probes(trainer.conventions.domain)[0]
     with suppress(CallFailed):
-        early, later = (training.call(trainer, problem, 1e-3, steps)["theta"] for steps in (2, 3))
-        return bool(early.size == later.size == problem.n > 2 and np.all(abs(early - later) > 0))
+        start, later = (training.call(trainer, problem, 1e-3, steps)["theta"] for steps in (0, 3))
+        return bool(start.size == later.size == problem.n > 2 and np.all(abs(start - later) > 0))
     return False
 
 

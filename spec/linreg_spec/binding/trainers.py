@@ -247,7 +247,7 @@ class TrainerInquiry(Inquiry):
             for one in [one for one in best if one.record.anew == anew][:1]:
                 before = len(self.suspects)
                 if functions := self._fitting(one, narrow=False) or self._fitting(one, narrow=True):
-                    wrong = self._wrong_when_wider(functions[0], self.suspects[before:], False)
+                    wrong = self._wrong_when_wider(functions, self.suspects[before:], False)
                     return (wrong, None) if wrong else (self.checked(*functions), one)
         return self._unfitted(best[0]), best[0]
 
@@ -298,26 +298,26 @@ class TrainerInquiry(Inquiry):
         if functions[0].conventions.domain.columns:
             wider = [t.call for t in before if t.call.scheme and t.call.scheme.features > 1][:3]
             suspects = [s for call in wider for s in self._suspect(training(self.context, call))]
-            if wrong := self._wrong_when_wider(functions[0], suspects, self.takes_any_width()):
+            if wrong := self._wrong_when_wider(functions, suspects, self.takes_any_width()):
                 return wrong, None
         self.trust(one.call)
         self.witnesses += one.record.runs if one.is_right else []
         return self.checked(*functions), one
 
     def _wrong_when_wider(
-        self, right: Function, suspects: list[Suspect], may_be_wide: bool
+        self, right: list[Function], suspects: list[Suspect], may_be_wide: bool
     ) -> Finding | None:
         """Width belongs to the code and not to a call. One that sizes θ by its data takes any."""
-        if not (width := right.conventions.domain.columns):
+        if not right[0].conventions.domain.columns:
             return None
         wide = [one for one in suspects if not one.is_narrow and one.is_fair]
         meant = [one for one in wide if settling.steps_every_weight(one.function)]
         if (wrong := self.by_mistake(suspects if may_be_wide else meant)) and wrong.functions:
             return self._with_endings(wrong)
-        self.suspects = meant or self.suspects
-        features = width - right.conventions.domain.ones
-        count = "one" if features == 1 else str(features)
-        return self.finding(Status.UNEXPLAINED, Why.ONLY_NARROW, count) if meant else None
+        if not meant:
+            return None
+        self.suspects = meant
+        return replace(self.finding(Status.UNEXPLAINED, Why.ONLY_NARROW), functions=right)
 
     def _unfound(self, others: list[Training], unusual: str) -> Tried:
         """No call of ours could be made again with the laws' inputs and give the right results."""
