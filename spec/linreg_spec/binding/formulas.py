@@ -341,7 +341,8 @@ class FormulaInquiry(Inquiry):
         # Without the means for a cost, a single number can hardly be anything but an intercept's.
         is_single = self.operations <= PLAIN and any(v.size == 1 and not v.whole for v in others)
         is_named = any(hint(one.name) == Hint.INTERCEPT for one in others)
-        return is_single or is_named or (right.role == Role.DESCENT_STEP and Hint.THETA in unused)
+        is_given = right.role == Role.DESCENT_STEP and bool(unused & {Hint.THETA, Hint.INTERCEPT})
+        return is_single or is_named or is_given
 
     def _other_costs(
         self, right: Function, options: list[Function], outputs: Leaves

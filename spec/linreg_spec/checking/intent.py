@@ -19,6 +19,7 @@ from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.method import Method
 from linreg_spec.numerics.problem import Problem
 from linreg_spec.results import Change, Verdict
+from linreg_spec.worker.survey import LIBRARIES
 
 # A slip may bring these in. To take out any other would be to change the author's method.
 _ARITHMETIC = PLAIN | {"square", "Pow", "power", "BitXor", "Mod", "median", "abs"}
@@ -84,7 +85,7 @@ def shows_a_slip(before: Examined, changes: list[Change], after: Examined) -> bo
         return False
     methods = _methods(after)
     words = re.findall(r"\w+", " ".join(line for one in changes for line in one.before))
-    kept = _feeding(after) | _sizes(before, after, runs) | _indices(changes) | PLAIN
+    kept = _feeding(after) | _sizes(before, after, runs) | _indices(changes) | PLAIN | LIBRARIES
     still_fed = _are_data(_feeding(before) - kept)
     rearranged = still_fed and all(map(_rearranges, changes))
     if not (_operations(before.watched).isdisjoint(words) or _parts(after) or rearranged):
