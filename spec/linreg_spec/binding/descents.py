@@ -1,14 +1,14 @@
 """Recognise a descent by its numbers: a loop is one when they move as descent does."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from linreg_spec.binding.facts import Loop, Run
+from linreg_spec.binding.guessing import Guessing
 from linreg_spec.binding.hints import Hint, hint, names_a_momentum, words
 from linreg_spec.binding.program import CURVES, PLAIN, Program
 from linreg_spec.binding.snapshots import Guess, Watched, variable
@@ -17,7 +17,7 @@ from linreg_spec.laws import runs
 from linreg_spec.laws.attempt import holds
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.laws.subject.trace import Descent, Trace
-from linreg_spec.methods.conventions import GRADIENTS, Conventions, Scale
+from linreg_spec.methods.conventions import Conventions
 from linreg_spec.methods.identifying import identify, is_borne_out
 from linreg_spec.methods.method import Method, Walk
 from linreg_spec.methods.momentum import HeavyBall
@@ -28,14 +28,12 @@ from linreg_spec.mistakes.loops import closed_form
 from linreg_spec.mistakes.recognising import in_descent, in_walk, is_held
 from linreg_spec.numerics.precision import Array
 
-# For finding. Only the laws judge.
-_NEAR = 1e-2
 _BOUNDS = {"where", "clip", "maximum", "minimum", "max", "min"}
 _PRODUCTS = {"Mult", "MatMult", "dot", "matmul", "multiply", "einsum", "inner", "backward"}
 MOST_WALKED = 16
 # Few mistakes of batch descent could account for an epoch, and on more data they are slow to try.
 _MOST_IN_EPOCHS = 5000
-_MOST_POOLS, _MOST_WORK, _MOST_NEAR, _MOST_GUESSES, _LOOKED_INTO = 5, 400_000, 40, 250, 3
+_LOOKED_INTO = 3
 
 
 class Kind(Enum):
@@ -75,8 +73,9 @@ class Recogniser:
         """So many guesses at most are followed through the steps of another method."""
         self._most_walked = most_walked
         self._program, self._run, self._loop = program, run, loop or program.loops[run.loop]
-        self.watched, self._guesses = Watched(run, self._loop), cache(self._list_guesses)
+        self.watched = Watched(run, self._loop)
         self._callees = program.family({*self._loop.fed_by})
+        self.guessing = Guessing(self.watched, self._callees)
         inside = self._loop.definition
         holder = [] if inside is None else [program.definitions[inside]]
         self._bare = Trace(
@@ -100,8 +99,8 @@ class Recogniser:
 
     @cached_property
     def plain(self) -> Reading | None:
-        for guess, pace in self._near_guesses():
-            for rate, gradient in self._rates_for(pace, len(guess.pool.columns)):
+        for guess, pace in self.guessing.near():
+            for rate, gradient in self.guessing.rates_for(pace, len(guess.pool.columns)):
                 reading = self._reading(Kind.RIGHT, guess, rate)
                 assert reading.trace.descent
                 trace = replace(
@@ -113,7 +112,7 @@ class Recogniser:
 
     @cached_property
     def walks(self) -> Walks:
-        return Walks(self._program, self.watched, self.best_guesses(self._most_walked))
+        return Walks(self._program, self.watched, self.guessing.best(self._most_walked))
 
     def _by_another_method(self) -> Reading | None:
         if not self._may_follow_a_method:
@@ -205,26 +204,17 @@ class Recogniser:
         return self.likeliest if passes else wrong
 
     @cached_property
-    def _ranked(self) -> list[tuple[tuple[float, ...], Guess]]:
-        """Each with how far the run itself bears it out, and then how far the names do."""
-        thetas = cache(lambda paths: self.watched.thetas(paths)[0])
-        scored = [
-            ((self._witness(g, thetas(g.paths)), self._named(g)), g) for g in self.best_guesses()
-        ]
-        return sorted(scored, key=lambda pair: pair[0], reverse=True)
-
-    @cached_property
     def _likely(self) -> list[Reading]:
         """Where its steps are not right, the roles that the run and the names bear out best."""
-        if not self.watched.states or not self.rates:
+        if not self.watched.states or not self.guessing.rates:
             return []
         return [
             replace(
-                self._reading(Kind.UNKNOWN, guess, self.rates[0]),
+                self._reading(Kind.UNKNOWN, guess, self.guessing.rates[0]),
                 # Predictions show X and θ. A name must then say which column is y.
                 witnessed=witness + (guess.pool.hints[guess.target] == Hint.TARGETS) > 1,
             )
-            for (witness, _), guess in self._ranked[:_LOOKED_INTO]
+            for (witness, _), guess in self.guessing.ranked[:_LOOKED_INTO]
         ]
 
     @property
@@ -297,96 +287,6 @@ class Recogniser:
         trained = [leaf.numbers for leaf in self.watched.last.values() if leaf.trainable]
         return len({one.tobytes() for one in trained if one.ndim > 1 and one.size > 1}) > 1
 
-    @cached_property
-    def rates(self) -> list[float]:
-        """The numbers that feed its steps, the likeliest rate first."""
-        loop, watched = self._loop, self.watched
-        counts = (Hint.COUNT, Hint.ROWS, Hint.COLUMNS)
-        feeding = {
-            path: leaf
-            for path, leaf in watched.held.items()
-            if watched.feeds(path)
-            if not (
-                leaf.whole and (hint(leaf.name) in counts or 2 < leaf.number == watched.run.count)
-            )
-        }
-        variables = sorted(
-            feeding.values(), key=lambda leaf: (hint(leaf.name) != Hint.RATE, leaf.whole)
-        )
-        literals = [*loop.constants, *(c for one in self._callees for c in one.constants)]
-        values = [*(leaf.number for leaf in variables), *literals]
-        fractions = [
-            value for value in values if 0 < abs(value) < np.inf and value % 1 and value != 0.5
-        ]
-        named = [
-            leaf.number for leaf in variables if hint(leaf.name) == Hint.RATE or not leaf.whole
-        ]
-        # One of several that it was given in turn.
-        listed = [
-            float(value)
-            for path, leaf in watched.first.items()
-            if 1 < leaf.size <= 12 and hint(leaf.name) == Hint.RATE
-            for value in leaf.numbers.flat
-        ]
-        found = [*named[:1], *fractions, *named] + ([] if fractions else listed)
-        found += [] if fractions or any(hint(v.name) == Hint.RATE for v in variables) else values
-        found += [value / self._run.targets for value in found]
-        return [value for value in dict.fromkeys(found) if 0 < abs(value) < np.inf]
-
-    def _rates_for(self, pace: float, rows: int) -> Iterator[tuple[float, Scale]]:
-        # A rate that is worked out inside a call is not seen. It is taken to be a round number.
-        named = any(hint(leaf.name) == Hint.RATE for leaf in self.watched.first.values())
-        unseen = (
-            self._loop.fed_by
-            and not named
-            and not any(rate % 1 and rate != 0.5 for rate in self.rates)
-        )
-        guessed = [float(f"{pace / float(one.factor(rows)):.2g}") for one in GRADIENTS if unseen]
-        for held in self.rates + [rate for rate in guessed if rate > 0]:
-            for rate in dict.fromkeys([held, abs(held)]):
-                for gradient in GRADIENTS:
-                    if abs(rate * float(gradient.factor(rows)) - pace) <= 5 * _NEAR * abs(pace):
-                        yield rate, gradient
-
-    def _early(self, paths: tuple[str, ...]) -> tuple[Array, Array] | None:
-        """θ before each of the first steps, and the moves."""
-        thetas, _ = self.watched.thetas(paths)
-        early = [thetas[k] for k in range(4) if k in thetas]
-        early = [
-            theta for theta in early if theta.shape == early[0].shape and np.all(abs(theta) < 1e100)
-        ]
-        return (np.array(early[:-1]), np.diff(early, axis=0)) if len(early) > 1 else None
-
-    def _near_guesses(self) -> Iterator[tuple[Guess, float]]:
-        """Those whose gradients point along the first moves, each with the rate that fits."""
-        watched = self.watched
-        for paths in watched.theta_sets:
-            if not (early := self._early(paths)) or not early[1].any():
-                continue
-            thetas, moves = early
-            noise = (
-                1e-6
-                * np.linalg.norm(thetas)
-                * any(watched.last[p].dtype == "float32" for p in paths)
-            )
-            allowed = _NEAR * np.linalg.norm(moves) + noise
-            for pool in watched.pools[:_MOST_POOLS]:
-                choices = pool.choices([watched.size(path) for path in paths])
-                choices = choices[: _MOST_WORK // (moves.size * pool.given)]
-                # For every choice of columns, and every column as the target, at once.
-                index = np.array(choices, dtype=int).reshape(len(choices), thetas.shape[1])
-                pulls = thetas @ pool.gram[index[:, :, None], index[:, None, :]]
-                slopes = pulls[..., None] - pool.gram[index, : pool.given][:, None]
-                slopes = slopes.reshape(len(choices), moves.size, pool.given)
-                paces = -(moves.ravel() @ slopes) / np.sum(slopes**2, axis=1)
-                misses = np.linalg.norm(moves.reshape(-1, 1) + slopes * paces[:, None], axis=1)
-                near = np.argwhere(misses <= allowed)
-                for row, target in sorted(
-                    near.tolist(), key=lambda at: misses[at[0], at[1]] > allowed / 100
-                )[:_MOST_NEAR]:
-                    if target and target not in choices[row]:
-                        yield Guess(paths, pool, choices[row], target), float(paces[row, target])
-
     def _leaves_state_out(self, guess: Guess, remembers: bool = False) -> bool:
         """All that is stepped, or added to the predictions, must be part of θ or a copy of one.
 
@@ -446,7 +346,7 @@ class Recogniser:
             is_large = descent.problem.X.size > _MOST_IN_EPOCHS
             if is_large and (self.is_one_epoch_of_many or self.walks.are_epochs(descent.problem)):
                 return None
-            if found := in_descent(descent, self.rates, reading is self.likeliest):
+            if found := in_descent(descent, self.guessing.rates, reading is self.likeliest):
                 return self._explained(replace(reading, kind=Kind.WRONG), found)
             if _moves_by_its_cost(descent):
                 return replace(reading, kind=Kind.WRONG, witnessed=True)
@@ -514,70 +414,6 @@ class Recogniser:
             for count in counts
             for times in (1, 2)
         )
-
-    def best_guesses(self, count: int | None = None, powers: bool = False) -> list[Guess]:
-        """With `powers`, also those on columns that the loop may work out as it goes."""
-        guesses = self._guesses(False) + (self._guesses(True) if powers else [])
-        return sorted(guesses, key=self._named, reverse=True)[:count]
-
-    def _list_guesses(self, of_powers: bool) -> list[Guess]:
-        watched, found = self.watched, list[Guess]()
-        for paths in watched.theta_sets:
-            if len(found) > _MOST_GUESSES:
-                break
-            sizes = [watched.size(path) for path in paths]
-            guesses = (
-                Guess(paths, pool, columns, target)
-                for pool in watched.pools
-                for columns in pool.choices(sizes)
-                if (max(columns) >= pool.given) == of_powers
-                for target in range(1, pool.given)
-                if target not in columns
-            )
-            found += islice(guesses, _MOST_GUESSES)
-        return found
-
-    def _witness(self, guess: Guess, thetas: dict[int, Array]) -> float:
-        """3 if a variable holds its residuals, 2 if part of θ moves rightly, 1 for predictions."""
-        seen = [thetas[k] for k in range(4) if k in thetas and thetas[k].size == len(guess.columns)]
-        columns, found = guess.pool.columns, 0
-        arrays = [array[:40] for array in self.watched.computed if array.size == len(columns)]
-        for theta in (theta for theta in seen[1:3] if theta.any()):
-            predictions = columns[:40, guess.columns] @ theta
-            residuals = predictions - columns[:40, guess.target]
-            for level, expected in ((3, residuals), (3, -residuals), (1, predictions)):
-                close = (
-                    np.abs(array - expected).max() <= 1e-5 * np.abs(predictions).max()
-                    for array in arrays
-                )
-                found = max(found, level * any(close))
-        if len(seen) > 2 and found < 2:
-            rows = guess.pool.gram[guess.columns]
-            slopes = np.array(seen[:-1]) @ rows[:, guess.columns] - rows[:, guess.target]
-            paces = -np.diff(seen, axis=0) / slopes
-            steady = np.ptp(paces, axis=0) < 1e-7 * abs(paces[0])
-            rated = any(any(self._rates_for(abs(pace), len(columns))) for pace in paces[0][steady])
-            found = max(found, 2 * rated)
-        return found
-
-    def _named(self, guess: Guess) -> float:
-        watched, hints = self.watched, guess.pool.hints
-        score = 2.0 * (hints[guess.target] == Hint.TARGETS) - (hints[guess.target] == Hint.FEATURES)
-        score += all(hints[j] != Hint.TARGETS for j in guess.columns) + (0 in guess.columns)
-        score += sum(
-            1 if watched.seems_stepped(path) else -0.5 * watched.moves(path) for path in guess.paths
-        )
-        score += 0.25 * (guess.columns[0] == 0 and len(guess.paths) == 1) + 0.01 * guess.target
-        features = [j for j in guess.columns if j]
-        score += 1.05 * any(
-            features[1:] and features == [*filter(None, t)] for t in guess.pool.tables
-        )
-        entries = [hint(watched.first[p].name) for p in guess.paths for _ in range(watched.size(p))]
-        intercepts = {said for said, j in zip(entries, guess.columns, strict=True) if j == 0}
-        score += (Hint.INTERCEPT in intercepts) - (
-            Hint.SLOPE in intercepts and len(guess.paths) > 1
-        )
-        return score + 3 * (guess.pool is watched.pools[0])
 
     @property
     def has_other_means(self) -> bool:

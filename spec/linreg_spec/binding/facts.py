@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from linreg_spec.laws.subject.function import Error, Place, Trouble
 from linreg_spec.numerics.precision import Array
+from linreg_spec.worker.flow import last_part
 
 T = TypeVar("T")
 Option = str | bool | None
@@ -111,7 +112,7 @@ class Definition(Struct, frozen=True, eq=False):
 
     @property
     def short_name(self) -> str:
-        return self.name.rpartition(".")[2]
+        return last_part(self.name)
 
     @property
     def owner(self) -> str:

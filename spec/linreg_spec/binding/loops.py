@@ -15,6 +15,7 @@ from linreg_spec.binding.several_targets import for_each_target, other_costs
 from linreg_spec.binding.snapshots import Watched
 from linreg_spec.laws.subject.function import Place, Trouble
 from linreg_spec.methods.rows import Order
+from linreg_spec.worker.flow import last_part
 
 # Runs of one loop that are not descent are much alike, and each takes a while to look into.
 _MOST_UNKNOWN = 2
@@ -142,7 +143,7 @@ class Loops:
         trace, loop = reading.trace, reading.watched.loop
         observed = Observed(trace, reading.explanation, run=reading.watched.run.id)
         observed = replace(observed, one_of_many=loop.id in self._program.facts.dropped)
-        trains = loop.feedback or purpose(trace.name.rpartition(".")[2]) == Purpose.TRAINER
+        trains = loop.feedback or purpose(last_part(trace.name)) == Purpose.TRAINER
         if reading.kind == Kind.RIGHT:
             self.observed += [self._with_costs(observed, reading), *self._on_few_rows(reading)]
         elif reading.kind in (Kind.WRONG, Kind.GAPS):

@@ -22,6 +22,7 @@ from linreg_spec.laws.subject.function import FATAL, CallFailed, Function
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.conventions import NO_HISTORY
 from linreg_spec.mistakes import estimators
+from linreg_spec.worker.flow import last_part
 
 _MOST_LAYOUTS, _MOST_CALLS, _MOST_RIGHT, _MOST_BLAMED = 4, 45, 12, 6
 _MOST_UNSEEN, _MOST_METHODS = 2, 5
@@ -193,7 +194,7 @@ class TrainerInquiry(Inquiry):
         """Part of θ stays at a fraction that is written out: it is known, and not to be learnt."""
         plan, written = plan_of(trainer), self.program.definitions
         constants = {abs(value) for one in written for value in one.constants if value % 1}
-        changed = {name.rpartition(".")[2] for loop in self.loops for name in loop.changed}
+        changed = {last_part(name) for loop in self.loops for name in loop.changed}
         held = filter(None, map(plan.record.outputs.get, paths(plan.reads.theta)))
         return any(
             v.size == 1 and v.name not in changed and abs(v.number) in constants for v in held

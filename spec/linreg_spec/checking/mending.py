@@ -3,45 +3,28 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Protocol
 
 from linreg_spec.binding.channel import Broken
 from linreg_spec.binding.coverage import Why
-from linreg_spec.binding.descents import Kind
-from linreg_spec.binding.facts import Site
 from linreg_spec.binding.hints import Hint, hint
-from linreg_spec.binding.plan import Plan, plan_of
-from linreg_spec.binding.predictions import Predicting
-from linreg_spec.binding.program import Program
+from linreg_spec.binding.plan import Plan
 from linreg_spec.binding.target import Target
-from linreg_spec.checking import intent
+from linreg_spec.checking.aims import goals_for
 from linreg_spec.checking.findings import Examined
+from linreg_spec.checking.intent import is_kept, suits_any_data
+from linreg_spec.checking.means import Means
+from linreg_spec.checking.unlisted import shows_a_slip
 from linreg_spec.diagnosis import slips
 from linreg_spec.diagnosis.code import Code
 from linreg_spec.diagnosis.drafting import Manuscript
 from linreg_spec.diagnosis.fixing import MOST_EDITS, Fixer, Tries
-from linreg_spec.diagnosis.goals import (
-    CostGoal,
-    EpochGoal,
-    FreshGoal,
-    Goal,
-    LawGoal,
-    MethodGoal,
-    Rerun,
-    StepsGoal,
-    StopGoal,
-)
-from linreg_spec.laws import formulas
-from linreg_spec.laws.law import MUST, Property
-from linreg_spec.laws.subject.function import Answered, Function
+from linreg_spec.laws.law import MUST
 from linreg_spec.laws.subject.roles import Role
-from linreg_spec.numerics.problem import Example
 from linreg_spec.results import Change, Outcome, Report, Verdict
 from linreg_spec.worker.wire import GLOBAL
 
 _MOST_TRIES, _MOST_PROOFS, _MOST_UNSCORED = 6000, 6, 3
-_OF_RIGHT_STEPS = (Why.IGNORES, Why.BATCH_SIZE, Why.STOPS_EARLY, Why.BACKWARDS)
 
 
 class Examiner(Protocol):
@@ -87,18 +70,15 @@ class Mender:
         return None
 
     def _is_fair(self, before: Examined, draft: Manuscript, after: Examined) -> bool:
-        raised = bool(_raising(self._first, None))
-        if not intent.is_kept(self._first, after, raised):
-            return False
+        raised, changes, now = bool(_raising(self._first, None)), draft.changes(), Means(after)
         # A script goes on past a line that raises, so a fix could drop one in that way.
         if any(draft.lines[line - 1] not in draft.first for line in _raising(after, draft.file)):
             return False
-        if not intent.suits_any_data(draft.changes(), after):
+        if not (is_kept(Means(self._first), now, raised) and suits_any_data(changes, now)):
             return False
-        unknown = (
-            one for one in (self._first, before) if one.report.verdict == Verdict.NOT_CHECKED
-        )
-        return raised or all(intent.shows_a_slip(one, draft.changes(), after) for one in unknown)
+        earlier = [self._first] + [before] * (before is not self._first)
+        unknown = (one for one in earlier if one.report.verdict == Verdict.NOT_CHECKED)
+        return raised or all(shows_a_slip(Means(one), changes, now) for one in unknown)
 
     def _drafts(self, examined: Examined, manuscript: Manuscript) -> Iterator[Manuscript]:
         most, code = MOST_EDITS - len(manuscript.reasons), Code(manuscript.text)
@@ -119,147 +99,7 @@ class Mender:
             for edit in sorted(edits, key=lambda one: one.cost)[:_MOST_UNSCORED]:
                 yield manuscript.edited(slice(None), edit)
         fixer = Fixer(manuscript.file, code, self._tries, _sound(examined))
-        yield from map(manuscript.with_draft, fixer.drafts(_distinct(_goals(examined)), most))
-
-
-def _goals(examined: Examined) -> Iterator[Goal]:
-    program, binding, runner = examined.watched, examined.found.binding, examined.found.runner
-    faults = [one for one in runner.faults if one.law.level == MUST and not one.is_fatal]
-    bound = {(one.role, one.name): one for one in runner.functions[::-1]}
-    for fault in faults[:2]:
-        # One that failed in a call of its author's stands for that call.
-        function = (
-            bound[fault.function.role, fault.function.name]
-            if isinstance(fault.function.caller, Answered)
-            else fault.function
-        )
-        yield from _of_function(program, function, fault.law.check, fault.example)
-    for one in runner.own_runs.failed if not faults else ():
-        if one.run is not None and one.in_costs and one.trace.descent:
-            sites = (
-                s for s in program.run(one.run).sites if s.line == one.trace.costs[0].place.line
-            )
-            yield from _of_cost(program, one.run, next(sites), sure=True)
-        elif one.run is not None and one.trace.threshold and not one.in_steps:
-            with suppress(LookupError):
-                yield StopGoal(Rerun(program, one.run), one.trace.steps)
-            yield from _of_run(program, one.run)
-        elif one.run is not None:
-            yield from _of_run(program, one.run)
-    if not faults and not runner.own_runs.failed:
-        in_doubt = any(one.why in _OF_RIGHT_STEPS for one in binding.coverage.entries)
-        runs = binding.doubted_runs + [
-            one.run for one in binding.runs if in_doubt and one.run is not None
-        ]
-        # An epoch is run again as a part of the loop around it.
-        epochs = {
-            n
-            for n in runs
-            if program.run(n).parent in runs and program.loops[program.run(n).loop].indexed
-        }
-        for run in [number for number in dict.fromkeys(runs) if number not in epochs][:2]:
-            yield from _of_run(program, run)
-        for run, site in binding.doubted_costs[:1]:
-            yield from _of_cost(program, run, site, sure=False)
-    failing = {(one.function.name, one.function.conventions.domain.columns) for one in faults}
-    # Such a function is right, and to swap the two in it would only hide the slip in its caller.
-    misled = {one.place for one in binding.coverage.entries if one.why == Why.SWAPPED}
-    for function in (one for one in binding.doubted if one.place not in misled):
-        other_width = (function.name, function.conventions.domain.columns) not in failing
-        blamed = any(function.name == name for name, _ in failing)
-        if other_width and (blamed or not (faults or runner.own_runs.failed)):
-            for goal in _of_function(program, function, formulas.is_right, None):
-                goal.sure = blamed or function.role != Role.COST
-                yield goal
-
-
-def _distinct(goals: Iterator[Goal]) -> Iterator[Goal]:
-    """Two failures of one loop or function, at one width, set the same goal."""
-    seen = set()
-    for goal in goals:
-        if (key := (type(goal), goal.subject)) not in seen:
-            seen.add(key)
-            yield goal
-
-
-def _of_cost(program: Program, number: int, site: Site, sure: bool) -> Iterator[Goal]:
-    with suppress(LookupError):
-        rerun = Rerun(program, number)
-        if (again := rerun.recogniser.exact) and again.trace.descent:
-            yield CostGoal(rerun, again.trace.descent, site, sure)
-
-
-def _of_run(program: Program, number: int) -> Iterator[Goal]:
-    with suppress(LookupError):
-        rerun = Rerun(program, number)
-        recogniser, reading = rerun.recogniser, rerun.recogniser.reading
-        descent = reading.trace.descent
-        if recogniser.exact and not (reading.guess and reading.guess.defies_the_names):
-            if reading.guess and descent and descent.walk and descent.walk.epochs:
-                yield EpochGoal(rerun, reading.guess, descent)
-            if reading.trace.steps == 1 or reading.trace.threshold:
-                yield StopGoal(rerun, reading.trace.steps)
-            return
-        # Such a loop could be made plain only by cancelling what else it is given.
-        named = (one for one in recogniser.best_guesses(8) if one.is_as_named)
-        guesses = [reading.guess, *named] if reading.guess else []
-        is_open = reading.kind == Kind.UNKNOWN and guesses
-        if is_open and all(map(reading.watched.reads_more_than, guesses)):
-            return
-        is_other = bool(descent and descent.walk) or recogniser.walks.go_by_rows
-        if not is_other:
-            yield StepsGoal(rerun)
-        with suppress(LookupError):
-            goal = MethodGoal(rerun)
-            goal.share = 1 if is_other or recogniser.has_other_means else 0.2
-            yield from [goal] * (is_other or goal.picks_rows or recogniser.has_other_means)
-        if is_other:
-            plain = StepsGoal(rerun)
-            # A loop that steps for each row is seldom meant for batch descent.
-            plain.share = 0.2 if descent and recogniser.walks.are_epochs(descent.problem) else 1
-            yield plain
-        # A mistake that accounts for each batch's step has shown θ already.
-        if not (descent and descent.walk and reading.explanation):
-            yield FreshGoal(rerun)
-
-
-def _of_function(
-    program: Program, function: Function, check: Property, example: Example | None
-) -> Iterator[Goal]:
-    if isinstance(function.caller, Predicting):
-        own = [one for one in program.definitions if one.place in (function.reaches or ())]
-        yield LawGoal(function, check, example, own)
-    if not isinstance(function.caller, Plan) or function.conventions.penalty:
-        return
-    record = plan_of(function).record
-    steps = [
-        goal for run in record.runs[: function.role == Role.FIT] for goal in _of_run(program, run)
-    ]
-    family = program.family({record.definition, *record.called})
-    owner = program.definitions[record.definition].owner
-    more = [
-        d
-        for d in program.definitions
-        if owner
-        and d.owner == owner
-        and (
-            d.short_name == "__init__"
-            or d.place == function.place
-            or (function.predicts and "predict" in d.short_name)
-        )
-    ]
-    definitions = program.family(one.id for one in chain(family, more))
-    yield from steps
-    if not steps:
-        loops = [
-            program.loops[program.run(run).loop] for run in record.runs[: function.role == Role.FIT]
-        ]
-        feeding = {number for loop in loops for number in loop.fed_by}
-        # A helper that its right steps are made of may also give the cost.
-        suspects = sorted(definitions, key=lambda one: one.id not in feeding)
-        # Steps that are right on its author's data may be wrong on wider.
-        spared = frozenset().union(*(loop.feeds for loop in loops if function.resembles))
-        yield LawGoal(function, check, example, suspects, spared)
+        yield from map(manuscript.with_draft, fixer.drafts(goals_for(examined), most))
 
 
 def _sound(examined: Examined) -> set[int]:

@@ -13,6 +13,7 @@ from linreg_spec.laws.subject.roles import SCALERS, Role
 from linreg_spec.laws.subject.trace import Trace
 from linreg_spec.laws.training import history_is_the_cost
 from linreg_spec.results import Failure, Part, Report, Standing
+from linreg_spec.worker.flow import last_part
 
 _SCALINGS = {"z-scored": Role.ZSCORE, "scaled": Role.MINMAX}
 _LEANS = "it relies on code that is wrong, and could not be judged apart from it"
@@ -122,7 +123,7 @@ class Parts:
 
     def _unchecked(self, entry: Entry) -> Part:
         """Only its name suggests what it was meant for."""
-        facts, named = self.found.facts, purpose(entry.name.rpartition(".")[2])
+        facts, named = self.found.facts, purpose(last_part(entry.name))
         roles = PURPOSE_ROLES.get(named, ()) if named else ()
         if any(loop.place == entry.place for loop in facts.loops):
             roles = (Role.FIT,)

@@ -11,7 +11,7 @@ from linreg_spec.binding.descents import Recogniser
 from linreg_spec.binding.facts import Leaves
 from linreg_spec.checking.findings import Examined
 from linreg_spec.diagnosis.drafting import Manuscript
-from linreg_spec.diagnosis.goals import Rerun
+from linreg_spec.diagnosis.reruns import Rerun
 from linreg_spec.laws.subject.trace import Descent
 from linreg_spec.numerics.precision import Array
 

@@ -12,7 +12,8 @@ from linreg_spec.binding.program import PLAIN
 from linreg_spec.diagnosis.code import Code, Edit
 from linreg_spec.diagnosis.drafting import Draft, Unit
 from linreg_spec.diagnosis.expression_slips import is_variable
-from linreg_spec.diagnosis.goals import Goal, StopGoal
+from linreg_spec.diagnosis.goals import Goal
+from linreg_spec.diagnosis.run_goals import StopGoal
 from linreg_spec.worker import flow
 
 _ASSIGNS = re.compile(r"(\s*)\S.*=.*[^:]$")

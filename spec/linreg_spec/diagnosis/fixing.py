@@ -15,16 +15,9 @@ from linreg_spec.diagnosis.code import ATOM, SUM, Code, Edit
 from linreg_spec.diagnosis.drafting import Draft, Unit
 from linreg_spec.diagnosis.evasions import evades, is_in_bounds
 from linreg_spec.diagnosis.expression_slips import Vocabulary, key_of
-from linreg_spec.diagnosis.goals import (
-    RUNS,
-    SOLVED,
-    CostGoal,
-    EpochGoal,
-    FreshGoal,
-    Goal,
-    LawGoal,
-    Score,
-)
+from linreg_spec.diagnosis.goals import RUNS, SOLVED, Goal, LawGoal, Score
+from linreg_spec.diagnosis.run_goals import CostGoal, EpochGoal
+from linreg_spec.diagnosis.step_goals import FreshGoal
 from linreg_spec.worker import flow
 
 MOST_EDITS = 3

@@ -127,7 +127,7 @@ def _vocabulary(code: Code, chosen: Collection[ast.stmt], scope: Vocabulary) -> 
     # The first entry of θ, where the code takes the others.
     sliced = (one for one in values if isinstance(getattr(one, "slice", None), ast.Slice))
     phrases |= {f"{flow.variable(one)}[0]": ATOM for one in sliced if flow.variable(one)}
-    vectors = [name for name in names if name.lower().rpartition(".")[2].startswith("y")]
+    vectors = [name for name in names if flow.last_part(name.lower()).startswith("y")]
     phrases |= {f"len({name})": ATOM for name in vectors[:1]}
     # An entry of the features may be just what is missing.
     counters = [

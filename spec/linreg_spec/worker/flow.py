@@ -64,6 +64,11 @@ def variable(node: ast.AST) -> str | None:
     return variable(node.value) if isinstance(node, (ast.Attribute, ast.Subscript)) else None
 
 
+def last_part(name: str) -> str:
+    """`w` for `self.w`, and `fit` for `Model.fit`."""
+    return name.rpartition(".")[2]
+
+
 def variables(node: ast.AST) -> set[str]:
     """Those that an expression reads."""
     if isinstance(node, ast.Name) or getattr(getattr(node, "value", None), "id", "") == "self":

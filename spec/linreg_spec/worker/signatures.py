@@ -73,7 +73,7 @@ class Signatures:
                 continue
             name, default = parameter.name, parameter.default
             argument, passed = self._passed(called_as, position, name)
-            alias = (flow.variable(argument) or "").rpartition(".")[2]
+            alias = flow.last_part(flow.variable(argument) or "")
             value = self._fixed.get(name, default if passed is _ABSENT else passed)
             value = _ABSENT if isinstance(value, Missing) else value
             facts = {"path": prefix + name, "name": name, "alias": alias, **usage(name, nodes)}

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
 from . import flow
+from .endings import ending
 from .flow import Callee, Change, Flow
 from .wire import Message
 
@@ -34,7 +35,7 @@ class Definition:
 
     @property
     def short_name(self) -> str:
-        return self.name.rpartition(".")[2]
+        return flow.last_part(self.name)
 
     @cached_property
     def body(self) -> ast.Module:
@@ -70,7 +71,7 @@ class Definition:
             getattr(part.func, "value", part) if isinstance(part, ast.Call) else part
             for part in parts
         ]
-        return [(flow.variable(part) or "").rpartition(".")[2] for part in inner]
+        return [flow.last_part(flow.variable(part) or "") for part in inner]
 
 
 @dataclass(eq=False)
@@ -371,7 +372,7 @@ class Survey:
             "fed_by": [one.id for one in self.named(feeding)],
             "cycle_through": [one.id for one in self.named(cycle)],
             "uses": [one.id for one in self.named(within.nodes)],
-            "ending": _ending(loop),
+            "ending": ending(within, stepped),
             "constant": _shown_constants(within),
             "zeroed": [c.name for c in within.changes if getattr(c.value, "value", None) == 0],
         }
@@ -424,61 +425,6 @@ def _shown_constants(within: Flow) -> dict[str, int]:
     computed = {one.name for one in within.changes if not isinstance(one.value, ast.Constant)}
     names = set().union(*map(flow.variables, shown)) - computed
     return {one.name: vars(one.value)["lineno"] for one in within.changes if one.name in names}
-
-
-def _ending(loop: Loop) -> Message | None:
-    """None unless it ends only by a count, or by comparing something of θ with a threshold."""
-    within, stepped = loop.flow, {step.name for step in loop.steps}
-    flags = {
-        c.name: c.value for c in within.changes if isinstance(c.value, (ast.Compare, ast.BoolOp))
-    }
-    counts: list[ast.AST] = [loop.node.iter] if isinstance(loop.node, ast.For) else []
-    thresholds, measured = [], set()
-
-    def moves(node: ast.AST) -> bool:
-        return bool(stepped & within.sources(node)[0])
-
-    for test in within.exits():
-        clauses = [c for one in _clauses(test) for c in _clauses(flags.get(ast.unparse(one), one))]
-        # Beside a test of θ, one of the count may only say when to look.
-        is_joint = isinstance(getattr(test, "op", None), ast.And) and any(map(moves, clauses))
-        is_joint &= test is not getattr(loop.node, "test", None)
-        for clause in clauses:
-            if moves(clause):
-                thresholds += _limits(clause, moves)
-                measured |= within.sources(clause)[0]
-            elif not is_joint and not isinstance(clause, (ast.Name, ast.Constant, ast.Attribute)):
-                counts.append(clause)
-    counting = flow.operations(node for one in counts for node in ast.walk(one))
-    strides = any(len(getattr(one, "args", ())) > 2 for one in counts)
-    if strides or not thresholds or not counting <= {"range", "xrange", "Add", "Sub"}:
-        return None
-
-    def numbers(node: ast.AST) -> list[Any]:
-        return [*flow.constants(ast.walk(node)), *sorted(flow.variables(node))]
-
-    return {
-        "counts": [*map(numbers, counts)],
-        "thresholds": [*map(numbers, thresholds)],
-        "measured": sorted(measured),
-    }
-
-
-def _limits(test: ast.expr, moves: Callable[[ast.AST], bool]) -> list[ast.expr]:
-    """What a test of θ compares it with: a side, a factor of one, or a library's default."""
-    if isinstance(test, ast.Call) and flow.mentioned([test.func]) & {"allclose", "isclose"}:
-        given = [*test.args[2:], *(word.value for word in test.keywords)]
-        return [ast.Tuple([*given, ast.Constant(1e-5)])]
-    sides = [test.left, *test.comparators] if isinstance(test, ast.Compare) else []
-    products = (side for side in sides if isinstance(getattr(side, "op", None), ast.Mult))
-    factors = [vars(one)[key] for one in products for key in ("left", "right")]
-    return [one for one in sides if not moves(one)] or [one for one in factors if not moves(one)]
-
-
-def _clauses(test: ast.expr) -> list[ast.expr]:
-    if isinstance(test, ast.BoolOp):
-        return [clause for part in test.values for clause in _clauses(part)]
-    return _clauses(test.operand) if isinstance(test, ast.UnaryOp) else [test]
 
 
 def _defined(node: ast.AST) -> tuple[str | None, Any]:
