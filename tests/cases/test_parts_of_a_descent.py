@@ -121,3 +121,64 @@ for _ in range(20):
         b -= 0.1 * errors.mean()
 """
     assert checked(tmp_path, text).conforms
+
+
+TRAINER = """
+X = np.c_[np.ones(30), x]
+
+def train(X_train, y_train, rate, steps):
+    theta = np.zeros(X_train.shape[1])
+    for _ in range(steps):
+        theta = theta - rate * X_train.T @ (X_train @ theta - y_train) / len(y_train)
+    return theta
+
+def split(X, y):
+    order = np.random.permutation(len(y))
+    return X[order[:20]], y[order[:20]]
+
+train(*split(X, y), 0.1, 300)
+"""
+EPOCHS = """
+X, theta = np.c_[np.ones(30), x], np.zeros(2)
+kept = np.random.permutation(30)[:20]
+for _ in range(20):
+    np.random.shuffle(kept)
+    start = 0
+    while start < 20:
+        rows = kept[start : start + 5]
+        theta = theta - 0.1 * X[rows].T @ (X[rows] @ theta - y[rows]) / 5
+        start += 5
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "slip"),
+    [
+        (
+            TRAINER,
+            "X_train.T @ (X_train @ theta - y_train) / len(y_train)",
+            "X.T @ (X @ theta - y) / 30",
+        ),
+        (TRAINER, "y[order[:20]]", "y[:20]"),
+        (TRAINER, "steps):\n    theta", "steps, lam=2.5):\n    theta"),
+        (
+            EPOCHS,
+            "for _ in range(20):\n    np.random.shuffle(kept)\n    start = 0",
+            "start = 0\nfor _ in range(20):",
+        ),
+    ],
+    ids=["globals", "a split", "a penalty", "one epoch"],
+)
+def test_right_steps_do_not_vouch_for_what_they_are_taken_on(tmp_path, text, right, slip):
+    assert checked(tmp_path, text).conforms
+    assert right in text
+    assert not checked(tmp_path, text.replace(right, slip)).conforms
+
+
+def test_no_fix_only_turns_a_shuffle_off(tmp_path):
+    text = EPOCHS.replace("shuffle(kept)", "shuffle(X)").replace(
+        "kept[start : start + 5]", "slice(start, start + 5)"
+    )
+    report = checked(tmp_path, text.replace("start < 20", "start < 30"))
+    assert report.verdict == "fails"
+    assert not report.fix

@@ -98,6 +98,12 @@ for i in range(500):
     print(cost)
     theta = theta - alpha * X.T @ error / m
 """
+IGNORES_ITS_DATA = """def fit(X_train, y_train, theta):
+    for i in range(100):
+        theta = theta - alpha * X.T @ (X @ theta - y) / m
+    return theta
+fit(X[:4], y[:4], theta)
+"""
 READS_A_GLOBAL = """def descend(X, y, theta, alpha, steps):
     for i in range(steps):
         theta = theta - alpha * X.T @ (X @ theta - targets) / len(y)
@@ -109,6 +115,10 @@ descend(X, targets, theta, 0.1, 500)
 SCRIPT_BREAKS = {
     "run.takes-true-steps": ("theta - alpha", "theta + alpha"),
     "run.computes-the-cost": ("np.sum(error**2)", "np.sum(error) ** 2"),
+    "run.trains-on-its-arguments": (
+        SCRIPT[SCRIPT.index("for i") :],
+        IGNORES_ITS_DATA,
+    ),
     "run.does-not-raise": ("print(cost)", "if i == 50: print(cots)"),
     "run.does-not-diverge": ("0.1, len", "1.5, len"),
     "run.ends-near-least-squares": ("0.1, len", "0.0001, len"),

@@ -285,7 +285,10 @@ class Recogniser:
     @property
     def _has_layers(self) -> bool:
         trained = [leaf.numbers for leaf in self.watched.last.values() if leaf.trainable]
-        return len({one.tobytes() for one in trained if one.ndim > 1 and one.size > 1}) > 1
+        matrices = {one.tobytes(): one.shape for one in trained if one.ndim > 1 and one.size > 1}
+        shapes = [*matrices.values()]
+        # Two rows of as many weights are two models, since neither could feed the other.
+        return len(shapes) > 1 and (len({*shapes}) > 1 or min(shapes[0]) > 1)
 
     def _leaves_state_out(self, guess: Guess, remembers: bool = False) -> bool:
         """All that is stepped, or added to the predictions, must be part of θ or a copy of one.

@@ -111,6 +111,11 @@ def names_a_cost(name: str) -> bool:
     )
 
 
+def names_training_data(name: str) -> bool:
+    is_held_out = any(re.fullmatch(r"test.*|val.*|new|eval.*|cv|dev", word) for word in words(name))
+    return hint(name) in (Hint.FEATURES, Hint.TARGETS) and not is_held_out
+
+
 def names_errors(name: str) -> bool:
     """And not their mean, which is a measure of bias."""
     return hint(name) == Hint.RESIDUALS and "mean" not in words(name)

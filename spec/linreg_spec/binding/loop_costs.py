@@ -215,10 +215,11 @@ def _right(reading: Reading, options: list[Costs], held_out_too: bool) -> Costs 
     return None
 
 
-def of_epoch(descent: Descent, number: int) -> tuple[Array, Array] | None:
+def of_epoch(descent: Descent, number: int, strictly: bool = False) -> tuple[Array, Array] | None:
     """The costs on each of its batches, a row for each, and their totals and means.
 
-    None unless all of its steps were seen.
+    None unless all of its steps were seen. A total of means is often divided by the rows, which is
+    only a smaller unit. But taken `strictly`, as for a fix, that is no mean.
     """
     walk, method = descent.walk, descent.method
     batches = [batch for batch in walk.batches if batch.epoch == number] if walk else []
@@ -234,6 +235,9 @@ def of_epoch(descent: Descent, number: int) -> tuple[Array, Array] | None:
     totals = [
         total / by for total in (each.sum(0), sizes @ each) for by in (1, len(each), walk.problem.m)
     ]
+    if strictly:
+        summed = [scale.summed for scale, _ in product(COSTS, {None, method.penalty})]
+        totals[2] = totals[2][2 * summed]
     return each, np.concatenate([*totals, *np.sqrt(totals)])
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from linreg_spec.binding import answers, predictions, settling
 from linreg_spec.binding.coverage import Observed, Status, Why
 from linreg_spec.binding.descents import Kind
@@ -61,6 +63,8 @@ class TrainerInquiry(Inquiry):
             groups.setdefault(key, []).append(record)
         tried = [*map(self._observed, islice(groups.values(), _MOST_LAYOUTS))] or [self._searched()]
         findings, base = [finding for finding, _ in tried], tried[0][1]
+        if base and base.is_right:
+            self._note_ignored_data(base, [one for alike in groups.values() for one in alike])
         if base and base.is_right and (doubt := self._doubt(base, findings[0].functions)):
             # The laws would blame it for what is its method.
             return [doubt] if doubt.entry.why == Why.OTHER_METHOD else [doubt, *findings]
@@ -81,6 +85,14 @@ class TrainerInquiry(Inquiry):
         if base and base.is_right and not (self.predictors or base.later_intercept):
             findings[0].functions += self._predictions(base)
         return self.with_controls(findings)
+
+    def _note_ignored_data(self, base: Training, records: list[Record]) -> None:
+        assert base.reading and base.descent
+        arrays = (leaf for path, leaf in base.record.inputs.items() if not is_argument(path))
+        if any(np.array_equal(leaf.numbers.ravel(), base.descent.problem.y) for leaf in arrays):
+            found = (self._variants.ignored_data(one) for one in records[:_MOST_LAYOUTS] if one.own)
+            trace = replace(base.reading.trace, own=False, ignored=next(filter(None, found), []))
+            self.observed.append(Observed(trace))
 
     def _predictions(self, one: Training) -> list[Function]:
         plans = TrainerPlans(self, one)
@@ -217,6 +229,10 @@ class TrainerInquiry(Inquiry):
             return self.finding(Status.UNEXPLAINED, Why.MIXES_ROWS)
         if one.is_of_a_method and (count := self._variants.ignored_count(one)):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, count)
+        if not one.is_of_a_method and (penalty := self._variants.ignored_penalty(one)):
+            return self.finding(Status.UNEXPLAINED, Why.IGNORES, penalty)
+        if one.misnames_its_intercept:
+            return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
         written = {function.conventions.rate for function in functions}
         for path, leaf in one.record.inputs.items():
             is_a_rate = leaf.size == 1 and is_argument(path) and hint(leaf.name) == Hint.RATE

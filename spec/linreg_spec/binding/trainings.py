@@ -82,6 +82,15 @@ class Training:
         return not np.isclose(self.later_intercept, due)
 
     @property
+    def misnames_its_intercept(self) -> bool:
+        """What it calls that is one of the slopes that it reached."""
+        assert self.reading and self.descent and self.reading.trace.last is not None
+        last, outputs = self.reading.trace.last, self.record.outputs.values()
+        named = (one for one in outputs if one.size == 1 and says_which(one.name) == Hint.INTERCEPT)
+        has_ones = bool(np.all(self.descent.problem.X[:, 0] == 1))
+        return has_ones and any(last[0] != one.number and one.number in last[1:] for one in named)
+
+    @property
     def stops_while_falling(self) -> bool:
         """Before its count, and with a cost that is still twice the least."""
         assert self.reading and self.descent and self.reading.trace.last is not None

@@ -4,10 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import asdict
 
 from linreg_spec.binding.controls import Controls
 from linreg_spec.binding.facts import Container, Leaf, Option, Record
-from linreg_spec.binding.hints import PARAMETERS, Hint, hint, names_a_momentum, words
+from linreg_spec.binding.hints import (
+    PARAMETERS,
+    Hint,
+    hint,
+    names_a_momentum,
+    names_a_penalty,
+    names_training_data,
+    words,
+)
 from linreg_spec.binding.inquiry import Call, Inquiry
 from linreg_spec.binding.inventing import SEARCH_STEPS
 from linreg_spec.binding.plan import Plan
@@ -18,7 +27,7 @@ from linreg_spec.laws.subject.function import Trouble
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.rows import Order
 from linreg_spec.numerics.precision import Array
-from linreg_spec.worker.wire import RESULT, Message
+from linreg_spec.worker.wire import GLOBAL, RESULT, Message
 
 _ANY_OTHER = ""
 _FEW_ROWS, _LARGEST_BATCH, _MANY_STEPS = 6, 512, 160
@@ -94,6 +103,37 @@ class Variants:
         rows = base.descent.problem.m if base.descent else 1
         ignored = lengths(1) == lengths(3) == lengths(rows + 2)
         return next(iter(counts.values())) if ignored else None
+
+    def ignored_data(self, record: Record) -> list[str]:
+        """The features and targets of a call, if no global holds them and they change nothing."""
+        held = [leaf.numbers for path, leaf in record.inputs.items() if path.startswith(GLOBAL)]
+        data = {
+            path: leaf
+            for path, leaf in record.inputs.items()
+            if path.isidentifier() and leaf.size > 1 and names_training_data(leaf.name)
+            if not any(np.array_equal(leaf.numbers, one) for one in held)
+        }
+        if {hint(leaf.name) for leaf in data.values()} != {Hint.FEATURES, Hint.TARGETS}:
+            return []
+        doubled = {p: {**asdict(leaf), "values": 2 * leaf.numbers} for p, leaf in data.items()}
+        ends = []
+        for values in ({}, doubled):
+            again = self._program.again(record, values=values, cuts=self._cuts)
+            if not (again and again.runs) or again.error:
+                return []
+            watched = self._context.recogniser(again.runs[0]).watched
+            ends.append([watched.last[path].numbers.tobytes() for path in watched.movers])
+        return [leaf.name for leaf in data.values() if ends[0] and ends[0] == ends[1]]
+
+    def ignored_penalty(self, base: Training) -> str | None:
+        """The name of one that it is given, if nothing could turn it off and it changes nothing."""
+        if "If" in self._inquiry.operations:
+            return None
+        for path, leaf in (one for one in self._settings(base) if names_a_penalty(one[1].name)):
+            other = self._trained(base, self._set(base, {path: another(leaf)}))
+            if other and other.is_right and not other.is_of_a_method:
+                return leaf.name
+        return None
 
     def with_one_setting_on(self, base: Training) -> Iterator[Training]:
         """If it is right with them all off, each alone may show a mistake of its own."""

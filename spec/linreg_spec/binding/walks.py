@@ -54,6 +54,9 @@ class Walks:
         self._program, self._watched, self._guesses = program, watched, guesses
         inner = [program.run(number) for number in watched.run.children]
         stepping = [run for run in inner if run.count and program.loops[run.loop].feedback]
+        # Its place in the rows may not have been set back, or what gave them is used up.
+        counts = [run.count for run in inner if stepping and run.loop == stepping[0].loop]
+        self._runs_dry = counts[1:2] == [0]
         self._known: dict[object, list[Steps]] = {}
         self._ways: dict[object, list[Way]] = {}
         self._pickings: dict[int, Pickings] = {}
@@ -290,7 +293,7 @@ class Walks:
             used = np.unique(np.concatenate([one.rows for one in listed]))
             # A count of the columns may have been taken for that of the rows.
             fewest = max(len(listed[0].rows), problem.n)
-            if (kept := self._training_rows(used, fewest, problem.m)) is not None:
+            if (kept := self._training_rows(used, fewest, problem)) is not None:
                 place = np.searchsorted(kept, np.arange(problem.m))
                 listed = [replace(b, rows=place[b.rows], targets=place[b.targets]) for b in listed]
                 problem = problem.rows(kept.tolist())
@@ -300,25 +303,33 @@ class Walks:
             listed,
             {step: Ball(theta) for step, theta in steps.thetas.items()},
             self._watched.precision(guess),
-            [run.count for run in whole if steps.nested],
+            [run.count for run in whole] + [0] * self._runs_dry if steps.nested else [],
         )
 
-    def _training_rows(self, used: Indices, fewest: int, m: int) -> Indices | None:
-        """It may be given all the rows, with the indices or the count of those to train on."""
-        watched = self._watched
-        given = (
-            leaf for p, leaf in watched.first.items() if watched.feeds(p) and not watched.moves(p)
+    def _training_rows(self, used: Indices, fewest: int, problem: Problem) -> Indices | None:
+        """It may see all the rows, and train on some of them."""
+        return next(
+            (
+                rows
+                for rows, by_indices in self._subsets(len(used), problem.y)
+                if fewest < len(rows) + by_indices < 0.95 * problem.m
+                if np.isin(used, rows).all() and rows.max() < problem.m
+            ),
+            None,
         )
-        for leaf in (leaf for leaf in given if leaf.whole and hint(leaf.name) != Hint.COUNT):
-            rows = np.unique(leaf.numbers).astype(int)
-            rows = np.arange(rows[0]) if leaf.size == 1 and rows[0] == len(used) else rows
-            if (
-                fewest < len(rows) + (leaf.size > 1) < 0.95 * m
-                and np.isin(used, rows).all()
-                and rows.max() < m
-            ):
-                return rows
-        return None
+
+    def _subsets(self, count: int, y: Array) -> Iterator[tuple[Indices, bool]]:
+        """Those that it is given by their count, by their indices, or as a table of their own."""
+        watched = self._watched
+        for path, leaf in watched.first.items():
+            if watched.feeds(path) and leaf.whole and hint(leaf.name) != Hint.COUNT:
+                # Indices may be shuffled where they are.
+                rows, at_last = (np.unique(one.numbers) for one in (leaf, watched.last[path]))
+                if np.array_equal(rows, at_last) and (leaf.size > 1 or rows[0] == count):
+                    yield rows.astype(int) if leaf.size > 1 else np.arange(count), leaf.size > 1
+        for column in (column for pool in watched.pools for column in pool.columns.T):
+            if len(found := np.flatnonzero(np.isin(y, column))) == len(column):
+                yield found, False
 
 
 def _settings_in(leaf: Leaf) -> list[float]:

@@ -8,6 +8,7 @@ from linreg_spec.binding.coverage import Why
 from linreg_spec.checking.findings import Examined
 from linreg_spec.checking.means import Means
 from linreg_spec.laws.subject.roles import Role
+from linreg_spec.methods.rows import Order
 from linreg_spec.results import Change, Verdict
 
 # Each of these leaves some data as it is, so it may do no harm on the author's alone.
@@ -16,7 +17,16 @@ _BENDS = {"abs", "clip", "maximum", "minimum", "round", "floor"}
 
 def is_kept(before: Means, after: Means, raised: bool) -> bool:
     """Its steps are still made of all that they were, but for plain arithmetic."""
-    keeping = (_roles, _intercepts, _targets, _batches, _stop_rules, _settings)
+    keeping = (
+        _roles,
+        _intercepts,
+        _targets,
+        _batches,
+        _shuffling,
+        _stop_rules,
+        _scaling,
+        _settings,
+    )
     return (
         before.parts <= after.parts
         and (raised or _operations(before, after))
@@ -98,6 +108,20 @@ def _batches(before: Means, after: Means) -> bool:
     old, new = ({one.rows.size for one in side.own_methods} for side in (before, after))
     held = {leaf.number for leaf in after.held} | {1}
     return not any(old - new) or ((old - new).isdisjoint(held) and new - old <= held)
+
+
+def _shuffling(before: Means, after: Means) -> bool:
+    old, new = ({one.rows.order for one in side.methods} for side in (before, after))
+    return not (old & {Order.ONCE, Order.EACH_EPOCH}) or new != {Order.IN_ORDER}
+
+
+def _scaling(before: Means, after: Means) -> bool:
+    def scales(side: Means) -> bool:
+        functions = side.examined.found.runner.functions
+        inside = any(one.conventions.domain.scaler for one in functions)
+        return inside or any(one.scaling for one in side.problems)
+
+    return scales(after) or not scales(before)
 
 
 def _stop_rules(before: Means, after: Means) -> bool:

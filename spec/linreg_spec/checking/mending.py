@@ -74,6 +74,8 @@ class Mender:
         # A script goes on past a line that raises, so a fix could drop one in that way.
         if any(draft.lines[line - 1] not in draft.first for line in _raising(after, draft.file)):
             return False
+        if _raising(after, None) and not (raised or self._first.found.facts.stumbles):
+            return False
         if not (is_kept(Means(self._first), now, raised) and suits_any_data(changes, now)):
             return False
         earlier = [self._first] + [before] * (before is not self._first)

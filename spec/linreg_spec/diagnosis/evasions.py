@@ -16,7 +16,7 @@ from linreg_spec.diagnosis.goals import Goal
 from linreg_spec.diagnosis.run_goals import StopGoal
 from linreg_spec.worker import flow
 
-_ASSIGNS = re.compile(r"(\s*)\S.*=.*[^:]$")
+_SIMPLE = re.compile(r"(\s*)(?:\S.*=.*[^:]|[\w.]+\(.*\))$")
 # As in `(b - b)` or `/ m * m`, which take a term or a factor out unseen.
 _CANCELLED = re.compile(
     r"(?:[(=+]\s*([\w.]+)\s*-\s*\1|-\s*([\w.]+)\s*\+\s*\2|/ ?(\S.*?) ?\* ?\3)\s*(?:[)+]|$)",
@@ -36,11 +36,11 @@ def evades(goal: Goal, before: Draft, after: Draft) -> bool:
 
 
 def _silences_its_line(goal: Goal, draft: Draft) -> bool:
-    """The last edit only keeps an assignment from having any effect."""
+    """The last edit only keeps an assignment or a call from having any effect."""
     unit, edit = draft.edits[-1]
     old, new = unit.text.split("\n"), edit.text.split("\n")
     changed = [row for row, line in enumerate(new) if len(old) == len(new) and line != old[row]]
-    if len(changed) != 1 or not (found := _ASSIGNS.match(new[changed[0]])):
+    if len(changed) != 1 or not (found := _SIMPLE.match(new[changed[0]])):
         return False
     new[changed[0]] = f"{found[1]}pass"
     edited = next(one for one in draft.units if one.key == unit.key)

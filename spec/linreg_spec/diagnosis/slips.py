@@ -173,7 +173,10 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
         for first, last in zip(given, given[len(results) - 1 :], strict=False):
             text = ", ".join(map(code.of, results))
             reason = f"each step must start from `{text}`"
-            yield Edit(code.spliced(code.span(first)[0], code.span(last)[1], text), reason, 2.4)
+            span = code.span(first)[0], code.span(last)[1]
+            yield Edit(code.spliced(*span, text), reason, 2.4)
+            line, row = f"{code.text[slice(*span)]} = {text}", code.rows(statement).stop
+            yield Edit(code.inserted(line, row, code.indent(statement)), reason, 2.5)
         if isinstance(statement, ast.AugAssign):
             whole = f"= {code.of(target)} {own[:-1]} {code.of(statement.value, 2)}"
             text = code.spliced(start, code.span(statement)[1], whole)

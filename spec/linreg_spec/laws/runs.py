@@ -90,6 +90,22 @@ def computes_the_cost(run: Trace) -> Claims:
         yield from costs_are_right(costs, run.descent.precision)
 
 
+@run_law(
+    "run.trains-on-its-arguments",
+    MUST,
+    rests_on=_STEPS,
+    otherwise="it trains on global data, and takes no notice of the data that it is passed",
+)
+def trains_on_its_arguments(run: Trace) -> Claims:
+    """A trainer that is passed features and targets trains on those.
+
+    One that reads globals in their place takes right steps on the wrong rows, such as those that
+    were kept for testing.
+    """
+    require(run.ignored is not None)
+    yield exactly("the arguments that it ignores", list(run.ignored or ()), [])
+
+
 @run_law("run.does-not-raise", MUST, rests_on=["run.does-not-diverge"])
 def does_not_raise(run: Trace) -> Claims:
     """The training code raises no exception in its author's own run.

@@ -158,11 +158,11 @@ def without_the_rate(penalty: Penalty, clues: Clues) -> Penalty:
 @mistake(
     "momentum.forgotten",
     "rule",
-    "the velocity is reset at each step, so the momentum has no effect",
-    "set the velocity to zero once, before the loop",
+    "the momentum has no effect",
+    "set the velocity to zero once, before the loop, and step by it",
 )
 def forgotten(rule: HeavyBall, clues: Clues) -> HeavyBall | None:
-    """Nothing is carried from one step to the next, and what is left is plain descent."""
+    """The velocity is reset at each step, or never used, and what is left is plain descent."""
     if not isinstance(rule, HeavyBall):
         return None
     return _with(rule, move=lambda _, g, memory, rate, t: rule.move(g, Memory(), rate, t))

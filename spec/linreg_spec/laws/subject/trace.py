@@ -120,3 +120,5 @@ class Trace:
     expansion: Expansion | None = None
     threshold: float | None = None
     """If that, and not a count, is what ended it."""
+    ignored: Sequence[str] | None = None
+    """If its trainer reads data that is global: the data that it was passed, and did not use."""
