@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from linreg_spec.binding import settling, stumbles
+from linreg_spec.binding import pairing, settling, stumbles
 from linreg_spec.binding.coverage import Binding, Status, Why
 from linreg_spec.binding.descents import is_another_model
 from linreg_spec.binding.facts import Definition
@@ -72,6 +72,7 @@ class Binder:
         binding.coverage.entries += map(self._loops.entry, loops.values())
         if not self._alone:
             binding.coverage.entries += stumbles.gaps(program)
+            binding.coverage.entries += pairing.mixers(program, self._context.known, wanted)
             if not any(one.trace.error for one in binding.runs):
                 binding.runs += stumbles.crashes(program)
         if arguments:

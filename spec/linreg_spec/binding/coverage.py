@@ -40,6 +40,7 @@ class Why(StrEnum):
     NOT_UNDERSTOOD = "it may be {}, but its results were not understood"
     HAS_A_CONTROL = "with another value of `{}` it follows no listed method"
     MIXES_ROWS = "its steps are right, but before them it parts the rows from their targets"
+    UNPAIRS = "it parts the rows that it hands on from their targets"
     STOPS_EARLY = "its steps are right, but its own rule stops them while the cost is falling fast"
     NEVER_STOPS = "its steps are right, but it goes on for ever after θ has come to rest"
     NO_ONES = "its steps are right, but its data has zeros where the column of ones belongs"

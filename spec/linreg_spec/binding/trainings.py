@@ -10,6 +10,7 @@ from linreg_spec.binding.facts import Leaf, Record
 from linreg_spec.binding.hints import Hint, hint, names_a_degree, says_which, words
 from linreg_spec.binding.inquiry import Call, Context
 from linreg_spec.binding.measures import is_affine
+from linreg_spec.binding.pairing import are_paired_otherwise
 from linreg_spec.binding.slots import View
 from linreg_spec.laws.subject.trace import Descent, Expansion
 from linreg_spec.methods.polynomial import MOST_DEGREE, factored
@@ -195,14 +196,9 @@ class Training:
         return not comparable and inner.scaling is not None
 
     def mixes_up_rows(self, view: View) -> bool:
-        """The features and the targets that it was given reach its loop, in other pairs."""
         assert self.descent
-        inner, raw = self.descent.problem, view.problem(self.record.inputs)
-        if raw is None or raw.m != inner.m:
-            return False
-        given, seen = (np.c_[one.X[:, -1], one.y] for one in (raw, inner))
-        same_values = np.array_equal(np.sort(given, axis=0), np.sort(seen, axis=0))
-        return same_values and sorted(given.tolist()) != sorted(seen.tolist())
+        raw = view.problem(self.record.inputs)
+        return raw is not None and are_paired_otherwise(raw, self.descent.problem)
 
     def keeps_it_unscaled(self, views: Sequence[View]) -> bool:
         """What its object calls its coefficients is θ, for the rows as scaled or as given."""

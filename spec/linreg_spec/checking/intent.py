@@ -17,16 +17,7 @@ _BENDS = {"abs", "clip", "maximum", "minimum", "round", "floor"}
 
 def is_kept(before: Means, after: Means, raised: bool) -> bool:
     """Its steps are still made of all that they were, but for plain arithmetic."""
-    keeping = (
-        _roles,
-        _intercepts,
-        _targets,
-        _batches,
-        _shuffling,
-        _stop_rules,
-        _scaling,
-        _settings,
-    )
+    keeping = (_roles, _intercepts, _targets, _scaling, _batches, _order, _stop_rules, _settings)
     return (
         before.parts <= after.parts
         and (raised or _operations(before, after))
@@ -110,9 +101,9 @@ def _batches(before: Means, after: Means) -> bool:
     return not any(old - new) or ((old - new).isdisjoint(held) and new - old <= held)
 
 
-def _shuffling(before: Means, after: Means) -> bool:
+def _order(before: Means, after: Means) -> bool:
     old, new = ({one.rows.order for one in side.methods} for side in (before, after))
-    return not (old & {Order.ONCE, Order.EACH_EPOCH}) or new != {Order.IN_ORDER}
+    return old.isdisjoint([Order.SHUFFLED, Order.ONCE, Order.EACH_EPOCH]) or new != {Order.IN_ORDER}
 
 
 def _scaling(before: Means, after: Means) -> bool:

@@ -89,9 +89,7 @@ class CostGoal(LoopGoal):
     def __init__(self, rerun: Rerun, descent: Descent, site: Site, sure: bool) -> None:
         assert rerun.recogniser.reading.guess
         self._guess, self._descent = rerun.recogniser.reading.guess, descent
-        seen = takewhile(
-            bool, (of_epoch(descent, number, strictly=True) for number in range(STEPS))
-        )
+        seen = takewhile(bool, (of_epoch(descent, k, strictly=True) for k in range(STEPS)))
         epochs = [*filter(None, seen)] if descent.method.rows.name else []
         most = len(epochs) + 1 if 0 < len(epochs) < STEPS - 1 else STEPS
         super().__init__(rerun, paths=self._guess.paths, most=most, notes=True, after=site.after)

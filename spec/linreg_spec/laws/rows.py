@@ -74,7 +74,8 @@ def an_epoch_takes_every_row(run: Trace) -> Claims:
     """
     walk, rows = _sampled(run)
     least = walk.problem.m - walk.problem.m % rows.size
-    for count in _used(walk, rows):
+    # An epoch with no step at all is no matter of chance.
+    for count in [0] if 0 in walk.epochs else _used(walk, rows):
         yield at_least("the rows in an epoch", Ball(count), Ball(least))
         # Of single rows only the first are seen, and the rest may go round again.
         if rows.size > 1:
