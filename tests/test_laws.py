@@ -91,7 +91,9 @@ def trace_of(problem, alpha, steps):
     seen = thetas[:9]
     costs = Costs(here, np.array([reference.cost(theta, X, y) for theta in seen]), seen, problem)
     descent = Descent(problem, alpha, dict(enumerate(seen)))
-    return Trace("fit", here, here, descent, steps, thetas[-1], error=error, costs=[costs])
+    return Trace(
+        "fit", here, here, descent, steps, thetas[-1], error=error, costs=[costs], ignored=()
+    )
 
 
 @pytest.mark.parametrize("law", CHAPTERS[runs], ids=lambda law: law.id)

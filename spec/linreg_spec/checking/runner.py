@@ -81,8 +81,10 @@ class Runner:
 
     def run(self, laws: Sequence[Law], progress: Callable[[str], None]) -> list[LawResult]:
         results, wanted = {}, {law.id for law in laws}
-        # A law that is asked for alone must not take the blame for one that it rests on.
-        wanted = wanted.union(*(foundations(law) for law in laws if not self.only_extra))
+        # A law that is asked for alone must not blame its function for a fault in its partner.
+        for law in laws if not self.only_extra else ():
+            partners = {*law.with_one_of} & formulas.DEFINING.keys() - {*law.about}
+            wanted |= {formulas.DEFINING[role].id for role in partners} & {*foundations(law)}
         # The laws on functions come first, since their counterexamples are the smaller.
         own = [law for law in laws if law.id not in LAWS]
         for law in sorted(
