@@ -55,14 +55,16 @@ def for_any_first_column(function: Function) -> Function:
     return function
 
 
-def steps_every_weight(trainer: Function) -> bool:
-    """It starts from a θ of its own as wide as the data, and moves all of it."""
+def steps_every_weight(trainer: Function, width: int) -> bool:
+    """On data of more than that width, it starts from a θ as wide, and moves all of it."""
     if trainer.role != Role.FIT or trainer.takes("theta") or not trainer.takes("max_iterations"):
         return False
     problem = probes(trainer.conventions.domain)[0]
     with suppress(CallFailed):
         start, later = (training.call(trainer, problem, 1e-3, steps)["theta"] for steps in (0, 3))
-        return bool(start.size == later.size == problem.n > 2 and np.all(abs(start - later) > 0))
+        return bool(
+            start.size == later.size == problem.n > max(width, 2) and np.all(abs(start - later) > 0)
+        )
     return False
 
 

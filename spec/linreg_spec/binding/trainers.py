@@ -325,10 +325,10 @@ class TrainerInquiry(Inquiry):
         self, right: list[Function], suspects: list[Suspect], may_be_wide: bool
     ) -> Finding | None:
         """Width belongs to the code and not to a call. One that sizes θ by its data takes any."""
-        if not right[0].conventions.domain.columns:
+        if not (width := right[0].conventions.domain.columns):
             return None
         wide = [one for one in suspects if not one.is_narrow and one.is_fair]
-        meant = [one for one in wide if settling.steps_every_weight(one.function)]
+        meant = [one for one in wide if settling.steps_every_weight(one.function, width)]
         if (wrong := self.by_mistake(suspects if may_be_wide else meant)) and wrong.functions:
             return self._with_endings(wrong)
         if not meant:
