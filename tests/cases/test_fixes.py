@@ -249,3 +249,10 @@ def test_the_blame_is_on_the_line_that_holds_the_fault(name, blamed, line):
     report = check(HERE / "diagnosis" / name)
     assert [failure.function for _, failure in report.failures("error")] == [blamed]
     assert [change.line for change in report.fix] == [line]
+
+
+def test_a_fix_may_bring_in_a_count_of_the_rows(tmp_path):
+    text = "import numpy as np\n\ndef cost(theta, X, y):\n"
+    text += "    return 1 / 2.0 / m * np.sum((X @ theta - y) ** 2)\n"
+    (path := tmp_path / "work.py").write_text(text, "utf-8")
+    assert ["len(y)" in "".join(change.after) for change in check(path).fix] == [True]

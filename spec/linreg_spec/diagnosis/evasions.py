@@ -93,7 +93,10 @@ def _reading(draft: Draft) -> tuple[Counter[str], set[str], int]:
     """How often it reads each variable, its own variables, and how many operators it has."""
     nodes = [node for one in draft.units for node in ast.walk(Code(one.to_run).root)]
     named = [(flow.variable(n) or "", type(vars(n)["ctx"])) for n in nodes if is_variable(n)]
-    read = Counter(name for name, use in named if use is ast.Load and name not in PLAIN)
+    # Such a name as `len` is no variable, unless the code makes it one.
+    builtin = PLAIN - {name for name, use in named if use is ast.Store}
+    named = [(name, use) for name, use in named if name not in builtin]
+    read = Counter(name for name, use in named if use is ast.Load)
     # A loop may count its passes, and never look at the count.
     counted = (n for n in nodes if isinstance(n, ast.For) and "range" in flow.variables(n.iter))
     local = {name for name, _ in named if "." not in name} - {
