@@ -182,3 +182,19 @@ def test_no_fix_only_turns_a_shuffle_off(tmp_path):
     report = checked(tmp_path, text.replace("start < 20", "start < 30"))
     assert report.verdict == "fails"
     assert not report.fix
+
+
+def test_a_trainer_may_show_the_raw_data_and_train_on_the_scaled(tmp_path):
+    text = """
+X, scaled = np.c_[np.ones(30), x - x.mean()], (y - y.mean()) / y.std()
+
+def train(xs, ys):
+    theta = np.zeros(2)
+    for _ in range(300):
+        theta = theta - 0.5 * X.T @ (X @ theta - scaled) / len(scaled)
+    print(xs, ys, theta)
+    return theta
+
+train(x, y)
+"""
+    assert checked(tmp_path, text).verdict != "fails"

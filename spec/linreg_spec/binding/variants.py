@@ -19,6 +19,7 @@ from linreg_spec.binding.hints import (
 )
 from linreg_spec.binding.inquiry import Call, Inquiry
 from linreg_spec.binding.inventing import SEARCH_STEPS
+from linreg_spec.binding.measures import is_affine
 from linreg_spec.binding.plan import Plan
 from linreg_spec.binding.slots import Quantity, paths
 from linreg_spec.binding.trainings import Training, training
@@ -39,6 +40,13 @@ def another(setting: Leaf) -> float:
     if setting.whole and setting.number:
         return 2 if setting.number == 3 else 3
     return 1 - 1.25 * (1 - setting.number) if 0.3 < setting.number < 1 else 0.25
+
+
+def _is_the_same_data(given: Array, other: Array) -> bool:
+    if given.size != other.size or given.shape[:1] != other.shape[:1]:
+        return False
+    tables = (one.reshape(len(one), -1) for one in (given, other))
+    return np.array_equal(given, other) or is_affine(*tables)
 
 
 class Variants:
@@ -105,13 +113,16 @@ class Variants:
         return next(iter(counts.values())) if ignored else None
 
     def ignored_data(self, record: Record) -> list[str]:
-        """The features and targets of a call, if no global holds them and they change nothing."""
+        """The features and targets of a call, if they change nothing.
+
+        A global may hold just those, or the same scaled, and then nothing is amiss.
+        """
         held = [leaf.numbers for path, leaf in record.inputs.items() if path.startswith(GLOBAL)]
         data = {
             path: leaf
             for path, leaf in record.inputs.items()
             if path.isidentifier() and leaf.size > 1 and names_training_data(leaf.name)
-            if not any(np.array_equal(leaf.numbers, one) for one in held)
+            if not any(_is_the_same_data(leaf.numbers, one) for one in held)
         }
         if {hint(leaf.name) for leaf in data.values()} != {Hint.FEATURES, Hint.TARGETS}:
             return []
