@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from contextlib import ExitStack, nullcontext, suppress
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -85,7 +84,7 @@ class Handler:
             "assumptions": program.assumptions,
             "found": self._confinement.overlay.found,
             "mentions": sorted(flow.mentioned(nodes) | imported),
-            "lacking": [name for name in ("pandas", "torch") if not find_spec(name)],
+            "lacking": program.lacking,
             "script_mentions": sorted(flow.mentioned(top)),
             "graphs": GRAPHS_REASON,
             "runs": len(self._recorder.runs),

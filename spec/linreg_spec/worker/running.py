@@ -51,6 +51,7 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.stumbles: list[Message] = []
         self.assumptions: list[str] = []
         self.elsewhere: dict[str, str] = {}
+        self.lacking = [name for name in ("pandas", "torch") if not importlib.util.find_spec(name)]
         self._began = time.monotonic()
 
     def describe(self, error: BaseException) -> Message:
@@ -100,6 +101,9 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             for file in (f"{stem}/__init__.py", f"{stem}.py", f"{stem}.ipynb"):
                 if str(Path(folder, file)) in self.files:
                     return self._spec(name, Path(folder, file))
+        if name in self.lacking and any(Path(root, name).is_dir() for root in self.roots):
+            # A mere folder of that name near the code would be taken for the library.
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
         return None
 
     def _spec(self, name: str, file: Path) -> importlib.machinery.ModuleSpec:
