@@ -1,6 +1,8 @@
 """However a check ends, no process runs on and no file is left."""
 
 import signal
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -52,3 +54,27 @@ def test_no_process_outlives_a_checker_that_is_stopped(start, scratch, targets, 
     assert len(family) >= 2
     assert all_ended(family)
     assert how == signal.SIGKILL or not list(scratch.iterdir())
+
+
+OUTLIVING = """
+import multiprocessing, time
+import psutil
+from linreg_spec.checking import batch
+
+def work(_):
+    psutil.Process(multiprocessing.parent_process().pid).kill()
+    multiprocessing.parent_process().join()
+    time.sleep(0.2)
+
+# A large folder is slow to remove, so the job ends first.
+batch._remove = lambda folder: time.sleep(1)
+if __name__ == "__main__":
+    with batch.in_parallel(work, [0], 1) as results:
+        list(results)
+"""
+
+
+def test_a_job_that_ends_after_its_checker_says_nothing(scratch):
+    save("outliving.py", OUTLIVING)
+    run = subprocess.run([sys.executable, "outliving.py"], capture_output=True, timeout=PATIENCE)
+    assert (run.returncode, run.stderr) == (-signal.SIGKILL, b"")

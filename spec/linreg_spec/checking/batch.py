@@ -1,5 +1,6 @@
 """Check one target safely, and many in parallel."""
 
+import io
 import multiprocessing
 import os
 import shutil
@@ -79,6 +80,8 @@ def _follow_parent(scratch: str) -> None:
             os._exit(1)
 
     tempfile.tempdir = scratch
+    # Its errors go to the parent. All that it could print is that the parent has gone.
+    sys.stderr = io.StringIO()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=leave_with_it, daemon=True).start()
