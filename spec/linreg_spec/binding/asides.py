@@ -16,8 +16,8 @@ from linreg_spec.worker.wire import RESULT
 
 _ROLE_SCALINGS = ("z-scores", "sample z-scores", "min-max")
 _ON_SCALED_ROWS = {
-    Role.MODEL: (measures.predicts, "predictions for scaled rows"),
-    Role.COST: (measures.scores, "the cost on scaled rows"),
+    Role.MODEL: {measures.predicts: "predictions for scaled rows"},
+    Role.COST: {measures.scores: "the cost on scaled rows", measures.rates: "R² on scaled rows"},
 }
 _NAMES_A_SCALING = {"zscore", "standardize", "standardise", "minmax"}
 
@@ -63,17 +63,20 @@ def on_scaled_rows(inquiry: Inquiry, record: Record) -> Finding | None:
             # An intercept is no statistic, though a slip may multiply by it.
             spare = [leaf for leaf in spare if hint(leaf.name) != Hint.INTERCEPT]
             if problem and problem.theta.all():
-                gives, what = _ON_SCALED_ROWS[role]
-                if gives(problem, spare, results[0]):
-                    return inquiry.finding(Status.UNRELATED, Why.COMPUTES, what)
+                for gives, what in _ON_SCALED_ROWS[role].items():
+                    if gives(problem, spare, results[0]):
+                        return inquiry.finding(Status.UNRELATED, Why.COMPUTES, what)
     return None
 
 
 def as_affine(inquiry: Inquiry) -> Finding | None:
-    """Any shift and stretch will do, unless the code sets out to give z-scores."""
+    """Any shift and stretch will do, unless the code sets out to give z-scores or min-max."""
+    operations = inquiry.operations
     for suspect in (one for one in inquiry.suspects if one.function.role in SCALERS):
         function, problem = suspect.function, probes(suspect.function.conventions.domain)[0]
-        meant = inquiry.claims(Role.ZSCORE) and inquiry.operations & {"std", "var"}
+        # With a number of its own, it may scale to another range.
+        by_its_ends = {"min", "max"} <= operations and {*inquiry.definition.constants} <= {0, 1}
+        meant = inquiry.claims(Role.ZSCORE) and (operations & {"std", "var"} or by_its_ends)
         X = identify.arguments(function.role, problem)["X"]
         with suppress(CallFailed):
             free = inquiry.spare(suspect.plan) or not meant

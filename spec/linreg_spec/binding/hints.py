@@ -100,6 +100,11 @@ def purpose(name: str) -> Purpose | None:
     return _first(_PURPOSES, name) or (Purpose.COST if spelt_out else None)
 
 
+def hints_in(name: str) -> set[Hint | None]:
+    """Of each of its words: `x_mean` is of the features, and is an offset."""
+    return set(map(hint, words(name)))
+
+
 def names_a_cost(name: str) -> bool:
     """And not one from another step, or a difference of two."""
     other = r"prev.*|old|last|best|min|diff.*|delta|change|grad.*|d[a-z]?|ratio"

@@ -40,7 +40,7 @@ from linreg_spec.numerics.ball import Unsuitable
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Precision
 from linreg_spec.numerics.probes import probes
-from linreg_spec.worker.wire import GLOBAL, RESULT
+from linreg_spec.worker.wire import GLOBAL, RESULT, SELF
 
 _MOST_INVENTIONS, _MOST_SUSPECTS, _MOST_TO_MEND = 400, 8, 3
 _FOR_MATRICES = {"MatMult", "dot", "matmul", "axis", "shape[1]"}
@@ -126,6 +126,14 @@ class Suspect:
         has_a_rate = any(hint(leaf.name) == Hint.RATE for leaf in inputs.values())
         steps = has_a_rate and self.function.role == Role.SOLVE and not plan.record.runs
         return self.call.is_fair and not any([by_row, partial, misread, untrained, idle, steps])
+
+    @property
+    def reads_theta(self) -> bool:
+        """An object keeps much that has θ's shape. It is θ if it is stepped, or named so."""
+        outputs, loops = self.plan.record.outputs, self.plan.program.loops
+        kept = (p for p in paths(self.plan.reads.theta) if p.startswith(SELF) and p in outputs)
+        stepped = {name for loop in loops for name in loop.stepped}
+        return all(p in stepped or hint(outputs[p].name) in PARAMETERS for p in kept)
 
     @property
     def is_narrow(self) -> bool:
@@ -285,7 +293,7 @@ class Inquiry:
             float(value)
             for path, leaf in plan.record.inputs.items()
             if path not in used and leaf.kind != Container.OPTION
-            if hint(leaf.name) not in (Hint.ROWS, Hint.COUNT, Hint.RATE)
+            if hint(leaf.name) not in (Hint.ROWS, Hint.COLUMNS, Hint.COUNT, Hint.RATE)
             and not (leaf.whole and hint(leaf.name) == Hint.SLOPE)
             if is_argument(path) or path.startswith(GLOBAL) or leaf.name in self.mentioned
             for value in leaf.numbers.flat[:1]
@@ -371,6 +379,8 @@ class Inquiry:
         assert mistake
         if self.declared:
             return True
+        if does_nothing in (mistake, *found.alike) and not suspect.reads_theta:
+            return False
         if does_nothing in found.alike:
             # Steps too small to see fit any mistake.
             return self.is_plain(suspect)
@@ -395,7 +405,9 @@ class Inquiry:
     def by_name(self) -> Finding | None:
         """Where no mistake is known, only a declared role or plain names and means are enough."""
         for suspect in self.suspects:
-            if self.declared or (suspect.is_fair and self.is_plain(suspect)):
+            if self.declared or (
+                suspect.is_fair and suspect.reads_theta and self.is_plain(suspect)
+            ):
                 function = _identified(suspect.function)
                 # A reading under which it is right leaves out the part that is wrong.
                 if self.declared or not (function.resembles and settling.obeys(function)):
@@ -421,7 +433,8 @@ class Inquiry:
         found: dict[object, Function] = {}
         for one in (one for one in self.suspects if one.is_fair):
             function = one.function
-            if function.role in DESCENDING or (function.role == Role.COST and self._costs(one)):
+            is_a_cost = function.role == Role.COST and self._costs(one)
+            if function.role in (*DESCENDING, *SCALERS) or is_a_cost:
                 found.setdefault((function.role, one.is_narrow), function)
         return list(found.values())[:_MOST_TO_MEND]
 

@@ -238,7 +238,7 @@ def of_epoch(descent: Descent, number: int, strictly: bool = False) -> tuple[Arr
     if strictly:
         summed = [scale.summed for scale, _ in product(COSTS, {None, method.penalty})]
         totals[2] = totals[2][2 * summed]
-    return each, np.concatenate([*totals, *np.sqrt(totals)])
+    return each, np.concatenate([*totals, *map(np.sqrt, totals)])
 
 
 def _is_over_batches(descent: Descent, site: Site, is_a_total: bool) -> bool:

@@ -49,7 +49,9 @@ class Loops:
         if not (readings := for_each_target(self._program, watched)):
             return False
         self._readings[watched.run.id] = readings[0]
-        self.observed += [Observed(one.trace, one.explanation) for one in readings]
+        self.observed += [
+            Observed(one.trace, one.explanation, run=watched.run.id) for one in readings
+        ]
         if readings[0].kind == Kind.RIGHT:
             self._context.vouched |= watched.run.called
             self.covered.add(watched.loop.id)

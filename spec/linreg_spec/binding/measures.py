@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from linreg_spec.binding.facts import Leaf
-from linreg_spec.binding.hints import Hint, hint, words
+from linreg_spec.binding.hints import Hint, hints_in, words
 from linreg_spec.methods.conventions import COSTS
 from linreg_spec.numerics.domain import INNER_SCALERS
 from linreg_spec.numerics.memory import remembered
@@ -113,6 +113,13 @@ def scores(problem: Problem, held: Sequence[Leaf], values: Array) -> bool:
     return any(mismatch(values.ravel(), cost) < _SAME for cost in costs)
 
 
+def rates(problem: Problem, held: Sequence[Leaf], values: Array) -> bool:
+    """As R² does."""
+    options = _scaled_predictions(problem, held) if values.size == 1 else ()
+    shares = (np.mean((expected - problem.y) ** 2) / problem.y.var() for expected, _ in options)
+    return any(mismatch(values.ravel(), np.array([1 - share])) < _SAME for share in shares)
+
+
 def _scaled_predictions(problem: Problem, held: Sequence[Leaf]) -> Iterator[tuple[Array, Array]]:
     """From features scaled by two of the `held` values, and maybe scaled back by two more."""
     ones = np.all(problem.X == 1, axis=0) & (np.arange(problem.n) == 0)
@@ -128,18 +135,17 @@ def _scaled_predictions(problem: Problem, held: Sequence[Leaf]) -> Iterator[tupl
 def statistics(held: Sequence[Leaf], size: int) -> Iterator[tuple[Array, Array]]:
     """Each offset and spread that some values could give, unless their names say otherwise."""
     sized = [leaf for leaf in held if leaf.size == size][:_MOST_STATISTICS]
-    spreads = [leaf for leaf in sized if Hint.OFFSET not in _said(leaf)]
-    offsets = [leaf for leaf in sized if Hint.SPREAD not in _said(leaf)]
+    spreads = [leaf for leaf in sized if Hint.OFFSET not in hints_in(leaf.name)]
+    offsets = [leaf for leaf in sized if Hint.SPREAD not in hints_in(leaf.name)]
     yield np.zeros(size), np.ones(size)
     for spread in spreads:
         wide = spread.numbers.ravel()
-        yield from [(np.zeros(size), wide)] * (not any(Hint.OFFSET in _said(one) for one in sized))
+        wide = np.sqrt(wide) if {"var", "variance"} & {*words(spread.name)} else wide
+        yield from [(np.zeros(size), wide)] * (
+            not any(Hint.OFFSET in hints_in(one.name) for one in sized)
+        )
         for low in (one.numbers.ravel() for one in offsets if one is not spread):
             yield from ((low, wide), (low, wide - low))
-
-
-def _said(leaf: Leaf) -> set[Hint | None]:
-    return set(map(hint, words(leaf.name)))
 
 
 def is_affine(X: Array, scaled: Array) -> bool:

@@ -18,6 +18,7 @@ _PYTHON = (".py", ".ipynb")
 SUFFIXES = (*_PYTHON, *LANGUAGES)
 _KINDS = ".py, .ipynb, .m, .R or .js"
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".dat", ".data")
+_LARGEST_HELPER = 200_000
 _NOT_SUBMISSIONS = {"__pycache__", "__MACOSX", "node_modules", "site-packages"}
 
 
@@ -156,10 +157,15 @@ def _in_another_language(path: Path, files: list[Path], only: str | None) -> Tar
             called -= {word for piece in syntax.pieces for word in re.findall(r"\w+", piece.name)}
             names += [one.name for one in beside if one.stem.lower() in map(str.lower, called)]
             needed = dict.fromkeys(folder / name for name in names)
-            waiting += [one for one in needed if one not in waiting and os.path.isfile(one)]
+            waiting += [one for one in needed if one not in waiting and _is_a_helper(one)]
     # What a file defines itself is loaded last, and so replaces the rest.
     target.texts = dict(reversed(target.texts.items()))
     return target
+
+
+def _is_a_helper(path: Path) -> bool:
+    """Anything larger is a copy of a library."""
+    return os.path.isfile(path) and path.stat().st_size <= _LARGEST_HELPER
 
 
 def _gather(target: Target, path: Path, also: set[str]) -> None:

@@ -18,7 +18,7 @@ from linreg_spec.diagnosis.step_goals import FreshGoal, MethodGoal, StepsGoal
 from linreg_spec.laws import formulas
 from linreg_spec.laws.law import MUST, Property
 from linreg_spec.laws.subject.function import Answered, Function
-from linreg_spec.laws.subject.roles import Role
+from linreg_spec.laws.subject.roles import DESCENDING, Role
 from linreg_spec.numerics.problem import Example
 
 _OF_RIGHT_STEPS = (Why.IGNORES, Why.BATCH_SIZE, Why.STOPS_EARLY, Why.BACKWARDS)
@@ -80,7 +80,7 @@ def _goals(examined: Examined) -> Iterator[Goal]:
         blamed = any(function.name == name for name, _ in failing)
         if other_width and (blamed or not (faults or runner.own_runs.failed)):
             for goal in _of_function(program, function, formulas.is_right, None):
-                goal.sure = blamed or function.role != Role.COST
+                goal.sure = blamed or function.role in DESCENDING
                 yield goal
 
 

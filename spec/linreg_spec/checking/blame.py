@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from linreg_spec.binding.coverage import Binding, Why
 from linreg_spec.checking.findings import Findings
 from linreg_spec.checking.mending import Mended
-from linreg_spec.laws import runs
-from linreg_spec.laws.law import MUST
+from linreg_spec.laws import formulas, runs
+from linreg_spec.laws.law import MUST, Law
 from linreg_spec.laws.subject.function import Place
-from linreg_spec.laws.subject.roles import Role
+from linreg_spec.laws.subject.roles import DESCENDING, SCALERS, Role
 from linreg_spec.results import (
     Change,
     Diagnosis,
@@ -20,22 +21,16 @@ from linreg_spec.results import (
     Standing,
 )
 
-_IN_THE_STEPS = runs.takes_true_steps, "a slip keeps its steps from being those of gradient descent"
-_IN_THE_COST = runs.computes_the_cost, "a slip makes its cost wrong"
-
 
 def settle(report: Report, found: Findings, mended: Mended) -> None:
     """Before the verdict is reached again."""
     report.fix = mended.changes
+    law, slip = _slip(found.binding, mended.last)
     found.binding.coverage.settle()
     for later in mended.reports:
         _add_hidden(report, later)
     failures = [failure for _, failure in report.failures("error")]
     if not failures:
-        binding = found.binding
-        of_steps = binding.doubted_runs or any(one.role != Role.COST for one in binding.doubted)
-        of_costs = not of_steps and (binding.doubted or binding.doubted_costs)
-        law, slip = _IN_THE_COST if of_costs else _IN_THE_STEPS
         failures = [Failure(Role.FIT, "the loop", "", Diagnosis(slip), {}, {})]
         _failed(report, LawResult(law.id, MUST, Outcome.FAILED, failures=failures))
     holders = [(_holder(found, change), change) for change in mended.changes]
@@ -45,6 +40,26 @@ def settle(report: Report, found: Findings, mended: Mended) -> None:
             own = holders
         for name, change in own[:1] if not failure.error else ():
             failure.function, failure.place = name or failure.function, change.place
+
+
+def _slip(binding: Binding, mended: Report) -> tuple[Law, str]:
+    """The law that is broken by what was not understood, and how."""
+    roles = {one.role for one in binding.doubted}
+    raising = [one for one in binding.coverage.entries if one.why == Why.RAISES]
+    if raising and not binding.doubted_runs:
+        return (
+            runs.does_not_raise,
+            f"in the file's own run, {raising[0].name} raises {raising[0].detail}",
+        )
+    if not (binding.doubted_runs or roles & {*DESCENDING}):
+        if Role.COST in roles or binding.doubted_costs:
+            return runs.computes_the_cost, "a slip makes its cost wrong"
+        names = {one.name for one in binding.doubted if one.role in SCALERS}
+        for scaler in (
+            one for one in mended.bindings if one.function in names and one.role in SCALERS
+        ):
+            return formulas.DEFINING[Role(scaler.role)], "a slip makes its scaling wrong"
+    return runs.takes_true_steps, "a slip keeps its steps from being those of gradient descent"
 
 
 def parts(report: Report, found: Findings, mended: Mended) -> list[Part]:

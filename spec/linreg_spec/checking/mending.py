@@ -1,5 +1,6 @@
 """Find a fix, and prove it: the mended file must pass the whole check, on fresh examples."""
 
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ from linreg_spec.diagnosis.code import Code
 from linreg_spec.diagnosis.drafting import Manuscript
 from linreg_spec.diagnosis.fixing import MOST_EDITS, Fixer, Tries
 from linreg_spec.laws.law import MUST
+from linreg_spec.laws.runs import does_not_diverge
+from linreg_spec.laws.subject.function import Error
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.results import Change, Outcome, Report, Verdict
 from linreg_spec.worker.wire import GLOBAL
@@ -78,6 +81,9 @@ class Mender:
             return False
         if not (is_kept(Means(self._first), now, raised) and suits_any_data(changes, now)):
             return False
+        # With right steps, other data is a fix only if it is the scaling that was meant.
+        if _only_diverges(self._first) and not any(one.scaling for one in now.problems):
+            return False
         earlier = [self._first] + [before] * (before is not self._first)
         unknown = (one for one in earlier if one.report.verdict == Verdict.NOT_CHECKED)
         return raised or all(shows_a_slip(Means(one), changes, now) for one in unknown)
@@ -92,15 +98,16 @@ class Mender:
         # Wrong results are not the work of a misspelling.
         raises = all(failure.error for _, failure in examined.report.failures("error")[:1])
         for edits in (
-            slips.misspellings(code, lines) if lines and raises else (),
+            slips.misspellings(code, lines, _unknown_names(examined)) if lines and raises else (),
             slips.of_sizes(code, _sizes(examined), lines if raises else ()),
             slips.of_pairs(code) if Why.MIXES_ROWS in doubts else (),
             slips.of_draws(code, _missing_rows(examined)),
             slips.of_zeros(code) if Why.NO_ONES in doubts else (),
+            slips.of_scalings(code) if _only_diverges(examined) else (),
         ):
             for edit in sorted(edits, key=lambda one: one.cost)[:_MOST_UNSCORED]:
                 yield manuscript.edited(slice(None), edit)
-        fixer = Fixer(manuscript.file, code, self._tries, _sound(examined))
+        fixer = Fixer(manuscript.file, code, self._tries, _sound(examined), lines)
         yield from map(manuscript.with_draft, fixer.drafts(goals_for(examined), most))
 
 
@@ -111,16 +118,25 @@ def _sound(examined: Examined) -> set[int]:
     return {one.id for one in examined.watched.definitions if one.place in places}
 
 
-def _raising(examined: Examined, file: str | None) -> set[int]:
-    """The lines at which the author's code raised."""
+def _errors(examined: Examined) -> list[Error]:
+    """Those that the author's code raised. One that only draws a warning is no concern here."""
     found = examined.found
-    errors = [one.error for one in found.runner.faults] + [
-        one.trace.error for one in found.binding.runs
-    ]
-    places = [(one.place.file, one.place.line) for one in errors if one and one.place]
-    faults = [one.fault for one in found.facts.stumbles if one.fault.exception in _OF_NAMES]
-    places += [place for fault in faults for place in fault.stack[-1:]]
-    return {line for path, line in places if file in (None, path)}
+    errors = [one.error for one in found.runner.faults if one.law.level == MUST]
+    errors += [one.trace.error for one in found.binding.runs]
+    errors += [one.fault.error for one in found.facts.stumbles if one.fault.exception in _OF_NAMES]
+    return [one for one in errors if one]
+
+
+def _raising(examined: Examined, file: str | None) -> set[int]:
+    """The lines at which they were raised."""
+    places = filter(None, (one.place for one in _errors(examined)))
+    return {place.line for place in places if file in (None, place.file)}
+
+
+def _unknown_names(examined: Examined) -> set[str]:
+    """Those that the errors speak of. That None lacks an attribute is no fault of the name."""
+    messages = (one.message for one in _errors(examined) if "NoneType" not in one.message)
+    return {word for message in messages for word in re.findall(r"\w+", message)}
 
 
 def _missing_rows(examined: Examined) -> set[int]:
@@ -131,6 +147,10 @@ def _missing_rows(examined: Examined) -> set[int]:
     places |= {one.trace.loop for one in failed if one.trace.descent and one.trace.descent.walk}
     loops = (loop for loop in found.facts.loops if loop.place in places)
     return {line for loop in loops for line in range(loop.line, loop.last_line + 1)}
+
+
+def _only_diverges(examined: Examined) -> bool:
+    return {law.id for law, _ in examined.report.failures("error")} == {does_not_diverge.id}
 
 
 def _sizes(examined: Examined) -> set[str]:

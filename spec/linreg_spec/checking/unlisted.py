@@ -68,7 +68,8 @@ def _are_data(names: set[str]) -> bool:
 
 
 def _mends_no_method(change: Change) -> bool:
-    """No method picks other targets than rows, needs a call left out, or steps by leftovers."""
+    """No method picks other targets than rows, needs a call left out, steps by leftovers, or
+    sums for one parameter what it averages for another."""
     if "=" not in "".join([*change.before, *change.after]):
         return _rearranges(change)
     if not change.before:
@@ -77,7 +78,8 @@ def _mends_no_method(change: Change) -> bool:
     deepens = len(change.before) == len(change.after) and all(
         new.endswith(old) and new.strip() == old.strip() for old, new in pairs
     )
-    return deepens or _unindexed(change.before) == _unindexed(change.after)
+    was, now = (_unindexed(one).replace("mean(", "sum(") for one in (change.before, change.after))
+    return deepens or was == now
 
 
 def _transforms(lines: Iterable[str]) -> set[str]:
@@ -108,7 +110,7 @@ def _rearranges(change: Change) -> bool:
     """It changes only signs, counts, variables or their order, or adds a line. That cancels no
     method."""
     before, after = (
-        sorted(re.sub(r"[\w\s+=,-]", "", "".join(one))) for one in (change.before, change.after)
+        sorted(re.sub(r"[\w\s+=,<>-]", "", "".join(one))) for one in (change.before, change.after)
     )
     return before == after or not change.before
 

@@ -75,7 +75,7 @@ def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         return
     yield from other_rows(code, node, words)
     yield from _operators(code, node, words)
-    yield from _regrouped(code, node)
+    yield from regrouped(code, node)
     yield from _reach(code, node)
     yield from _nesting(code, node)
     yield from _counts(code, node, words)
@@ -113,9 +113,20 @@ def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator
         reason = f"`{own}` stands where `{name}` belongs"
         yield Edit(code.replaced(node, name), reason, cost - (name in words.idle))
     if is_variable(node) or isinstance(node, (ast.Subscript, ast.Call, ast.Attribute)):
-        for phrase, binds in words.phrases if not stored else ():
+        is_a_factor = isinstance(getattr(code.parents[node], "op", None), ast.Mult)
+        is_indexed = node is getattr(code.parents[node], "value", None) and hasattr(
+            code.parents[node], "slice"
+        )
+        for phrase, binds in words.phrases:
+            if stored and (binds < ATOM or not phrase.startswith(f"{flow.variable(node)}.")):
+                continue
             counts = own in words.scalars and phrase.startswith("len(")
-            cost = 5 - 2 * max(likeness(own, phrase), counts)
+            # An entry of the same array, or the feature that a gradient's term is weighted by.
+            is_an_entry = phrase.startswith(f"{own}[") and not is_indexed
+            is_due = is_an_entry or (
+                is_a_factor and binds == ATOM and _said(phrase) == Hint.FEATURES
+            )
+            cost = 5 - 2 * max(likeness(own, phrase), counts) - 1.6 * is_due
             reason = f"`{own}` stands where `{phrase}` belongs"
             yield Edit(code.replaced(node, phrase, binds), reason, cost)
 
@@ -211,7 +222,7 @@ def _is_stepped(code: Code, value: ast.expr, base: ast.expr) -> bool:
     return code.of(base) in map(code.of, getattr(code.parents[value], "targets", []))
 
 
-def _regrouped(code: Code, node: ast.expr) -> Iterator[Edit]:
+def regrouped(code: Code, node: ast.expr) -> Iterator[Edit]:
     """In a whole expression, a pair of parentheses put in or taken out, or one of a pair moved."""
     if isinstance(code.parents[node], ast.expr):
         return

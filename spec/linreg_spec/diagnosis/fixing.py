@@ -51,9 +51,12 @@ class Tries:
 
 
 class Fixer:
-    def __init__(self, file: str, code: Code, tries: Tries, sound: Collection[int]) -> None:
-        """`sound` are the definitions that obey their laws."""
+    def __init__(
+        self, file: str, code: Code, tries: Tries, sound: Collection[int], raising: Collection[int]
+    ) -> None:
+        """`sound` are the definitions that obey their laws, and `raising` the lines that raise."""
         self._file, self._code, self._tries, self._sound = file, code, tries, sound
+        self._raising = raising
         self._nodes = list(ast.walk(code.root))
         aliases = (node for node in self._nodes if isinstance(node, ast.alias))
         numpy = next((one.asname or one.name for one in aliases if one.name == "numpy"), None)
@@ -159,11 +162,12 @@ class Fixer:
             with suppress(SyntaxError):
                 code = Code(unit.text)
                 scope = replace(self._words, names=self._others(unit), scalars=goal.scalars)
+                culprits = _feeding(code, {line - unit.rows.start for line in self._raising})
                 for one, edits in slips.edits(code, _chosen(goal, code, unit), scope).items():
                     # What is set before the loop may have other uses, which no goal sees.
                     alibi = 0.8 * ("".join(code.lines[code.rows(one)]) in unit.idle)
                     # To undo a caller's slip inside its helper would spoil what was right.
-                    alibi += 1.2 * (unit.key in self._sound)
+                    alibi += 1.2 * (unit.key in self._sound) - 1.2 * (one in culprits)
                     if isinstance(value := _share_of(one), ast.expr):
                         more = " + 0.25" * (not flow.variables(value))
                         text = code.replaced(value, f"{code.of(value, ATOM)} * 1.5{more}", SUM)
@@ -207,6 +211,19 @@ def _share_of(statement: ast.stmt) -> ast.AST | None:
         one for one in flow.changes([statement]) if one.name == flow.variable(one.base or statement)
     )
     return next((one.increment for one in steps if hasattr(one.increment, "lineno")), value)
+
+
+def _feeding(code: Code, lines: set[int]) -> set[ast.AST]:
+    """The simple statements on these lines, and those that set what they read."""
+    changes = [c for c in flow.changes(ast.walk(code.root)) if not hasattr(c.statement, "body")]
+    simple = [c for c in changes if isinstance(c.statement, ast.stmt)]
+    there = [
+        c
+        for c in simple
+        if any(code.rows(c.statement).start < n <= code.rows(c.statement).stop for n in lines)
+    ]
+    read = set().union(*(flow.variables(change.value) for change in there))
+    return {c.statement for c in simple if c in there or c.name in read}
 
 
 def _ranked(unit: Unit, edits: Iterator[Edit], more: float) -> Iterator[tuple[float, Unit, Edit]]:

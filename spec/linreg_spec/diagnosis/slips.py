@@ -12,7 +12,7 @@ from operator import attrgetter
 import numpy as np
 
 from linreg_spec.binding.facts import DRAWS
-from linreg_spec.binding.hints import Hint, hint
+from linreg_spec.binding.hints import Hint, hint, hints_in
 from linreg_spec.diagnosis import expression_slips
 from linreg_spec.diagnosis.code import ATOM, PRODUCT, Code, Edit, binding
 from linreg_spec.diagnosis.expression_slips import Vocabulary, is_variable, likeness, swapped
@@ -164,7 +164,8 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
         start, end = code.between(target, statement.value)
         end += isinstance(statement.value, (ast.UnaryOp, ast.BinOp)) and code.text[end] in "+-"
         own = code.text[start:end]
-        for other in _UPDATES.get(own, "").split():
+        is_a_setting = own == "=" and statement in code.body and not flow.variables(statement.value)
+        for other in _UPDATES.get(own, "").split() * (not is_a_setting):
             cost = {"+=-=": 0.8, "-=+=": 3.2}.get(own + other, 1.3)
             reason = f"`{own}` stands where `{other}` belongs"
             yield Edit(code.spliced(start, end, other), reason, cost)
@@ -181,6 +182,12 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
             whole = f"= {code.of(target)} {own[:-1]} {code.of(statement.value, 2)}"
             text = code.spliced(start, code.span(statement)[1], whole)
             yield Edit(text, f"`{own}` changes the array in place", 3.5)
+        elif isinstance(step := statement.value, ast.BinOp) and code.of(step.left) == code.of(
+            target
+        ):
+            sign = code.text[slice(*code.between(step.left, step.right))]
+            text = code.spliced(start, code.span(statement)[1], f"{sign}= {code.of(step.right)}")
+            yield Edit(text, "this makes a new array, and leaves the old one as it was", 3.2)
     if isinstance(statement, ast.Expr):
         start = code.span(statement)[0]
         yield Edit(code.spliced(start, start, "return "), "`return` is left out", 1.5)
@@ -251,9 +258,12 @@ def _lines_left_out(
     def renamed(text: str, old: str, new: str) -> str:
         return re.sub(rf"(?<![\w.]){re.escape(old)}\b", new, text)
 
+    beside = [*map(code.of, block)]
     for own, name in product(read[:1], words.names):
         twin, reason = renamed(text, own, name), f"the line for `{name}` is left out"
-        together = re.search(rf"\b{re.escape(own)}, *{re.escape(name)}\b", code.text)
+        listed = re.search(rf"\b{re.escape(own)}, *{re.escape(name)}\b", code.text)
+        # The two may have a line each for something else.
+        together = listed or any(one != renamed(one, own, name) in beside for one in beside)
         yield Edit(code.inserted(twin, rows.stop, indent), reason, 2 if together else 3.9)
         for old, new in product(dict.fromkeys(read[1:]), sorted(words.idle)[:3]):
             yield Edit(code.inserted(renamed(twin, old, new), rows.stop, indent), reason, 3.8)
@@ -350,6 +360,16 @@ def of_zeros(code: Code) -> Iterator[Edit]:
             yield Edit(text, "`zeros` stands where `ones` belongs", 1 + is_alone)
 
 
+def of_scalings(code: Code) -> Iterator[Edit]:
+    """In a whole file, where only a part of a difference is divided by a spread."""
+    for one in (node for node in ast.walk(code.root) if isinstance(node, ast.Assign)):
+        nodes = list(ast.walk(one.value))
+        is_a_difference = isinstance(getattr(one.value, "op", None), ast.Sub)
+        spreads = Hint.SPREAD in set().union(*map(hints_in, flow.mentioned(nodes)))
+        if is_a_difference and spreads and "Div" in flow.operations(nodes):
+            yield from expression_slips.regrouped(code, one.value)
+
+
 def of_pairs(code: Code) -> list[Edit]:
     """In a whole file, of the functions that pick the rows of the features or of the targets."""
     found: list[Edit] = []
@@ -361,8 +381,8 @@ def of_pairs(code: Code) -> list[Edit]:
     return [edit for edit in found if edit.text != code.text]
 
 
-def misspellings(code: Code, lines: Collection[int]) -> Iterator[Edit]:
-    """In a whole file, of what raises on some lines: a name that nothing defines, or `^`."""
+def misspellings(code: Code, lines: Collection[int], unknown: Collection[str]) -> Iterator[Edit]:
+    """In a whole file, of what raises on some lines: one of the `unknown` names, or `^`."""
     nodes = list(ast.walk(code.root))
     stored = [n for n in nodes if isinstance(getattr(n, "ctx", None), ast.Store)]
     own = flow.mentioned(stored) | {
@@ -399,7 +419,7 @@ def misspellings(code: Code, lines: Collection[int]) -> Iterator[Edit]:
                 f"`{name}` is never imported",
                 0,
             )
-        elif name not in known:
+        elif name in unknown and name not in known:
             meant = [one for one in known if one.lower() == name.lower()] + get_close_matches(
                 name, sorted(known), 2, 0.6
             )

@@ -255,7 +255,8 @@ def _ways(rerun: Rerun) -> Iterator[Retraced]:
     recogniser, seen = rerun.recogniser, set()
     guesses = _plausible(rerun, recogniser.guessing.best(_MOST_GUESSES))
     ways = [way for guess in guesses[:1] for way in _epochs(rerun, guess)]
-    ways += recogniser.walks.retraced()
+    reading = recogniser.reading
+    ways += recogniser.walks.retraced(reading.guess if reading.explanation else None)
     # Names may not tell the slope from the intercept.
     for way in [way for way in ways if way.sizes == [1, 1]]:
         problem = replace(way.walk.problem, X=way.walk.problem.X[:, ::-1])
@@ -290,6 +291,9 @@ class FreshGoal(LoopGoal):
         inner = (loop for loop in rerun.program.loops if loop.picks and loop.feedback)
         super().__init__(rerun, paths=paths, cuts=[(loop.id, STEPS) for loop in inner])
         self.work = 1
+        if self._watched.run.error:
+            # A run that was cut short gave the other goals little to read.
+            self.head_start = 0
         self._tried: Counter[bytes] = Counter()
 
     def score(self, texts: Texts, timed: bool = True) -> Score:

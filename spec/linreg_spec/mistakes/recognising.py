@@ -20,6 +20,7 @@ from linreg_spec.mistakes import METHOD_MISTAKES, estimators, gradients, methods
 from linreg_spec.mistakes.evidence import Evidence, Explanation
 from linreg_spec.mistakes.implementation import DESCENT
 from linreg_spec.mistakes.predicting import compared_parts
+from linreg_spec.mistakes.steps import does_nothing
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Precision
 from linreg_spec.numerics.probes import probes
@@ -81,6 +82,9 @@ def in_descent(descent: Descent, rates: Sequence[float], also_climbing: bool) ->
     nobody = Answered(problem, Reply(), descent.precision)
     trainer = Function(Role.FIT, "", inputs, nobody, rates=rates[:3], conventions=conventions)
     found = Evidence(trainer, exchanges, ("theta",), guessed=True).explain(own=descent.whole)
+    if found and does_nothing in found.alike and not any(moves):
+        # Any mistake that makes the steps too small to see would fit, but only this one is seen.
+        return replace(found, mistake=does_nothing, size=None, alike=())
     if found or not also_climbing:
         return found
     found = Evidence(trainer, exchanges, ("theta",), [(gradients.sign, None)], True).explain()

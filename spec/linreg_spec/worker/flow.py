@@ -201,16 +201,23 @@ def _paired(target: ast.AST, value: ast.AST, statement: ast.AST) -> Iterator[Cha
     # Through `[… for …]`, a conversion such as `float(…)`, and what is done to a step afterwards.
     while isinstance(top, ast.ListComp) or (isinstance(top, ast.Call) and _wraps(top, target)):
         top = top.elt if isinstance(top, ast.ListComp) else top.args[0]
-    sides: list[ast.expr] = []
+    sides: list[Any] = []
     if isinstance(top, ast.BinOp) and isinstance(top.op, (ast.Add, ast.Sub)):
         sides = [top.left, top.right]
     elif isinstance(top, ast.Call) and mentioned([top.func]) & {"add", "subtract"}:
         sides = [*[getattr(top.func, "value", top)][: len(top.args) == 1], *top.args][:2]
     while len(sides) == 2 and isinstance(getattr(sides[0], "op", None), (ast.Add, ast.Sub)):
-        sides = [sides[0].left, ast.BinOp(sides[0].right, ast.Add(), sides[1])]  # type: ignore[attr-defined]
+        sides = [sides[0].left, ast.BinOp(sides[0].right, ast.Add(), sides[1])]
+    sides = [target if _packs(side, target) else side for side in sides]
     sides.sort(key=lambda side: variable(side) != variable(target))
     base, increment = sides if len(sides) == 2 else (None, None)
     yield Change(target, value, statement, increment, base)
+
+
+def _packs(node: ast.AST, target: ast.AST) -> bool:
+    """As `np.array([b, m])` does, in `b, m = np.array([b, m]) - move`."""
+    packed = node.args[0] if isinstance(node, ast.Call) and node.args else node
+    return any(ast.unparse(one) == ast.unparse(target) for one in getattr(packed, "elts", ()))
 
 
 def decays(change: Change) -> set[str]:
@@ -420,7 +427,9 @@ class Flow:
                 }
             if moves or repeats or (change.name and self.feeds_back(change)):
                 found.append(change)
-        return found or [change for change in self.changes if self._overwrites(change)]
+        return found or [
+            c for c in self.changes if self._overwrites(c) and not _by_item(c, counters)
+        ]
 
     def strayed(self, following: list[ast.stmt]) -> list[Change]:
         """The steps just after a loop that works out their gradient afresh in every pass."""

@@ -193,10 +193,24 @@ def copied(value: Any, memo: dict[int, Any]) -> Any:
         return value
     if _is_tensor(value) and not value.is_leaf:
         return value.detach().clone()
+    known = len(memo)
     try:
         return copy.deepcopy(value, memo)
-    except (Exception, Unavailable):
-        return value
+    except (Exception, Unavailable) as error:
+        # What was half copied must not be handed out later.
+        while len(memo) > known:
+            memo.popitem()
+        # PyTorch refuses all that holds the result of a computation, such as a loss.
+        return _copied_in_parts(value, memo) if type(error) is RuntimeError else value
+
+
+def _copied_in_parts(value: Any, memo: dict[int, Any]) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(copied(part, memo) for part in value)
+    clone = memo[id(value)] = copy.copy(value)
+    parts = clone if isinstance(clone, dict) else getattr(clone, "__dict__", {})
+    parts.update({key: copied(part, memo) for key, part in parts.items()})
+    return clone
 
 
 def rebuilt(value: Any, path: str, new: dict[str, Any], memo: dict[int, Any]) -> Any:

@@ -180,9 +180,11 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             self.elsewhere.setdefault(absent, "nothing sets it")
         if fault["kind"] != "unavailable":
             reason = f"the script raised {reason} before it"
-        # A call of a method that an object lacks may be meant for any that it has.
-        lacking = type(getattr(error, "obj", None))
-        methods = [one for one in self.survey.definitions if lacking in one.classes]
+        # An object that could not be built, or that lacks a method, was meant for any that it has.
+        calls = (node for node in flow.within(statement) if isinstance(node, ast.Call))
+        kinds = {id(namespace.get(getattr(call.func, "id", ""))) for call in calls}
+        kinds.add(id(type(getattr(error, "obj", None))))
+        methods = [one for one in self.survey.definitions if kinds & {*map(id, one.classes)}]
         spoilt = _spoilt(statement, namespace, self.recorder.files)
         for one in self.survey.reached(ast.walk(statement)):
             changed = {change.name for change in flow.changes(one.nodes)}

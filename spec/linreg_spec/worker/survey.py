@@ -140,6 +140,7 @@ class Survey:
         self._files: dict[ast.AST, str] = {}
         self._names: dict[str, set[str]] = {}
         self._callees: dict[Definition, Callee] = {}
+        self._uses: dict[Definition, list[Definition]] = {}
 
     def add_file(self, file: str, tree: ast.Module) -> None:
         self.trees[file] = tree
@@ -253,8 +254,12 @@ class Survey:
     def reached(self, nodes: Iterable[ast.AST]) -> list[Definition]:
         """Those that some code refers to, and all that they refer to in turn."""
         found = self.named(nodes)
+        seen = set(found)
         for one in found:
-            found += [other for other in self.named(one.nodes) if other not in found]
+            if one not in self._uses:
+                self._uses[one] = self.named(one.nodes)
+            found += [other for other in self._uses[one] if other not in seen]
+            seen.update(self._uses[one])
         return found
 
     def _callee(self, definition: Definition) -> Callee:
@@ -337,6 +342,9 @@ class Survey:
         called = [node for one in self.reached(feeding) for node in one.nodes]
         targets = [change.target for change in within.changes if change.name in feeds]
         bases = {flow.variable(step.base) or step.name for step in own if step.base} & feeds
+        # Where a call takes the steps, θ is among what that call reads.
+        moved = set().union(*(within.sources(s.value)[0] for s in loop.steps if not s.name))
+        moved -= within.counters()
         return {
             "id": loop.id,
             "file": loop.file,
@@ -372,7 +380,7 @@ class Survey:
             "fed_by": [one.id for one in self.named(feeding)],
             "cycle_through": [one.id for one in self.named(cycle)],
             "uses": [one.id for one in self.named(within.nodes)],
-            "ending": ending(within, stepped),
+            "ending": ending(within, stepped | moved),
             "constant": _shown_constants(within),
             "zeroed": [c.name for c in within.changes if getattr(c.value, "value", None) == 0],
         }

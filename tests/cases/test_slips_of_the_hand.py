@@ -1,0 +1,165 @@
+"""Each slip is undone just as it was made, in a program that conforms without it."""
+
+import pytest
+
+from linreg_spec import check
+
+pytestmark = pytest.mark.thorough
+
+DATA = """\
+import numpy as np
+
+x = np.linspace(0.1, 2, 30)
+y = 3 * x + 1 + np.cos(9 * x)
+"""
+A_CLASS = """
+class Line:
+    def __init__(self, rate):
+        self.rate, self.weight, self.bias = rate, 1, 2
+
+    def update(self, x, y):
+        by_weight = by_bias = 0
+        for i in range(len(x)):
+            guess = self.weight * x[i] + self.bias
+            by_weight += (guess - y[i]) * x[i]
+            by_bias += guess - y[i]
+        self.weight -= self.rate * by_weight / len(x)
+        self.bias -= self.rate * by_bias / len(x)
+
+    def train(self, x, y):
+        for _ in range(300):
+            self.update(x, y)
+
+line = Line(0.1)
+line.train(x[:, None], y)
+"""
+IN_AN_OBJECT = """
+class Holder:
+    pass
+
+model, X = Holder(), np.c_[np.ones(30), x]
+model.weights = np.zeros(2)
+for _ in range(300):
+    move = 0.1 * X.T @ (X @ model.weights - y) / 30
+    model.weights = model.weights - move
+"""
+IN_BATCHES = """
+X, w, b, rate, size = np.c_[x, np.sin(5 * x)], np.zeros(2), 0.0, 0.02, 5
+costs = []
+for epoch in range(200):
+    total = 0
+    for start in range(0, 30, size):
+        errors = X[start : start + size] @ w + b - y[start : start + size]
+        loss = np.mean(errors**2)
+        total += loss
+        by_w = X[start : start + size].T @ errors / size
+        by_b = np.mean(errors)
+        w, b = w - rate * by_w, b - rate * by_b
+    costs.append(total / (30 / size))
+"""
+SCALED = """
+area = 900 * x + 400
+middle = area.mean()
+area = (area - middle) / area.std()
+X, theta = np.c_[np.ones(30), area], np.zeros(2)
+for _ in range(500):
+    theta = theta - 0.1 * X.T @ (X @ theta - y) / 30
+"""
+A_SCALER = """
+def min_max_scale(X):
+    X = X.astype(float)
+    for column in range(X.shape[1]):
+        low, high = X[:, column].min(), X[:, column].max()
+        X[:, column] -= low
+        X[:, column] *= 1 / (high - low)
+    return X
+"""
+PACKED = """
+def fit(x, y, rate):
+    b = m = 1
+    for _ in range(500):
+        errors = m * x + b - y
+        b, m = np.array([b, m]) - rate * np.array([errors.mean(), (errors * x).mean()])
+    return b, m
+"""
+BY_AUTOGRAD = """
+import torch
+
+X, Y = torch.tensor(x[:, None]), torch.tensor(y[:, None])
+w = torch.zeros(1, 1, dtype=X.dtype, requires_grad=True)
+b = torch.zeros(1, dtype=X.dtype, requires_grad=True)
+
+def step(parameters, rate):
+    with torch.no_grad():
+        for parameter in parameters:
+            parameter -= rate * parameter.grad
+            parameter.grad.zero_()
+
+for _ in range(100):
+    ((X @ w + b - Y) ** 2).mean().backward()
+    step([w, b], 0.1)
+"""
+KEEPS_ITS_LOSS = """
+import torch
+
+class Line:
+    def __init__(self):
+        self.weights = torch.ones(1, 1, requires_grad=True)
+        self.bias = torch.ones(1, requires_grad=True)
+
+    def model(self, X):
+        return X @ self.weights + self.bias
+
+    def train(self, X, Y):
+        for _ in range(50):
+            self.loss = ((self.model(X) - Y) ** 2).mean()
+            self.loss.backward()
+            with torch.no_grad():
+                self.weights -= 0.1 * self.weights.grad
+                self.bias -= 0.1 * self.bias.grad
+                self.weights.grad.zero_()
+                self.bias.grad.zero_()
+
+Line().train(torch.tensor(x[:, None]).float(), torch.tensor(y[:, None]).float())
+"""
+
+
+def checked(folder, text):
+    if "torch" in text:
+        pytest.importorskip("torch", reason="it needs PyTorch")
+    (path := folder / "program.py").write_text(DATA + text, "utf-8")
+    return check(path)
+
+
+def case(text, right, wrong):
+    return pytest.param(text, right, wrong, id=wrong, marks=[pytest.mark.torch] * ("torch" in text))
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        case(A_CLASS, "self.rate * by_bias", "self.rate * by_weight"),
+        case(A_CLASS, "y[i]) * x[i]", "y[i]) * guess"),
+        case(A_CLASS, "__init__", "__int__"),
+        case(IN_AN_OBJECT, "model.weights = model.weights -", "model.weight = model.weights -"),
+        case(IN_BATCHES, "np.mean(errors)", "np.mean(loss)"),
+        case(IN_BATCHES, "np.mean(errors)", "np.sum(errors)"),
+        case(SCALED, "(area - middle) / area.std()", "area - middle / area.std()"),
+        case(A_SCALER, "-= low", "+= low"),
+        case(BY_AUTOGRAD, "parameter -= rate", "parameter = parameter - rate"),
+    ],
+)
+def test_the_fix_gives_back_what_its_author_meant(tmp_path, text, right, wrong):
+    report = checked(tmp_path, text.replace(right, wrong))
+    assert report.verdict == "fails"
+    [change] = report.fix
+    assert change.after == [line.replace(wrong, right) for line in change.before]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [PACKED, pytest.param(KEEPS_ITS_LOSS, marks=pytest.mark.torch)],
+    ids=["packed", "keeps its loss"],
+)
+def test_sound_code_conforms(tmp_path, text):
+    assert checked(tmp_path, text).conforms
