@@ -110,7 +110,8 @@ class Suspect:
         left = [leaf for path, leaf in inputs.items() if path.isidentifier() and path not in used]
         by_row = problem and problem.m > problem.n and any(leaf.size == problem.m for leaf in left)
         # A single weight is not all of θ, if something that is left is named as a part of it.
-        named = any(hint(leaf.name) == Hint.THETA for p, leaf in inputs.items() if p not in used)
+        unused = (leaf for path, leaf in inputs.items() if path not in used)
+        named = any(hint(leaf.name) in (Hint.THETA, Hint.INTERCEPT) for leaf in unused)
         partial = named and problem and problem.n == 1
         features = (s for s in plan.view.of(Quantity.DATA) if TARGET not in s.columns)
         tables = (inputs[slot.path] for slot in features)

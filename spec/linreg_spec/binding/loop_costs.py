@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice, product
+from itertools import filterfalse, islice, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,7 +50,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
         one.short_name for one in family if "square" in program.operations(program.reach(one))
     }
     doubtful, accounted, terms = [], set[str](), set[str]()
-    for site in watched.run.sites:
+    for site in filterfalse(_counts_the_passes, watched.run.sites):
         options = list(as_costs(reading, site))
         squares = "square" in site.operations or bool(squaring & {*site.calls})
         if site.after and (squares or names_a_cost(site.name)):
@@ -104,6 +104,11 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     if descent.walk and descent.walk.epochs:
         found.unknown += _of_batches(program, reading, descent.walk)
     return found
+
+
+def _counts_the_passes(site: Site) -> bool:
+    """A counter may be called `j`, as a cost is."""
+    return len(site.notes) > 1 and {value - step for step, value in site.notes} in ({0}, {1})
 
 
 def _add_last(found: LoopCosts, reading: Reading, site: Site, options: list[Costs]) -> None:

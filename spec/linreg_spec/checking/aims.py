@@ -11,7 +11,7 @@ from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.predictions import Predicting
 from linreg_spec.binding.program import Program
 from linreg_spec.checking.findings import Examined
-from linreg_spec.diagnosis.goals import Goal, LawGoal
+from linreg_spec.diagnosis.goals import ONE_USUAL_EDIT, Goal, LawGoal
 from linreg_spec.diagnosis.reruns import Rerun
 from linreg_spec.diagnosis.run_goals import CostGoal, EpochGoal, StopGoal
 from linreg_spec.diagnosis.step_goals import FreshGoal, MethodGoal, StepsGoal
@@ -22,6 +22,11 @@ from linreg_spec.laws.subject.roles import DESCENDING, Role
 from linreg_spec.numerics.problem import Example
 
 _OF_RIGHT_STEPS = (Why.IGNORES, Why.BATCH_SIZE, Why.STOPS_EARLY, Why.BACKWARDS)
+_OF_THRESHOLDS = (
+    "training.a-large-threshold-stops-it",
+    "training.a-small-threshold-brings-it-near",
+    "training.arriving-stops-it",
+)
 
 
 def goals_for(examined: Examined) -> Iterator[Goal]:
@@ -44,7 +49,10 @@ def _goals(examined: Examined) -> Iterator[Goal]:
             if isinstance(fault.function.caller, Answered)
             else fault.function
         )
-        yield from _of_function(program, function, fault.law.check, fault.example)
+        for goal in _of_function(program, function, fault.law.check, fault.example):
+            if fault.law.id in _OF_THRESHOLDS:
+                goal.dearest = ONE_USUAL_EDIT
+            yield goal
     for one in runner.own_runs.failed if not faults else ():
         if one.run is not None and one.in_costs and one.trace.descent:
             sites = (

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from linreg_spec.binding.coverage import Why
+from linreg_spec.binding.facts import DRAWS
 from linreg_spec.checking.findings import Examined
 from linreg_spec.checking.means import Means
 from linreg_spec.laws.subject.roles import Role
@@ -103,7 +104,10 @@ def _batches(before: Means, after: Means) -> bool:
 
 def _order(before: Means, after: Means) -> bool:
     old, new = ({one.rows.order for one in side.methods} for side in (before, after))
-    return old.isdisjoint([Order.SHUFFLED, Order.ONCE, Order.EACH_EPOCH]) or new != {Order.IN_ORDER}
+    shuffles = not old.isdisjoint([Order.SHUFFLED, Order.ONCE, Order.EACH_EPOCH])
+    # Rows that are skipped also seem to come in an order of their own.
+    draws = before.program.facts.mentions & {*DRAWS, "shuffle", "random"}
+    return not (shuffles and draws) or new != {Order.IN_ORDER}
 
 
 def _scaling(before: Means, after: Means) -> bool:

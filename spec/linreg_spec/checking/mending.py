@@ -79,6 +79,8 @@ class Mender:
             return False
         if _raising(after, None) and not (raised or self._first.found.facts.stumbles):
             return False
+        if draft.only_typos:
+            return True
         if not (is_kept(Means(self._first), now, raised) and suits_any_data(changes, now)):
             return False
         # With right steps, other data is a fix only if it is the scaling that was meant.

@@ -53,11 +53,12 @@ def _did_well(
     # A slip adds a factor or a term. What takes more to write, and lowers the cost, was meant.
     is_shorter = sum(map(_operators_lost, changes)) > 1
     is_plain = not any(one.schedule.name or one.rule.name or one.penalty for one in after.methods)
+    keeps_a_rule = any(one.rule.name for one in after.methods)
     return any(
         run.is_unchanged
         or (is_shorter and run.gets_nearer)
         or (is_plain and not rearranges and run.goes_downhill)
-        or (may_mend_a_method and run.arrives)
+        or (may_mend_a_method and run.arrives and not (rearranges and keeps_a_rule))
         for run in runs
     )
 

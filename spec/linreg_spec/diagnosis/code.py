@@ -29,6 +29,8 @@ class Edit:
     reason: str
     cost: float
     """The less, the more natural a slip it mends."""
+    is_a_typo: bool = False
+    """What it mends was a slip of a key or two, which nobody would write on purpose."""
 
 
 def binding(node: ast.AST) -> int:

@@ -44,8 +44,16 @@ class Draft:
         return Draft(units, (*self.edits, (unit, edit)))
 
     @property
-    def only_indents(self) -> bool:
-        return all(unit.text.split() == edit.text.split() for unit, edit in self.edits)
+    def only_changes_depth(self) -> bool:
+        """It takes lines into a block or out of one."""
+        return all(
+            _bare(unit.text) == _bare(edit.text) and len(unit.text) != len(edit.text)
+            for unit, edit in self.edits
+        )
+
+    @property
+    def cost(self) -> float:
+        return sum(edit.cost for _, edit in self.edits)
 
     @property
     def texts(self) -> dict[int | None, str]:
@@ -62,6 +70,7 @@ class Manuscript:
     lines: tuple[str, ...]
     reasons: tuple[tuple[frozenset[str], str], ...] = ()
     """Each edit's, with the lines that it took out or put in."""
+    only_typos: bool = True
 
     @staticmethod
     def of(target: Target) -> "Manuscript":
@@ -84,7 +93,11 @@ class Manuscript:
         lines, new = list(self.lines), [line + "\n" for line in edit.text.split("\n")[:-1]]
         touched = frozenset(lines[rows]) ^ frozenset(new)
         lines[rows] = new
-        return replace(self, lines=tuple(lines), reasons=(*self.reasons, (touched, edit.reason)))
+        reasons, only_typos = (
+            (*self.reasons, (touched, edit.reason)),
+            self.only_typos and edit.is_a_typo,
+        )
+        return replace(self, lines=tuple(lines), reasons=reasons, only_typos=only_typos)
 
     def with_draft(self, draft: Draft) -> "Manuscript":
         mended = self
@@ -133,6 +146,10 @@ class Manuscript:
             self.file: Source(cells, source.notebook, source.python_2),
         }
         return replace(self.original, sources=sources) if changes else None
+
+
+def _bare(text: str) -> list[str]:
+    return sorted(map(str.strip, text.split("\n")))
 
 
 def _with_tabs(line: str) -> str:

@@ -13,7 +13,7 @@ from linreg_spec.diagnosis.code import Code, Edit
 from linreg_spec.diagnosis.drafting import Draft, Unit
 from linreg_spec.diagnosis.expression_slips import is_variable
 from linreg_spec.diagnosis.goals import Goal
-from linreg_spec.diagnosis.run_goals import StopGoal
+from linreg_spec.diagnosis.run_goals import CostGoal, StopGoal
 from linreg_spec.worker import flow
 
 _SIMPLE = re.compile(r"(\s*)(?:\S.*=.*[^:]|[\w.]+\(.*\))$")
@@ -54,7 +54,11 @@ def _idle_numbers(goal: Goal, draft: Draft) -> Counter[float]:
     found = Counter[float]()
     if goal.loop and goal.is_of_steps and (results := goal.score(draft.texts).results):
         code = Code((unit := draft.units[0]).text)
+        own = {one.short_name for one in goal.definitions}
         for node, number in _numbers(code, goal.loop.stepped):
+            # One that the author's own function is given may only choose a branch.
+            if flow.mentioned([getattr(code.parents[node], "func", node)]) & own:
+                continue
             other = number + 1 if isinstance(number, int) else 1.5 * number + 0.25
             changed = draft.edited(unit, Edit(code.replaced(node, str(other)), "", 0))
             found[number] += goal.score(changed.texts).results == results
@@ -111,7 +115,10 @@ def is_in_bounds(goal: Goal, unit: Unit, edit: Edit) -> bool:
     if isinstance(goal, StopGoal):
         # To compare anything else with a threshold would also keep a loop going.
         old, new = (Counter(re.findall(r"\w+|[-+*/]", text)) for text in (before, after))
-        return {*(old - new), *(new - old)} <= {"abs", "and", "or", "not"}
+        return {*(old - new), *(new - old)} <= {"abs", "and", "or", "not", "any", "all"}
+    if isinstance(goal, CostGoal) and goal.is_by_batch and after.count("+=") < before.count("+="):
+        # The cost on the last batch alone is a cost too, but a total was meant.
+        return False
     if not goal.sure:
         texts = unit.to_run, replace(unit, text=after).to_run
         was, now = (re.findall(r"[\w.]+\(?", text) for text in texts)

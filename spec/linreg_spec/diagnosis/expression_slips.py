@@ -43,6 +43,7 @@ _ALIKE = [
     ["square", "abs", "sqrt", "sign"],
     ["subtract", "add", "dot", "multiply", "divide", "power", "matmul", "outer"],
     ["zeros", "ones"],
+    ["any", "all"],
     ["size", "len"],
 ]
 
@@ -52,7 +53,8 @@ class Vocabulary:
     """What else might have been meant."""
 
     names: Sequence[str] = ()
-    functions: Sequence[str] = ()
+    functions: Mapping[str, list[str]] = field(default_factory=dict)
+    """Each with its parameters."""
     numpy: str | None = None
     scalars: frozenset[str] = frozenset()
     idle: frozenset[str] = frozenset()
@@ -111,7 +113,9 @@ def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator
         else:
             continue
         reason = f"`{own}` stands where `{name}` belongs"
-        yield Edit(code.replaced(node, name), reason, cost - (name in words.idle))
+        is_a_typo = stored and own in words.idle and likeness(own, name) > 0.9
+        cost -= (name in words.idle) + 2 * is_a_typo
+        yield Edit(code.replaced(node, name), reason, cost, is_a_typo)
     if is_variable(node) or isinstance(node, (ast.Subscript, ast.Call, ast.Attribute)):
         is_a_factor = isinstance(getattr(code.parents[node], "op", None), ast.Mult)
         is_indexed = node is getattr(code.parents[node], "value", None) and hasattr(
@@ -212,10 +216,11 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
                 reason = f"the errors are not weighted by `{name}`"
                 yield Edit(code.replaced(node, text, PRODUCT), reason, 3.7)
     if isinstance(node, ast.Attribute) and not is_variable(node):
-        cost = 0.5 if isinstance(code.parents[node], ast.Expr) else 3
-        yield Edit(
-            code.replaced(node, f"{code.of(node)}()"), "without `()`, it is not called", cost
+        is_idle, text = (
+            isinstance(code.parents[node], ast.Expr),
+            code.replaced(node, f"{code.of(node)}()"),
         )
+        yield Edit(text, "without `()`, it is not called", 0.5 if is_idle else 3, is_idle)
 
 
 def _is_stepped(code: Code, value: ast.expr, base: ast.expr) -> bool:
@@ -358,6 +363,9 @@ def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         for first in [lower] if lower else words.names:
             reason = f"the slice must run from `{first}` to `{first} + {upper}`"
             yield Edit(code.replaced(node, f"{first}:{first} + {upper}"), reason, 3)
+        if lower and (size := upper.removeprefix(f"{lower} + ")) != upper:
+            text = code.replaced(node, f"{lower} * {size}:({lower} + 1) * {size}")
+            yield Edit(text, f"`{lower}` counts batches, and not rows", 1.3)
 
 
 def _is_an_index(code: Code, node: ast.expr) -> bool:
@@ -378,21 +386,42 @@ def _orders(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         parts = [node.left, node.right]
     if isinstance(node, ast.Call) and len(parts) == 1 and code.of(node.func).endswith(".dot"):
         parts.insert(0, node.func.value)  # type: ignore[attr-defined]
-    yield from swapped(code, parts, binding(node) + 1 if isinstance(node, ast.BinOp) else 0)
-    if not isinstance(code.parents[node], ast.expr):
+    least = binding(node) + 1 if isinstance(node, ast.BinOp) else 0
+    yield from swapped(code, parts, least, receivers=_receivers(code, node, words))
+    if not isinstance(code.parents[node], ast.expr) and not all(map(is_variable, parts or [node])):
         parts = [one for one in ast.walk(node) if isinstance(one, ast.expr) and is_variable(one)]
         read = (one for one in parts if code.of(one) in words.names)
         yield from swapped(code, sorted(read, key=code.span), cost=2.4)
 
 
+def _receivers(code: Code, node: ast.expr, words: Vocabulary) -> Sequence[str]:
+    """The variables that a call's arguments go to."""
+    called = "".join(flow.mentioned([getattr(node, "func", ast.Pass())]))
+    targets = getattr(getattr(code.parents[node], "target", None), "elts", [])
+    return [*map(code.of, targets)] if called == "zip" else words.functions.get(called, [])
+
+
 def swapped(
-    code: Code, parts: Sequence[ast.expr], least: int = 0, cost: float = 2.2
+    code: Code,
+    parts: Sequence[ast.expr],
+    least: int = 0,
+    cost: float = 2.2,
+    receivers: Sequence[str] = (),
 ) -> Iterator[Edit]:
+    """Two slips can cancel, so an order is the more natural if it suits the `receivers`' names."""
+    meant = dict(zip(parts, map(hint, receivers), strict=False))
     for first, second in combinations(parts[:7], 2):
         (a, b), (c, d) = (code.with_parentheses(one) for one in (first, second))
         text = code.of(second, least) + code.text[b:c] + code.of(first, least)
         reason = f"`{code.of(first)}` and `{code.of(second)}` are in the wrong order"
-        yield Edit(code.spliced(a, d, text), reason, cost)
+        said, due = (
+            [_said(code.of(one)) for one in (first, second)],
+            [*map(meant.get, (first, second))],
+        )
+        bias = (
+            3 * (said == due) - 1.2 * (said[::-1] == due) if all(said) and said != said[::-1] else 0
+        )
+        yield Edit(code.spliced(a, d, text), reason, cost + bias)
 
 
 def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
@@ -426,8 +455,9 @@ def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
 
 
 def _said(text: str) -> Hint | None:
-    """Of a variable, or of an entry of one."""
-    return hint(text.partition("[")[0])
+    """Of a variable, of an entry of one, or of its size."""
+    is_a_size = text.startswith("len(") or ".shape" in text
+    return Hint.ROWS if is_a_size else hint(text.partition("[")[0])
 
 
 def _is_a_term(code: Code, node: ast.expr) -> bool:

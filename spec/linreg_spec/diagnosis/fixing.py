@@ -60,12 +60,11 @@ class Fixer:
         self._nodes = list(ast.walk(code.root))
         aliases = (node for node in self._nodes if isinstance(node, ast.alias))
         numpy = next((one.asname or one.name for one in aliases if one.name == "numpy"), None)
-        functions = (node.name for node in self._nodes if isinstance(node, ast.FunctionDef))
+        defined = (node for node in self._nodes if isinstance(node, ast.FunctionDef))
+        functions = {f.name: [p.arg for p in f.args.args if p.arg != "self"] for f in defined}
         listed = (key for node in self._nodes for key in getattr(node, "keys", [key_of(node)]))
         keys = [key.value for key in listed if isinstance(getattr(key, "value", None), str)]
-        self._words = Vocabulary(
-            functions=[*dict.fromkeys(functions)], numpy=numpy, keys=[*dict.fromkeys(keys)][:12]
-        )
+        self._words = Vocabulary(functions=functions, numpy=numpy, keys=[*dict.fromkeys(keys)][:12])
         self._offered: Counter[bytes] = Counter()
 
     def drafts(self, goals: Iterator[Goal], most: int) -> Iterator[Draft]:
@@ -101,7 +100,7 @@ class Fixer:
             )
             if isinstance(goal, FreshGoal):
                 # No other goal can follow a step into another loop.
-                batch = sorted(batch, key=lambda one: not one.only_indents)
+                batch = sorted(batch, key=lambda one: not one.only_changes_depth)
             for after in batch:
                 read = goal.readings
                 score = goal.score(after.texts)
@@ -178,7 +177,8 @@ class Fixer:
                     listed.append(_ranked(unit, edits, alibi))
         seen = {unit.text for unit in draft.units}
         for _, unit, edit in merge(*listed, key=lambda one: one[0]):
-            if edit.text not in seen and is_in_bounds(goal, unit, edit):
+            is_natural = draft.cost + edit.cost <= goal.dearest
+            if is_natural and edit.text not in seen and is_in_bounds(goal, unit, edit):
                 seen.add(edit.text)
                 yield draft.edited(unit, edit)
 

@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Any, NamedTuple
 
 from linreg_spec.binding import identify, settling
@@ -21,6 +22,7 @@ from linreg_spec.numerics.problem import Example, Problem
 from linreg_spec.worker.wire import Message
 
 RAISES, RUNS, SOLVED = 0.0, 0.1, 1.0
+ONE_USUAL_EDIT = 3.5
 _FORMULAS = formulas.DEFINING.keys() - {Role.FIT}
 # The changed text of each definition by its number, and of the loop under None.
 Texts = Mapping[int | None, str]
@@ -50,6 +52,8 @@ class Goal:
     work, share = 1.0, 1.0
     """How long a try takes, going by a count of passes, and how much of the search it deserves."""
 
+    dearest = inf
+    """The most that its edits may cost. Many an odd one can move a stop, or a count of rows."""
     readings = 0.0
     """How often it has looked for the method of a changed loop, which takes many tries' time."""
     head_start = 0

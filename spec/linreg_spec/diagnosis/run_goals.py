@@ -9,6 +9,7 @@ from linreg_spec.binding.facts import Site
 from linreg_spec.binding.loop_costs import of_epoch
 from linreg_spec.binding.snapshots import Guess
 from linreg_spec.diagnosis.goals import (
+    ONE_USUAL_EDIT,
     RAISES,
     RUNS,
     SOLVED,
@@ -27,6 +28,8 @@ _TOKEN = re.compile(r"\d+\.?\d*(?:[eE]-?\d+)?|(?:self\.)?[^\W\d]\w*+(?!\s*=[^=])
 
 class EpochGoal(LoopGoal):
     """In a loop whose steps are right, the target of each row bears on the first epoch."""
+
+    dearest = ONE_USUAL_EDIT
 
     def __init__(self, rerun: Rerun, guess: Guess, descent: Descent) -> None:
         super().__init__(rerun, paths=guess.paths, most=2)
@@ -94,7 +97,7 @@ class CostGoal(LoopGoal):
         most = len(epochs) + 1 if 0 < len(epochs) < STEPS - 1 else STEPS
         super().__init__(rerun, paths=self._guess.paths, most=most, notes=True, after=site.after)
         self.sure, self._name, problem = sure, site.name, descent.problem
-        self.last_line = site.line * site.after
+        self.last_line, self.is_by_batch = site.line * site.after, bool(epochs)
         early = [theta for k, theta in descent.thetas.items() if k <= STEPS]
         costs = [*map(problem.plain_cost, early)]
         self._right = np.array([scale.own(costs, problem.m) for scale in COSTS])

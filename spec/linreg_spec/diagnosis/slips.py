@@ -54,6 +54,8 @@ def edits(
         found += _statement(code, statement, words)
         for twin in _twins(code, statement, block, chosen):
             found += filter(None, [_in_both(code, edit, twin) for edit in found])
+        if any(isinstance(node, ast.Slice) for node in nodes):
+            found += filter(None, [_throughout(code, edit, statement) for edit in found])
         if code.stands_alone(statement):
             found += _moves(code, owner, block, block.index(statement), chosen)
             found += _lines_left_out(code, statement, block, words)
@@ -82,15 +84,30 @@ def _in_both(code: Code, edit: Edit, twin: ast.stmt) -> Edit | None:
     """With the same change made in the twin, whose slip may hide that the first was mended."""
     start, end = code.span(twin)
     head = edit.text[: len(edit.text) - len(code.text) + start]
-    old, new = (_TOKENS.findall(text) for text in (code.text[:start], head))
+    text, count = _repeated(code.text[:start], head, code.text[start:end])
+    is_apt = count == 1 and edit.cost < _USUAL
+    return Edit(head + text + code.text[end:], edit.reason, edit.cost + 1.2) if is_apt else None
+
+
+def _throughout(code: Code, edit: Edit, statement: ast.stmt) -> Edit | None:
+    """With the change made all through the statement, as at both ends of a slice."""
+    start, end = code.span(statement)
+    own = code.text[start:end]
+    changed = edit.text[start : len(edit.text) - len(code.text) + end]
+    text, count = _repeated(own, changed, own)
+    is_apt = count > 1 and edit.cost < _USUAL and edit.text.endswith(code.text[end:])
+    return Edit(code.spliced(start, end, text), edit.reason, edit.cost + 0.3) if is_apt else None
+
+
+def _repeated(before: str, after: str, text: str) -> tuple[str, int]:
+    """The text with what makes `before` into `after` done wherever it can be, and how often."""
+    old, new = _TOKENS.findall(before), _TOKENS.findall(after)
     first = next((k for k, pair in enumerate(zip(old, new, strict=False)) if len({*pair}) > 1), 0)
     while len(old) > first + 1 and len(new) > first and old[-1] == new[-1]:
         del old[-1], new[-1]
     was, now = "".join(old[first:]), "".join(new[first:])
     pattern = r"(?<!\w)" * was[:1].isalnum() + re.escape(was) + r"(?!\w)" * was[-1:].isalnum()
-    text, count = re.subn(pattern, lambda _: now, code.text[start:end])
-    is_apt = count == 1 and was.strip() and edit.cost < _USUAL
-    return Edit(head + text + code.text[end:], edit.reason, edit.cost + 1.2) if is_apt else None
+    return re.subn(pattern, lambda _: now, text) if was.strip() else (text, 0)
 
 
 def _expressions(node: ast.AST) -> Iterator[ast.expr]:
@@ -168,7 +185,13 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
         for other in _UPDATES.get(own, "").split() * (not is_a_setting):
             cost = {"+=-=": 0.8, "-=+=": 3.2}.get(own + other, 1.3)
             reason = f"`{own}` stands where `{other}` belongs"
-            yield Edit(code.spliced(start, end, other), reason, cost)
+            yield Edit(code.spliced(start, end, other), reason, cost, own == other[::-1] == "=+")
+        if own == "=" and is_variable(target) and is_variable(statement.value):
+            yield from swapped(code, [target, statement.value])
+        for first, second in pairwise(getattr(statement, "targets", [])):
+            for one, rest in ((first, second), (second, first)):
+                text = code.spliced(code.span(first)[0], code.span(second)[1], code.of(rest))
+                yield Edit(text, f"`{code.of(one)}` must stay as it is", 1.6)
         yield from swapped(code, results := getattr(target, "elts", []))
         given = getattr(statement.value, "args", []) if results else []
         for first, last in zip(given, given[len(results) - 1 :], strict=False):
@@ -211,6 +234,7 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
             yield Edit(text, "`return` is left out", 2)
     if isinstance(statement, (ast.For, ast.While)):
         yield from _resets(code, statement)
+        yield from _carries(code, statement)
 
 
 def _is_written(target: ast.AST) -> bool:
@@ -234,6 +258,21 @@ def _resets(code: Code, loop: ast.For | ast.While) -> Iterator[Edit]:
         yield Edit(
             text, "the gradient is not set back to zero for each step", 2.6 + line.endswith("= 0")
         )
+
+
+def _carries(code: Code, loop: ast.For | ast.While) -> Iterator[Edit]:
+    """What a new value is compared with must become that value before the next pass."""
+    nodes = list(flow.within(loop))
+    changed = {change.name for change in flow.changes(nodes)}
+    tests = (part for node in nodes if isinstance(node, ast.Compare) for part in ast.walk(node))
+    for one in tests:
+        if isinstance(one, ast.BinOp) and isinstance(one.op, ast.Sub):
+            for old, new in permutations(map(code.of, (one.left, one.right))):
+                if new in changed and old not in changed and old.isidentifier():
+                    text = code.inserted(
+                        f"{old} = {new}", code.rows(loop).stop, code.indent(loop.body[0])
+                    )
+                    yield Edit(text, f"`{old}` is never brought up to date", 1.5)
 
 
 def _lines_left_out(

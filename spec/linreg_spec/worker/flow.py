@@ -425,7 +425,10 @@ class Flow:
                     change.name,
                     *self.sources(change.increment)[0],
                 }
-            if moves or repeats or (change.name and self.feeds_back(change)):
+            if moves and change.increment and not self.feeds_back(change):
+                # The call takes the step, and what it returns is only totalled.
+                found.append(Change(ast.Name(""), change.increment, change.statement))
+            elif moves or repeats or (change.name and self.feeds_back(change)):
                 found.append(change)
         return found or [
             c for c in self.changes if self._overwrites(c) and not _by_item(c, counters)
