@@ -42,6 +42,7 @@ class Why(StrEnum):
     MIXES_ROWS = "its steps are right, but before them it parts the rows from their targets"
     UNPAIRS = "it parts the rows that it hands on from their targets"
     STOPS_EARLY = "its steps are right, but its own rule stops them while the cost is falling fast"
+    ONE_PASS = "its step is right, but it always leaves its loop after the first"
     NEVER_STOPS = "its steps are right, but it goes on for ever after θ has come to rest"
     NO_ONES = "its steps are right, but its data has zeros where the column of ones belongs"
     BATCH_SIZE = "its batches are not of the size that it sets, or do not make up an epoch"

@@ -296,6 +296,8 @@ class Recogniser:
         But a method that `remembers` steps its memory too.
         """
         watched = self.watched
+        if guess.has_a_blank:
+            return True
         thetas, last = watched.thetas(guess.paths)
         latest = np.concatenate([last, *thetas.values()])
         if not all(np.isin(watched.last[path].numbers, latest).all() for path in watched.reset):

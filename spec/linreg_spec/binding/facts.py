@@ -180,6 +180,8 @@ class Loop(Struct, frozen=True, eq=False):
     """What it steps in vain, since the next pass sets that afresh."""
     timing: list[float | str] = []
     """The numbers and variables that decide at which passes its rate is cut."""
+    once: bool = False
+    """Its first pass always leaves it."""
     leftovers: bool = False
     """Its steps read what the last pass of an inner loop left behind."""
     branches: bool = False

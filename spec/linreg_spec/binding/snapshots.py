@@ -94,6 +94,15 @@ class Guess:
         )
 
     @property
+    def has_a_blank(self) -> bool:
+        """It takes for a feature some zeros from elsewhere, which would suit any idle weight."""
+        pool = self.pool
+        blanks = {j for j in self.columns if not pool.columns[:, j].any()}
+        others = {*self.columns} - blanks - {0}
+        beside = {j for table in pool.tables if others & {*table} for j in table}
+        return bool(others and blanks - beside and 0 in self.columns)
+
+    @property
     def order(self) -> list[int]:
         """Of θ's entries, with the intercept first as the catalogue has it."""
         return sorted(range(len(self.columns)), key=lambda j: self.columns[j] != 0)

@@ -21,7 +21,7 @@ from linreg_spec.laws.subject.function import Answered, Function
 from linreg_spec.laws.subject.roles import DESCENDING, Role
 from linreg_spec.numerics.problem import Example
 
-_OF_RIGHT_STEPS = (Why.IGNORES, Why.BATCH_SIZE, Why.STOPS_EARLY, Why.BACKWARDS)
+_OF_RIGHT_STEPS = (Why.IGNORES, Why.BATCH_SIZE, Why.STOPS_EARLY, Why.ONE_PASS, Why.BACKWARDS)
 _OF_THRESHOLDS = (
     "training.a-large-threshold-stops-it",
     "training.a-small-threshold-brings-it-near",

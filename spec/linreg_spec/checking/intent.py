@@ -41,7 +41,9 @@ def suits_any_data(changes: list[Change], after: Means) -> bool:
 def _operations(before: Means, after: Means) -> bool:
     # A step that is known to be wrong may have been made of the wrong function's result.
     is_wrong = before.examined.report.verdict == Verdict.FAILS
-    own = {one.short_name for one in before.program.definitions if is_wrong}
+    # So may one that goes by the cost.
+    costs = {f.place for f in before.examined.found.runner.checked if f.role == Role.COST}
+    own = {one.short_name for one in before.program.definitions if is_wrong or one.place in costs}
     return before.operations - own <= after.operations
 
 

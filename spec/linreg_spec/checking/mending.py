@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from linreg_spec.binding.channel import Broken
-from linreg_spec.binding.coverage import Why
+from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.plan import Plan
 from linreg_spec.binding.target import Target
@@ -152,7 +152,9 @@ def _missing_rows(examined: Examined) -> set[int]:
 
 
 def _only_diverges(examined: Examined) -> bool:
-    return {law.id for law, _ in examined.report.failures("error")} == {does_not_diverge.id}
+    failed = {law.id for law, _ in examined.report.failures("error")}
+    doubts = examined.found.binding.coverage.having(Status.UNEXPLAINED)
+    return failed == {does_not_diverge.id} and not doubts
 
 
 def _sizes(examined: Examined) -> set[str]:

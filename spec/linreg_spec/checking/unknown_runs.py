@@ -42,7 +42,8 @@ class UnknownRun:
     def is_unchanged(self) -> bool:
         """The edit has changed only how the loop is read, or when it cuts its rate."""
         states = [*self._watched.states.values(), self._watched.last]
-        seen = np.concatenate([[], *(v.numbers.ravel() for one in states for v in one.values())])
+        held = (one[path] for one in states for path in self._watched.movers if path in one)
+        seen = np.concatenate([[], *(leaf.numbers.ravel() for leaf in held)])
         most = 2 if self._watched.loop.switches else None
         paths = ([*one.thetas.values()][:most] for one in self._mended)
         return any(np.isin(np.concatenate([[], *path]), seen).all() for path in paths)

@@ -18,6 +18,7 @@ def shows_a_slip(before: Means, changes: list[Change], after: Means) -> bool:
     if runs and all(run.ignores_theta for run in runs):
         return True
     kept = after.feeding | _sizes(before, after, runs) | _indices(changes) | PLAIN | LIBRARIES
+    kept |= {one.short_name for one in before.program.definitions}
     rearranges = _are_data(before.feeding - kept) and all(map(_rearranges, changes))
     return _are_data(before.inputs - kept) and not (
         _takes_something_out(before, changes, after, rearranges)
@@ -69,18 +70,17 @@ def _are_data(names: set[str]) -> bool:
 
 
 def _mends_no_method(change: Change) -> bool:
-    """No method picks other targets than rows, needs a call left out, steps by leftovers, or
-    sums for one parameter what it averages for another."""
+    """No method picks other targets than rows, needs a call left out, steps by leftovers,
+    divides a total for each row, or sums for one parameter what it averages for another."""
     if "=" not in "".join([*change.before, *change.after]):
         return _rearranges(change)
     if not change.before:
         return False
-    pairs = zip(change.before, change.after, strict=False)
-    deepens = len(change.before) == len(change.after) and all(
-        new.endswith(old) and new.strip() == old.strip() for old, new in pairs
-    )
+    is_moved = [*map(str.strip, change.before)] == [*map(str.strip, change.after)]
+    deepens = len(change.after[0] if is_moved else "") > len(change.before[0])
+    only_scales = not re.search(r"[-+]", "".join(change.before))
     was, now = (_unindexed(one).replace("mean(", "sum(") for one in (change.before, change.after))
-    return deepens or was == now
+    return deepens or (is_moved and only_scales) or was == now
 
 
 def _transforms(lines: Iterable[str]) -> set[str]:

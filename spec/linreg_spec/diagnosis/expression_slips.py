@@ -85,6 +85,10 @@ def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     yield from _too_much(code, node)
     if not isinstance(node, _NO_OPERANDS):
         yield from _left_out(code, node, words)
+    elif isinstance(node, ast.List) and node.elts and isinstance(code.parents[node], ast.Call):
+        end, listed = code.span(node.elts[-1])[1], [*map(code.of, node.elts)]
+        for name in (one for one in words.names if hint(one) in PARAMETERS and one not in listed):
+            yield Edit(code.spliced(end, end, f", {name}"), f"`{name}` is left out", 2)
 
 
 def is_variable(node: ast.AST) -> bool:

@@ -246,7 +246,11 @@ def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
     if isinstance(goal, EpochGoal) and not goal.is_one_short:
         heads = {one for one in statements if isinstance(one, ast.For)}
         counts = set().union(*(flow.variables(one.iter) for one in heads))
-        return {*heads, *(s for s in statements for c in flow.changes([s]) if c.name in counts)}
+        changes = flow.changes(one for one in statements if one not in heads)
+        slicing = (
+            c for c in changes if c.name in counts or ast.Slice in map(type, ast.walk(c.value))
+        )
+        return {*heads, *(one.statement for one in slicing if isinstance(one.statement, ast.stmt))}
     if isinstance(goal, LawGoal):
         looped = (n for one in statements if isinstance(one, flow.LOOPS) for n in flow.within(one))
         shown |= {

@@ -185,7 +185,14 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
         for other in _UPDATES.get(own, "").split() * (not is_a_setting):
             cost = {"+=-=": 0.8, "-=+=": 3.2}.get(own + other, 1.3)
             reason = f"`{own}` stands where `{other}` belongs"
-            yield Edit(code.spliced(start, end, other), reason, cost, own == other[::-1] == "=+")
+            # As in `a =+ b`, or `a -= a - b`.
+            is_doubled = other == "=" and code.of(statement.value).startswith(
+                f"{code.of(target)} {own[0]}"
+            )
+            is_a_typo = own == other[::-1] == "=+" or is_doubled
+            yield Edit(
+                code.spliced(start, end, other), reason, 0.6 if is_a_typo else cost, is_a_typo
+            )
         if own == "=" and is_variable(target) and is_variable(statement.value):
             yield from swapped(code, [target, statement.value])
         for first, second in pairwise(getattr(statement, "targets", [])):
@@ -212,7 +219,10 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
             text = code.spliced(start, code.span(statement)[1], f"{sign}= {code.of(step.right)}")
             yield Edit(text, "this makes a new array, and leaves the old one as it was", 3.2)
     if isinstance(statement, ast.Expr):
-        start = code.span(statement)[0]
+        start, value = code.span(statement)[0], statement.value
+        if isinstance(value, ast.Compare) and isinstance(value.ops[0], ast.Eq):
+            text = code.spliced(*code.between(value.left, value.comparators[0]), "=")
+            yield Edit(text, "`==` only compares, where `=` assigns", 0.3, is_a_typo=True)
         yield Edit(code.spliced(start, start, "return "), "`return` is left out", 1.5)
         for name in words.names:
             yield Edit(
@@ -298,7 +308,7 @@ def _lines_left_out(
         return re.sub(rf"(?<![\w.]){re.escape(old)}\b", new, text)
 
     beside = [*map(code.of, block)]
-    for own, name in product(read[:1], words.names):
+    for own, name in product(read[:1], (name for name in words.names if name not in read)):
         twin, reason = renamed(text, own, name), f"the line for `{name}` is left out"
         listed = re.search(rf"\b{re.escape(own)}, *{re.escape(name)}\b", code.text)
         # The two may have a line each for something else.
@@ -404,8 +414,12 @@ def of_scalings(code: Code) -> Iterator[Edit]:
     for one in (node for node in ast.walk(code.root) if isinstance(node, ast.Assign)):
         nodes = list(ast.walk(one.value))
         is_a_difference = isinstance(getattr(one.value, "op", None), ast.Sub)
-        spreads = Hint.SPREAD in set().union(*map(hints_in, flow.mentioned(nodes)))
-        if is_a_difference and spreads and "Div" in flow.operations(nodes):
+        said = set().union(*map(hints_in, flow.mentioned(nodes)))
+        if (
+            is_a_difference
+            and said & {Hint.OFFSET, Hint.SPREAD}
+            and "Div" in flow.operations(nodes)
+        ):
             yield from expression_slips.regrouped(code, one.value)
 
 

@@ -39,9 +39,7 @@ class Checkpoint:
         self.loop, self.space, self._files = loop, frame.f_globals, files
         local = {} if frame.f_locals is frame.f_globals else frame.f_locals
         self._local = [name for name in local if name.isidentifier()]
-        self.values = {
-            k: v for k, v in {**self.space, **local}.items() if k.isidentifier() and k[:2] != "__"
-        }
+        self.values = {k: v for k, v in {**self.space, **local}.items() if _is_a_variable(k)}
         # What a slip kept the script from making may only be a record of the run.
         self.values |= {k: Inert() for k, v in self.values.items() if isinstance(v, Missing)}
         read = [self.values[name] for name in loop.names if name in self.values]
@@ -94,6 +92,9 @@ class Checkpoint:
             sys.modules["torch"].set_rng_state(self._states[2])
         local = {name: values.pop(name) for name in self._local if name in values}
         try:
+            # What the script set later was not there yet.
+            for name in (one for one in kept if one not in start and _is_a_variable(one)):
+                del self.space[name]
             self.space.update(values)
             if loop.definition is None:
                 exec(compile(ast.Module(body, []), loop.file, "exec"), self.space)
@@ -109,6 +110,10 @@ class Checkpoint:
         finally:
             self.space.clear()
             self.space.update(kept)
+
+
+def _is_a_variable(name: str) -> bool:
+    return name.isidentifier() and not name.startswith("__")
 
 
 def _shortened(rows: Any, kept: Any, value: Any) -> Any:

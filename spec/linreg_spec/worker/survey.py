@@ -357,6 +357,7 @@ class Survey:
             "definition": loop.definition.id if loop.definition else None,
             "feedback": bool(carried),
             "shifts": bool(own),
+            "once": any(isinstance(one, (ast.Break, ast.Return)) for one in loop.node.body),
             "counted": isinstance(loop.node, ast.For),
             "stepped": sorted({step.name for step in own or carried or loop.steps} - {""} | bases),
             "shifted": sorted({step.name for step in loop.steps} - within.fresh() - {""}),
