@@ -82,6 +82,101 @@ def fit(x, y, rate):
         b, m = np.array([b, m]) - rate * np.array([errors.mean(), (errors * x).mean()])
     return b, m
 """
+A_STEP = """
+def step(slope, intercept, x, y):
+    errors = slope * x + intercept - y
+    return slope - 0.1 * np.mean(errors * x), intercept - 0.1 * np.mean(errors)
+
+slope = intercept = 0.0
+for _ in range(300):
+    slope, intercept = step(slope, intercept, x, y)
+"""
+BY_ENTRY = """
+table, theta = np.c_[x, np.sin(5 * x)], [0.0, 0.0, 0.0]
+record = np.zeros((30, 50))
+for k in range(50):
+    errors = theta[0] + table @ theta[1:] - y
+    record[:, k] = errors
+    theta[0] = theta[0] - 0.1 * errors.mean()
+    for column in range(0, 2):
+        theta[column + 1] -= 0.1 * np.mean(errors * table[:, column])
+"""
+BY_POINT = """
+theta = [1, 1]
+for _ in range(300):
+    sums = [0, 0]
+    for point in zip(x, y):
+        guess = theta[0] + theta[1] * point[0]
+        sums[0] += guess - point[1]
+        sums[1] += (guess - point[1]) * point[0]
+    theta[0] -= 0.1 * sums[0] / 30
+    theta[1] -= 0.1 * sums[1] / 30
+"""
+WITH_A_STOP = """
+def descend(X, y, rate=0.1, tolerance=1e-6, steps=10000):
+    theta = np.zeros(X.shape[1])
+    for k in range(steps):
+        gradient = X.T @ (X @ theta - y) / len(y)
+        if np.all(np.abs(gradient) < tolerance):
+            break
+        moved = theta - rate * gradient
+        theta = moved
+    return theta
+
+descend(np.c_[np.ones(30), x], y)
+"""
+IN_SLICES = """
+def batches(X, y, size):
+    for start in range(0, len(X), size):
+        yield X[start : start + size], y[start : start + size]
+
+def descend(X, y, rate=0.05, epochs=50, batch_size=6):
+    theta = np.zeros(X.shape[1])
+    for epoch in range(epochs):
+        for xb, yb in batches(X, y, batch_size):
+            theta = theta - rate * xb.T @ (xb @ theta - yb) / len(xb)
+    return theta
+
+descend(np.c_[np.ones(30), x], y)
+"""
+TOTALS_ITS_STEPS = """
+class Line:
+    def __init__(self):
+        self.slope, self.bias = 0.5, 0.2
+
+    def learn(self, x, y, rate):
+        error = y - (self.slope * x + self.bias)
+        self.slope += rate * error * x
+        self.bias += rate * error
+        return error**2
+
+line = Line()
+for epoch in range(40):
+    total = 0
+    for one, target in zip(x, y):
+        total += line.learn(one, target, 0.01)
+"""
+COUNTS_BY_J = """
+w = b = 0.0
+for j in range(200):
+    errors = w * x + b - y
+    cost = np.mean(errors**2) / 2
+    w, b = w - 0.1 * np.mean(errors * x), b - 0.1 * np.mean(errors)
+    print(f"{j}: {cost}")
+"""
+BY_A_LOADER = """
+import torch
+
+data = torch.utils.data.TensorDataset(*(torch.tensor(one[:, None]).float() for one in (x, y)))
+loader, model = torch.utils.data.DataLoader(data, 5, shuffle=True), torch.nn.Linear(1, 1)
+optimiser = torch.optim.SGD(model.parameters(), lr=0.03)
+for epoch in range(5):
+    for rows, targets in loader:
+        loss = torch.nn.functional.mse_loss(model(rows), targets)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+"""
 BY_AUTOGRAD = """
 import torch
 
@@ -146,6 +241,16 @@ def case(text, right, wrong):
         case(IN_BATCHES, "np.mean(errors)", "np.sum(errors)"),
         case(SCALED, "(area - middle) / area.std()", "area - middle / area.std()"),
         case(A_SCALER, "-= low", "+= low"),
+        case(A_STEP, "intercept, x, y)\n", "intercept, y, x)\n"),
+        case(A_STEP, "slope, intercept = step(", "step("),
+        case(BY_ENTRY, "range(0, 2)", "range(1, 2)"),
+        case(BY_ENTRY, "theta[0] = theta[0] -", "theta[0] == theta[0] -"),
+        case(BY_POINT, "point[1]) * point[0]", "point[1]) * point[1]"),
+        case(BY_POINT, "sums[1] += (", "sums[1] =+ ("),
+        case(WITH_A_STOP, "np.all(", "np.any("),
+        case(WITH_A_STOP, "theta = moved", "moved = theta"),
+        case(IN_SLICES, "start + size]", "start + size - 1]"),
+        case(IN_SLICES, "/ len(xb)", "/ len(X)"),
         case(BY_AUTOGRAD, "parameter -= rate", "parameter = parameter - rate"),
     ],
 )
@@ -153,13 +258,27 @@ def test_the_fix_gives_back_what_its_author_meant(tmp_path, text, right, wrong):
     report = checked(tmp_path, text.replace(right, wrong))
     assert report.verdict == "fails"
     [change] = report.fix
-    assert change.after == [line.replace(wrong, right) for line in change.before]
+    assert change.after == [text.split("\n")[change.line - 1 - DATA.count("\n")]]
 
 
 @pytest.mark.parametrize(
     "text",
-    [PACKED, pytest.param(KEEPS_ITS_LOSS, marks=pytest.mark.torch)],
-    ids=["packed", "keeps its loss"],
+    [PACKED, TOTALS_ITS_STEPS, COUNTS_BY_J, pytest.param(KEEPS_ITS_LOSS, marks=pytest.mark.torch)],
+    ids=["packed", "totals its steps", "counts by j", "keeps its loss"],
 )
 def test_sound_code_conforms(tmp_path, text):
+    report = checked(tmp_path, text)
+    assert report.conforms, report.summary
+
+
+@pytest.mark.torch
+def test_a_step_after_the_loop_over_batches_does_not_conform(tmp_path):
+    assert checked(tmp_path, BY_A_LOADER).conforms
+    dedented = BY_A_LOADER.replace("    optimiser.step()", "optimiser.step()")
+    assert not checked(tmp_path, dedented).conforms
+
+
+def test_a_loop_that_is_left_after_one_pass_fails(tmp_path):
+    text = A_STEP + "    if abs(slope) > 1e9:\n        print('diverged')\n        break\n"
     assert checked(tmp_path, text).conforms
+    assert checked(tmp_path, text.replace("        break", "    break")).verdict == "fails"

@@ -78,3 +78,14 @@ def test_no_change_to_its_data_is_passed_over(suffix, change, tmp_path):
 @pytest.mark.parametrize(("suffix", "ending"), [(".R", "quit()"), (".m", "exit(1);")])
 def test_what_the_training_does_not_need_is_not_run(suffix, ending, tmp_path):
     assert "the rate 0.5 is above" in check(script(tmp_path, suffix, ending)).summary
+
+
+@pytest.mark.parametrize(
+    ("term", "verdict"), [("thetas", "fails"), ("weights(theta)", "not checked")]
+)
+def test_in_octave_an_unset_variable_is_a_fault_and_a_missing_function_is_none(
+    term, verdict, tmp_path
+):
+    text = f"function J = computeCost(X, y, theta)\n  J = mean((X * {term} - y) .^ 2) / 2;\nend\n"
+    (path := tmp_path / "computeCost.m").write_text(text)
+    assert check(path).verdict == verdict

@@ -268,7 +268,10 @@ class Recogniser:
         size, counts = descent.method.rows.size, descent.walk.epochs[:1] if descent.walk else ()
         named = (one for one in self.watched.held.values() if words(one.name) == ["batch", "size"])
         as_a_count = any(one.number in counts and not 0 <= one.number - size < 3 for one in named)
-        takes_one = [*counts] == [1] and 2 * size <= descent.problem.m
+        # A loop inside it may go through all the batches, and step on none.
+        inner = (self._program.run(number).count for number in self._run.children[:1])
+        idles = not counts and any(0 <= count * size - descent.problem.m < size for count in inner)
+        takes_one = ([*counts] == [1] or idles) and 2 * size <= descent.problem.m
         # A step that follows the loop over the batches takes only the short last one.
         sizes = {one.number for one in self.watched.held.values() if "batch" in one.name}
         is_last = size not in sizes and any(descent.problem.m % one == size for one in sizes if one)

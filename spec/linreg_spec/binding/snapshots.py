@@ -100,7 +100,9 @@ class Guess:
         blanks = {j for j in self.columns if not pool.columns[:, j].any()}
         others = {*self.columns} - blanks - {0}
         beside = {j for table in pool.tables if others & {*table} for j in table}
-        return bool(others and blanks - beside and 0 in self.columns)
+        # A vector of zeros may be meant for the ones, which is a doubt of its own.
+        lone = {table[0] for table in pool.tables if len(table) == 1 and 0 not in self.columns}
+        return bool(others and blanks - beside - lone)
 
     @property
     def order(self) -> list[int]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from linreg_spec.binding.hints import names_a_penalty
+from linreg_spec.binding.hints import Hint, hint, names_a_penalty
 from linreg_spec.binding.program import PLAIN
 from linreg_spec.diagnosis.code import Code, Edit
 from linreg_spec.diagnosis.drafting import Draft, Unit
@@ -85,8 +85,15 @@ def _undoes(before: Draft, after: Draft) -> bool:
         len(is_set - new.keys()) > len(was_set - old.keys())
         or (terms_now < terms and any(n not in new or names_a_penalty(n) for n in old - new))
         # To take only the length of something is to drop it.
-        or not (_values(before) - _values(after)).isdisjoint(new)
+        or not _dropped(before, after).isdisjoint(new)
     )
+
+
+def _dropped(before: Draft, after: Draft) -> set[str]:
+    """One table of features may give way to another, such as the one with the ones."""
+    old, new = _values(before), _values(after)
+    others = {name for name in new if hint(name) == Hint.FEATURES}
+    return {name for name in old - new if not any(one.startswith(name) for one in others)}
 
 
 def _values(draft: Draft) -> set[str]:

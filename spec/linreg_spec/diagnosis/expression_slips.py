@@ -210,7 +210,8 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         alike = [one for kind in (*_ALIKE, words.functions) if own in kind for one in kind]
         for rank, other in enumerate(one for one in alike if one != own):
             reason = f"`{own}` stands where `{other}` belongs"
-            yield Edit(code.spliced(end - len(own), end, other), reason, 1.8 + rank / 4)
+            cost = 0.9 if other in ("any", "all") else 1.8 + rank / 4
+            yield Edit(code.spliced(end - len(own), end, other), reason, cost)
         if len(node.args) == 2 and own in ("dot", "matmul"):
             text = " * ".join(code.of(one, SIGN) for one in node.args)
             yield Edit(code.replaced(node, text, PRODUCT), "this is no matrix product", 3)

@@ -224,10 +224,10 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
             text = code.spliced(*code.between(value.left, value.comparators[0]), "=")
             yield Edit(text, "`==` only compares, where `=` assigns", 0.3, is_a_typo=True)
         yield Edit(code.spliced(start, start, "return "), "`return` is left out", 1.5)
-        for name in words.names:
-            yield Edit(
-                code.spliced(start, start, f"{name} = "), f"the result is not kept in `{name}`", 3
-            )
+        given = [code.of(one) for one in getattr(value, "args", []) if is_variable(one)]
+        for name in (*words.names, *map(", ".join, pairwise(given))):
+            text = code.spliced(start, start, f"{name} = ")
+            yield Edit(text, f"the result is not kept in `{name}`", 3)
     if isinstance(statement, ast.FunctionDef) and not isinstance(statement.body[-1], ast.Return):
         kept = [
             code.of(c.target) for c in flow.changes(flow.within(statement)) if _is_written(c.target)

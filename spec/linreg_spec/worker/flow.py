@@ -447,7 +447,10 @@ class Flow:
         """It sets a variable to a multiple of what depends on it: a step that lost its base."""
         if isinstance(change.value, ast.Call) and self._callees(change.value).errs:
             return change.name in variables(change.value) - self.fresh()
-        if not isinstance(getattr(change.value, "op", None), ast.Mult) or not change.name:
+        if (
+            not isinstance(getattr(change.value, "op", None), (ast.Mult, ast.Div))
+            or not change.name
+        ):
             return False
         is_step = self.is_a_step(
             Change(change.target, change.value, change.statement, change.value, change.target)
