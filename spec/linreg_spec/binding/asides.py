@@ -17,7 +17,10 @@ from linreg_spec.worker.wire import RESULT
 _ROLE_SCALINGS = ("z-scores", "sample z-scores", "min-max")
 _ON_SCALED_ROWS = {
     Role.MODEL: {measures.predicts: "predictions for scaled rows"},
-    Role.COST: {measures.scores: "the cost on scaled rows", measures.rates: "R² on scaled rows"},
+    Role.COST: {
+        measures.scores: "the cost on scaled rows",
+        measures.gives_r_squared: "R² on scaled rows",
+    },
 }
 _NAMES_A_SCALING = {"zscore", "standardize", "standardise", "minmax"}
 

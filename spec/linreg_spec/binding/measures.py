@@ -113,8 +113,7 @@ def scores(problem: Problem, held: Sequence[Leaf], values: Array) -> bool:
     return any(mismatch(values.ravel(), cost) < _SAME for cost in costs)
 
 
-def rates(problem: Problem, held: Sequence[Leaf], values: Array) -> bool:
-    """As R² does."""
+def gives_r_squared(problem: Problem, held: Sequence[Leaf], values: Array) -> bool:
     options = _scaled_predictions(problem, held) if values.size == 1 else ()
     shares = (np.mean((expected - problem.y) ** 2) / problem.y.var() for expected, _ in options)
     return any(mismatch(values.ravel(), np.array([1 - share])) < _SAME for share in shares)
@@ -137,13 +136,12 @@ def statistics(held: Sequence[Leaf], size: int) -> Iterator[tuple[Array, Array]]
     sized = [leaf for leaf in held if leaf.size == size][:_MOST_STATISTICS]
     spreads = [leaf for leaf in sized if Hint.OFFSET not in hints_in(leaf.name)]
     offsets = [leaf for leaf in sized if Hint.SPREAD not in hints_in(leaf.name)]
+    is_shifted = any(Hint.OFFSET in hints_in(leaf.name) for leaf in sized)
     yield np.zeros(size), np.ones(size)
     for spread in spreads:
         wide = spread.numbers.ravel()
         wide = np.sqrt(wide) if {"var", "variance"} & {*words(spread.name)} else wide
-        yield from [(np.zeros(size), wide)] * (
-            not any(Hint.OFFSET in hints_in(one.name) for one in sized)
-        )
+        yield from [(np.zeros(size), wide)] * (not is_shifted)
         for low in (one.numbers.ravel() for one in offsets if one is not spread):
             yield from ((low, wide), (low, wide - low))
 

@@ -157,13 +157,12 @@ class Walks:
                             return limit < np.inf
         return False
 
-    def retraced(self, explained: Guess | None) -> Iterator[Retraced]:
+    def retraced(self) -> Iterator[Retraced]:
         """Each way to pick rows: a slip may have picked wrong ones.
 
         It may also have made a wrong guess fit best, so the one that the names bear out is first.
-        A known mistake may have `explained` one.
         """
-        fitting = [explained] if explained else [g for g, _ in islice(self.likeliest(), 1)]
+        fitting = [guess for guess, _ in islice(self.likeliest(), 1)]
         for guess in {id(one): one for one in [*self._guesses[:1], *fitting]}.values():
             yield from islice(self._retraced(guess), _MOST_WAYS)
 

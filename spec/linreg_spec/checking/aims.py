@@ -128,7 +128,9 @@ def _of_run(program: Program, number: int) -> Iterator[Goal]:
             # A loop that steps for each row is seldom meant for batch descent.
             plain.share = 0.2 if descent and recogniser.walks.are_epochs(descent.problem) else 1
             yield plain
-        yield FreshGoal(rerun)
+        # A mistake that accounts for each batch's step has shown θ already.
+        if not (descent and descent.walk and reading.explanation):
+            yield FreshGoal(rerun)
 
 
 def _of_function(

@@ -47,17 +47,14 @@ def _slip(binding: Binding, mended: Report) -> tuple[Law, str]:
     roles = {one.role for one in binding.doubted}
     raising = [one for one in binding.coverage.entries if one.why == Why.RAISES]
     if raising and not binding.doubted_runs:
-        return (
-            runs.does_not_raise,
-            f"in the file's own run, {raising[0].name} raises {raising[0].detail}",
-        )
+        first = raising[0]
+        return runs.does_not_raise, f"in the file's own run, {first.name} raises {first.detail}"
     if not (binding.doubted_runs or roles & {*DESCENDING}):
         if Role.COST in roles or binding.doubted_costs:
             return runs.computes_the_cost, "a slip makes its cost wrong"
         names = {one.name for one in binding.doubted if one.role in SCALERS}
-        for scaler in (
-            one for one in mended.bindings if one.function in names and one.role in SCALERS
-        ):
+        scalers = (one for one in mended.bindings if one.role in SCALERS)
+        if scaler := next((one for one in scalers if one.function in names), None):
             return formulas.DEFINING[Role(scaler.role)], "a slip makes its scaling wrong"
     return runs.takes_true_steps, "a slip keeps its steps from being those of gradient descent"
 

@@ -93,10 +93,8 @@ class Manuscript:
         lines, new = list(self.lines), [line + "\n" for line in edit.text.split("\n")[:-1]]
         touched = frozenset(lines[rows]) ^ frozenset(new)
         lines[rows] = new
-        reasons, only_typos = (
-            (*self.reasons, (touched, edit.reason)),
-            self.only_typos and edit.is_a_typo,
-        )
+        reasons = (*self.reasons, (touched, edit.reason))
+        only_typos = self.only_typos and edit.is_a_typo
         return replace(self, lines=tuple(lines), reasons=reasons, only_typos=only_typos)
 
     def with_draft(self, draft: Draft) -> "Manuscript":

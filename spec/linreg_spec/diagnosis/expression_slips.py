@@ -71,6 +71,8 @@ class Vocabulary:
 
 def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
     yield from _another_variable(code, node, words)
+    if isinstance(node, (ast.Name, ast.Subscript, ast.Call, ast.Attribute)):
+        yield from _another_phrase(code, node, words)
     yield from _another_key(code, node, words)
     yield from _renamed_alike(code, node, words)
     if isinstance(getattr(node, "ctx", None), ast.Store):
@@ -120,23 +122,23 @@ def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator
         is_a_typo = stored and own in words.idle and likeness(own, name) > 0.9
         cost -= (name in words.idle) + 2 * is_a_typo
         yield Edit(code.replaced(node, name), reason, cost, is_a_typo)
-    if is_variable(node) or isinstance(node, (ast.Subscript, ast.Call, ast.Attribute)):
-        is_a_factor = isinstance(getattr(code.parents[node], "op", None), ast.Mult)
-        is_indexed = node is getattr(code.parents[node], "value", None) and hasattr(
-            code.parents[node], "slice"
-        )
-        for phrase, binds in words.phrases:
-            if stored and (binds < ATOM or not phrase.startswith(f"{flow.variable(node)}.")):
-                continue
-            counts = own in words.scalars and phrase.startswith("len(")
-            # An entry of the same array, or the feature that a gradient's term is weighted by.
-            is_an_entry = phrase.startswith(f"{own}[") and not is_indexed
-            is_due = is_an_entry or (
-                is_a_factor and binds == ATOM and _said(phrase) == Hint.FEATURES
-            )
-            cost = 5 - 2 * max(likeness(own, phrase), counts) - 1.6 * is_due
-            reason = f"`{own}` stands where `{phrase}` belongs"
-            yield Edit(code.replaced(node, phrase, binds), reason, cost)
+
+
+def _another_phrase(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
+    own, parent = code.of(node), code.parents[node]
+    is_a_factor = isinstance(getattr(parent, "op", None), ast.Mult)
+    is_indexed = isinstance(parent, ast.Subscript) and node is parent.value
+    for phrase, binds in words.phrases:
+        is_alike = binds == ATOM and phrase.startswith(f"{flow.variable(node)}.")
+        if isinstance(getattr(node, "ctx", None), ast.Store) and not is_alike:
+            continue
+        counts = own in words.scalars and phrase.startswith("len(")
+        is_an_entry = phrase.startswith(f"{own}[") and not is_indexed
+        # Each term of a gradient is weighted by a feature.
+        weights = is_a_factor and binds == ATOM and _said(phrase) == Hint.FEATURES
+        cost = 5 - 2 * max(likeness(own, phrase), counts) - 1.6 * (is_an_entry or weights)
+        reason = f"`{own}` stands where `{phrase}` belongs"
+        yield Edit(code.replaced(node, phrase, binds), reason, cost)
 
 
 def _renamed_alike(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
@@ -221,10 +223,8 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
                 reason = f"the errors are not weighted by `{name}`"
                 yield Edit(code.replaced(node, text, PRODUCT), reason, 3.7)
     if isinstance(node, ast.Attribute) and not is_variable(node):
-        is_idle, text = (
-            isinstance(code.parents[node], ast.Expr),
-            code.replaced(node, f"{code.of(node)}()"),
-        )
+        is_idle = isinstance(code.parents[node], ast.Expr)
+        text = code.replaced(node, f"{code.of(node)}()")
         yield Edit(text, "without `()`, it is not called", 0.5 if is_idle else 3, is_idle)
 
 
@@ -419,13 +419,9 @@ def swapped(
         (a, b), (c, d) = (code.with_parentheses(one) for one in (first, second))
         text = code.of(second, least) + code.text[b:c] + code.of(first, least)
         reason = f"`{code.of(first)}` and `{code.of(second)}` are in the wrong order"
-        said, due = (
-            [_said(code.of(one)) for one in (first, second)],
-            [*map(meant.get, (first, second))],
-        )
-        bias = (
-            3 * (said == due) - 1.2 * (said[::-1] == due) if all(said) and said != said[::-1] else 0
-        )
+        said = [_said(code.of(one)) for one in (first, second)]
+        due = [meant.get(first), meant.get(second)]
+        bias = all(said) * (said != said[::-1]) * (3 * (said == due) - 1.2 * (said[::-1] == due))
         yield Edit(code.spliced(a, d, text), reason, cost + bias)
 
 

@@ -215,15 +215,12 @@ def _share_of(statement: ast.stmt) -> ast.AST | None:
 
 def _feeding(code: Code, lines: set[int]) -> set[ast.AST]:
     """The simple statements on these lines, and those that set what they read."""
-    changes = [c for c in flow.changes(ast.walk(code.root)) if not hasattr(c.statement, "body")]
-    simple = [c for c in changes if isinstance(c.statement, ast.stmt)]
-    there = [
-        c
-        for c in simple
-        if any(code.rows(c.statement).start < n <= code.rows(c.statement).stop for n in lines)
-    ]
+    simple = (node for node in ast.walk(code.root) if isinstance(node, slips.SIMPLE))
+    changes = list(flow.changes(simple))
+    spans = ((change, code.rows(change.statement)) for change in changes)
+    there = [change for change, rows in spans if any(rows.start < n <= rows.stop for n in lines)]
     read = set().union(*(flow.variables(change.value) for change in there))
-    return {c.statement for c in simple if c in there or c.name in read}
+    return {c.statement for c in changes if c in there or c.name in read}
 
 
 def _ranked(unit: Unit, edits: Iterator[Edit], more: float) -> Iterator[tuple[float, Unit, Edit]]:

@@ -38,7 +38,7 @@ _IMPORTS = {
     "numpy": "numpy",
 }
 _LIBRARIES = ("np", "numpy", "torch", "math")
-_SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr)
+SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr)
 _NESTING = (ast.For, ast.While, ast.If, ast.With)
 
 
@@ -76,7 +76,7 @@ def _twins(
 ) -> list[ast.stmt]:
     """A later line that may have been copied from it, as the intercept's is from the slope's."""
     later = (one for one in block[block.index(statement) + 1 :][:2] if one in chosen)
-    simple = (one for one in later if type(one) is type(statement) in _SIMPLE)
+    simple = (one for one in later if type(one) is type(statement) in SIMPLE)
     return [one for one in simple if likeness(code.of(statement), code.of(one)) > 0.6][:1]
 
 
@@ -360,7 +360,7 @@ def _moves(
             line = f"{', '.join(code.of(c.target) for c in changes)} = {', '.join(values)}"
             text = code.inserted(line, rows.start, code.indent(group[0]), rows)
             yield Edit(text, "each parameter must move from the old values of the others", 2.7)
-        if not several and len(block) > 1 and isinstance(group[0], _SIMPLE):
+        if not several and len(block) > 1 and isinstance(group[0], SIMPLE):
             yield Edit(code.inserted("", 0, "", rows), "this line is one too many", 3)
 
 

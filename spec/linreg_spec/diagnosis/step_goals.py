@@ -255,8 +255,7 @@ def _ways(rerun: Rerun) -> Iterator[Retraced]:
     recogniser, seen = rerun.recogniser, set()
     guesses = _plausible(rerun, recogniser.guessing.best(_MOST_GUESSES))
     ways = [way for guess in guesses[:1] for way in _epochs(rerun, guess)]
-    reading = recogniser.reading
-    ways += recogniser.walks.retraced(reading.guess if reading.explanation else None)
+    ways += recogniser.walks.retraced()
     # Names may not tell the slope from the intercept.
     for way in [way for way in ways if way.sizes == [1, 1]]:
         problem = replace(way.walk.problem, X=way.walk.problem.X[:, ::-1])

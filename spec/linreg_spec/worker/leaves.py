@@ -207,7 +207,10 @@ def copied(value: Any, memo: dict[int, Any]) -> Any:
 def _copied_in_parts(value: Any, memo: dict[int, Any]) -> Any:
     if type(value) in (list, tuple):
         return type(value)(copied(part, memo) for part in value)
-    clone = memo[id(value)] = copy.copy(value)
+    try:
+        clone = memo[id(value)] = copy.copy(value)
+    except RuntimeError:
+        return value
     parts = clone if isinstance(clone, dict) else getattr(clone, "__dict__", {})
     parts.update({key: copied(part, memo) for key, part in parts.items()})
     return clone
