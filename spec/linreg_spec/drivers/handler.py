@@ -462,7 +462,7 @@ class Handler:
         }
         kind = error.get("kind") or ("refused" if refusals & {*stack[-1:]} else "raised")
         message = " ".join(error["message"].split())[:300]
-        if error.get("lacks") and self._is_an_unset_variable(message, stack):
+        if error.get("lacks") and self._is_never_set(message):
             kind = "fault"
         elif error.get("lacks"):
             how = map(self._outline.language.install_package.format, result.get("missing", ()))
@@ -470,18 +470,15 @@ class Handler:
             kind, message = "unavailable", f"{message}; {advice or _ELSEWHERE}"
         return {"message": message, "kind": kind, "stack": stack}
 
-    def _is_an_unset_variable(self, message: str, stack: list[tuple[str, int]]) -> bool:
+    def _is_never_set(self, message: str) -> bool:
         """Where a function sees no globals, a name that it computes with can come from nowhere."""
         name = "".join(re.findall(r"^'(\w+)' undefined", message))
-        inside = (
-            d
-            for d in self._survey.definitions
-            for file, line in stack[-1:]
-            if d.file == file and d.line <= line <= d.node.end_lineno
-        )
-        sums = (n for one in inside for n in one.nodes if isinstance(n, ast.BinOp))
-        operands = (side for one in sums for side in (one.left, one.right))
-        return self._outline.language.finds_by_file and name in flow.mentioned(operands)
+        definitions = self._survey.definitions
+        sums = (node for one in definitions for node in one.nodes if isinstance(node, ast.BinOp))
+        operands = flow.mentioned(side for one in sums for side in (one.left, one.right))
+        operands -= {change.name for change in flow.changes(self._nodes)}
+        operands -= {parameter for one in definitions for parameter in one.parameters}
+        return self._outline.language.finds_by_file and name in operands
 
     def _text(self, record: Record) -> str:
         """The call as one could paste it."""
