@@ -139,6 +139,18 @@ def descend(X, y, rate=0.05, epochs=50, batch_size=6):
 
 descend(np.c_[np.ones(30), x], y)
 """
+BY_NUMBER = """
+def descend(X, y, rate=0.05, epochs=40, size=3):
+    theta, count = np.zeros(X.shape[1]), int(np.ceil(len(y) / size))
+    for epoch in range(epochs):
+        order = np.random.permutation(len(y))
+        for k in range(count):
+            rows = order[k * size:(k + 1) * size]
+            theta = theta - rate * X[rows].T @ (X[rows] @ theta - y[rows]) / len(rows)
+    return theta
+
+descend(np.c_[np.ones(30), x], y)
+"""
 TOTALS_ITS_STEPS = """
 class Line:
     def __init__(self):
@@ -251,6 +263,7 @@ def case(text, right, wrong):
         case(WITH_A_STOP, "theta = moved", "moved = theta"),
         case(IN_SLICES, "start + size]", "start + size - 1]"),
         case(IN_SLICES, "/ len(xb)", "/ len(X)"),
+        case(BY_NUMBER, "k * size:(k + 1) * size", "k:k + size"),
         case(BY_AUTOGRAD, "parameter -= rate", "parameter = parameter - rate"),
     ],
 )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -275,7 +275,8 @@ class Recogniser:
         # A step that follows the loop over the batches takes only the short last one.
         sizes = {one.number for one in self.watched.held.values() if "batch" in one.name}
         is_last = size not in sizes and any(descent.problem.m % one == size for one in sizes if one)
-        return ((as_a_count or takes_one or is_last) and size > 1) or self.skips_rows(descent)
+        is_amiss = as_a_count or takes_one or is_last or _slides(descent)
+        return (is_amiss and size > 1) or self.skips_rows(descent)
 
     @property
     def unknown(self) -> Reading:
@@ -464,6 +465,14 @@ class Recogniser:
             and not (settings or loop.indexed or inner or carried)
             and not self.watched.reads_more_than(reading.guess)
         )
+
+
+def _slides(descent: Descent) -> bool:
+    """Each small batch is the last one moved on by a row, which chance would not give."""
+    size, batches = descent.method.rows.size, descent.walk.batches[:6] if descent.walk else []
+    pairs = [(a.rows, b.rows) for a, b in pairwise(batches) if a.epoch == b.epoch]
+    is_telling = len(pairs) > 3 and 2 < size <= descent.problem.m / 4
+    return is_telling and all(np.array_equal(a[1:], b[:-1]) for a, b in pairs)
 
 
 def _moves_by_its_cost(descent: Descent) -> bool:

@@ -37,9 +37,12 @@ class EpochGoal(LoopGoal):
         """Otherwise its batches are right, and only their count is not."""
         self._y = guess.pool.columns[:, guess.target]
         self._size = descent.method.rows.size + self.is_one_short
+        # A count of batches that was worked out before the loop would not suit fewer rows.
+        counts = {*descent.walk.epochs[:1]} - {len(self._y)} if descent.walk else set()
+        self._can_be_cut = all(leaf.number not in counts for leaf in self._watched.held.values())
 
     def score(self, texts: Texts, timed: bool = True) -> Score:
-        if not timed:
+        if not timed and self._can_be_cut:
             self._cut(texts, len(self._y), self._size * max(3, FEW_ROWS // self._size))
         y, missed = self._y[: self._request["rows"].get("kept")], 0
         if (seen := self._seen(texts, timed)).failed:
