@@ -108,6 +108,9 @@ class Code:
         )
         return (start + found.start(), start + found.end()) if found else (start, start)
 
+    def sign(self, node: ast.BinOp) -> str:
+        return self.text[slice(*self.between(node.left, node.right))]
+
     def rows(self, *statements: Any) -> slice:
         return slice(statements[0].lineno - 1, statements[-1].end_lineno)
 

@@ -271,7 +271,7 @@ def _reach(code: Code, node: ast.expr) -> Iterator[Edit]:
     operands = [_operand(node), *(node.args[1:2] if isinstance(node, ast.Call) else ())]
     for inner in (one for one in operands if isinstance(one, ast.BinOp)):
         # f(a ∘ b), for f(a) ∘ b or a ∘ f(b)
-        sign, level = _sign(code, inner), binding(inner)
+        sign, level = code.sign(inner), binding(inner)
         left, right = (_around(code, node, inner, one) for one in (inner.left, inner.right))
         for text in (
             f"{left} {sign} {code.of(inner.right, level + 1)}",
@@ -279,7 +279,7 @@ def _reach(code: Code, node: ast.expr) -> Iterator[Edit]:
         ):
             yield Edit(code.replaced(node, text, level), _MISPLACED, 2.5)
     if isinstance(node, ast.BinOp):
-        sign = _sign(code, node)
+        sign = code.sign(node)
         for side, other in ((node.left, node.right), (node.right, node.left)):
             if subject := _operand(side):
                 # f(a) ∘ b, for f(a ∘ b)
@@ -309,7 +309,7 @@ def _nesting(code: Code, node: ast.expr) -> Iterator[Edit]:
     chained = isinstance(node.left, ast.BinOp) and binding(node.left) == binding(node)
     left = getattr(node.left, "right", node.left) if chained else node.left
     left = left.operand if isinstance(left, ast.UnaryOp) else left
-    a, b, sign = _operand(left), _operand(node.right), _sign(code, node)
+    a, b, sign = _operand(left), _operand(node.right), code.sign(node)
     if a and b and _around(code, left, a, "") == _around(code, node.right, b, ""):
         # f(a) ∘ f(b) for f(a ∘ b)
         inside = f"{code.of(a, binding(node))} {sign} {code.of(b, binding(node) + 1)}"
@@ -327,10 +327,6 @@ def _operand(node: ast.expr) -> ast.expr | None:
 
 def _subject(call: ast.Call) -> ast.expr | None:
     return call.args[0] if call.args else getattr(call.func, "value", None)
-
-
-def _sign(code: Code, node: ast.BinOp) -> str:
-    return code.text[slice(*code.between(node.left, node.right))]
 
 
 def _counts(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:

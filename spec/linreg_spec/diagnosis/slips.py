@@ -53,13 +53,13 @@ def edits(
         found = [edit for node in nodes for edit in expression_slips.edits(code, node, words)]
         found += _statement(code, statement, words)
         for twin in _twins(code, statement, block, chosen):
-            found += filter(None, [_in_both(code, edit, twin) for edit in found])
+            found += filter(None, [_in_both(code, edit, twin) for edit in _usual(found)])
         if any(isinstance(node, ast.Slice) for node in nodes):
-            found += filter(None, [_throughout(code, edit, statement) for edit in found])
+            found += filter(None, [_throughout(code, edit, statement) for edit in _usual(found)])
         if code.stands_alone(statement):
             found += _moves(code, owner, block, block.index(statement), chosen)
             found += _lines_left_out(code, statement, block, words)
-        yield from sorted((edit for edit in found if edit.cost < _USUAL), key=by_cost)
+        yield from sorted(_usual(found), key=by_cost)
         found += (edit for node in nodes for edit in expression_slips.omissions(code, node, words))
         yield from sorted((edit for edit in found if edit.cost >= _USUAL), key=by_cost)
 
@@ -69,6 +69,10 @@ def edits(
         for one in block
         if one in chosen
     }
+
+
+def _usual(found: list[Edit]) -> list[Edit]:
+    return [edit for edit in found if edit.cost < _USUAL]
 
 
 def _twins(
@@ -85,8 +89,7 @@ def _in_both(code: Code, edit: Edit, twin: ast.stmt) -> Edit | None:
     start, end = code.span(twin)
     head = edit.text[: len(edit.text) - len(code.text) + start]
     text, count = _repeated(code.text[:start], head, code.text[start:end])
-    is_apt = count == 1 and edit.cost < _USUAL
-    return Edit(head + text + code.text[end:], edit.reason, edit.cost + 1.2) if is_apt else None
+    return Edit(head + text + code.text[end:], edit.reason, edit.cost + 1.2) if count == 1 else None
 
 
 def _throughout(code: Code, edit: Edit, statement: ast.stmt) -> Edit | None:
@@ -95,7 +98,7 @@ def _throughout(code: Code, edit: Edit, statement: ast.stmt) -> Edit | None:
     own = code.text[start:end]
     changed = edit.text[start : len(edit.text) - len(code.text) + end]
     text, count = _repeated(own, changed, own)
-    is_apt = count > 1 and edit.cost < _USUAL and edit.text.endswith(code.text[end:])
+    is_apt = count > 1 and edit.text.endswith(code.text[end:])
     return Edit(code.spliced(start, end, text), edit.reason, edit.cost + 0.3) if is_apt else None
 
 
@@ -215,7 +218,7 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
         elif isinstance(step := statement.value, ast.BinOp) and code.of(step.left) == code.of(
             target
         ):
-            sign = code.text[slice(*code.between(step.left, step.right))]
+            sign = code.sign(step)
             text = code.spliced(start, code.span(statement)[1], f"{sign}= {code.of(step.right)}")
             yield Edit(text, "this makes a new array, and leaves the old one as it was", 3.2)
     if isinstance(statement, ast.Expr):
