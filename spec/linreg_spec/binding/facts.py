@@ -65,6 +65,7 @@ class Fault(Struct, frozen=True):
     message: str
     kind: Trouble
     exception: str = ""
+    unknown: str = ""
     in_library: bool = False
     """It came from a library whose behaviour has changed between versions."""
     stack: list[tuple[str, int]] = []
@@ -72,7 +73,7 @@ class Fault(Struct, frozen=True):
     @property
     def error(self) -> Error:
         place = Place(*self.stack[-1]) if self.stack else None
-        return Error(self.message, self.kind, self.exception, place)
+        return Error(self.message, self.kind, self.exception, place, self.unknown)
 
     @property
     def is_the_authors(self) -> bool:

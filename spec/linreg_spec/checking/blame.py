@@ -1,11 +1,11 @@
 """A proven fix settles where the fault lies, and that the rest of the file is right."""
 
-import re
 from dataclasses import replace
 
 from linreg_spec.binding.coverage import Why
 from linreg_spec.checking.findings import Findings
 from linreg_spec.checking.mending import Mended
+from linreg_spec.diagnosis.code import words_in
 from linreg_spec.laws import formulas, runs
 from linreg_spec.laws.law import MUST, Law
 from linreg_spec.laws.subject.function import Place
@@ -67,10 +67,10 @@ def _slip(found: Findings, mended: Mended) -> tuple[Law, str]:
 
 def _mended_name(found: Findings, changes: list[Change]) -> str | None:
     """The error of a name that was unknown, and that the fix imports or spells rightly."""
-    was = {word for one in changes for word in re.findall(r"\w+", " ".join(one.before))}
-    now = {word for one in changes for word in re.findall(r"\w+", " ".join(one.after))}
+    was = words_in(line for one in changes for line in one.before)
+    now = words_in(line for one in changes for line in one.after)
     errors = (one.fault for one in found.facts.stumbles if one.fault.exception == "NameError")
-    return next((e.message for e in errors if any(f"'{w}'" in e.message for w in was ^ now)), None)
+    return next((e.message for e in errors if e.unknown in was ^ now), None)
 
 
 def parts(report: Report, found: Findings, mended: Mended) -> list[Part]:

@@ -1,7 +1,5 @@
 """What an author meant, which a fix must keep: an edit can also conform by undoing a method."""
 
-import re
-
 import numpy as np
 
 from linreg_spec.binding.coverage import Why
@@ -9,6 +7,7 @@ from linreg_spec.binding.facts import DRAWS
 from linreg_spec.binding.hints import names_a_cost
 from linreg_spec.checking.findings import Examined
 from linreg_spec.checking.means import Means
+from linreg_spec.diagnosis.code import words_in
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.rows import Order
 from linreg_spec.results import Change, Verdict
@@ -30,8 +29,7 @@ def is_kept(before: Means, after: Means, raised: bool) -> bool:
 
 def suits_any_data(changes: list[Change], after: Means) -> bool:
     """It leaves no bend like one on a line that it changes, unless its method has that."""
-    lines = (line for one in changes for line in (*one.before, *one.after))
-    words = {word for line in lines for word in re.findall(r"\w+", line)}
+    words = words_in(line for one in changes for line in (*one.before, *one.after))
     bent = any(one.penalty or one.clip or one.rule.name for one in after.methods)
     # A gradient may reach its loop as an argument, which the source does not show.
     program, functions = after.program, after.examined.found.runner.functions

@@ -1,6 +1,5 @@
 """Find a fix, and prove it: the mended file must pass the whole check, on fresh examples."""
 
-import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -106,11 +105,12 @@ class Mender:
             return
         # No goal can score these, since they are outside what is run again.
         lines = _raising(examined, manuscript.file)
+        unknown = {one.unknown for one in _errors(examined)}
         doubts = {one.why for one in examined.found.binding.coverage.entries}
         # Wrong results are not the work of a misspelling.
         raises = all(failure.error for _, failure in examined.report.failures("error")[:1])
         for edits in (
-            slips.misspellings(code, lines, _unknown_names(examined)) if lines and raises else (),
+            slips.misspellings(code, lines, unknown) if lines and raises else (),
             slips.of_sizes(code, _sizes(examined), lines if raises else ()),
             slips.of_pairs(code) if Why.MIXES_ROWS in doubts else (),
             slips.of_draws(code, _missing_rows(examined)),
@@ -143,12 +143,6 @@ def _raising(examined: Examined, file: str | None) -> set[int]:
     """The lines at which they were raised."""
     places = filter(None, (one.place for one in _errors(examined)))
     return {place.line for place in places if file in (None, place.file)}
-
-
-def _unknown_names(examined: Examined) -> set[str]:
-    """Those that the errors speak of. That None lacks an attribute is no fault of the name."""
-    messages = (one.message for one in _errors(examined) if "NoneType" not in one.message)
-    return {word for message in messages for word in re.findall(r"\w+", message)}
 
 
 def _missing_rows(examined: Examined) -> set[int]:

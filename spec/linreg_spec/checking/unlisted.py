@@ -9,6 +9,7 @@ from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.program import PLAIN
 from linreg_spec.checking.means import ARITHMETIC, Means
 from linreg_spec.checking.unknown_runs import UnknownRun, unknown_runs
+from linreg_spec.diagnosis.code import words_in
 from linreg_spec.results import Change
 from linreg_spec.worker.survey import LIBRARIES
 
@@ -34,7 +35,7 @@ def _takes_something_out(
     """A function, a schedule or a second rate, going by the text and the numbers that it holds."""
     was = [line for one in changes for line in one.before]
     now = [line for one in changes for line in one.after]
-    touches_a_function = not before.operations.isdisjoint(re.findall(r"\w+", " ".join(was)))
+    touches_a_function = not before.operations.isdisjoint(words_in(was))
     adapts = any(one.schedule.name or one.rule.name for one in after.own_methods or after.methods)
     constants = {value for one in after.methods for value in one.constants if value % 1}
     return bool(
@@ -107,7 +108,7 @@ def _sizes(before: Means, after: Means, runs: list[UnknownRun]) -> set[str]:
 def _indices(changes: list[Change]) -> set[str]:
     """The variables that these lines only picked entries by."""
     lines = [line for one in changes for line in one.before]
-    return {*re.findall(r"\w+", " ".join(lines))} - {*re.findall(r"\w+", _unindexed(lines))}
+    return words_in(lines) - words_in([_unindexed(lines)])
 
 
 def _unindexed(lines: list[str]) -> str:

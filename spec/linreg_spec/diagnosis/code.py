@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate
@@ -41,6 +41,10 @@ def binding(node: ast.AST) -> int:
         return SIGN
     loose = (ast.Compare, ast.BoolOp, ast.IfExp, ast.Lambda, ast.Tuple, ast.NamedExpr)
     return 0 if isinstance(node, loose) else ATOM
+
+
+def words_in(lines: Iterable[str]) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(lines)))
 
 
 class Code:

@@ -50,6 +50,7 @@ def describe(error: BaseException, files: Container[str], elsewhere: dict[str, s
         "message": text.strip(": ")[:500],
         "kind": kind,
         "exception": type(error).__name__,
+        "unknown": missing_name(error) or _missing_attribute(error),
         "in_library": any(re.search(r"pandas|sklearn|scipy", frame.filename) for frame in passed),
         "stack": [[frame.filename, frame.lineno] for frame in own[-20:]],
     }
@@ -58,6 +59,12 @@ def describe(error: BaseException, files: Container[str], elsewhere: dict[str, s
 def missing_name(error: BaseException) -> str:
     is_global = type(error) is NameError
     return "".join(re.findall(r"name '(\w+)'", str(error))[:1]) if is_global else ""
+
+
+def _missing_attribute(error: BaseException) -> str:
+    """That None lacks an attribute is no fault of the name."""
+    found = re.match(r"(?!'NoneType').* has no attribute '(\w+)'", str(error))
+    return found[1] if found and isinstance(error, AttributeError) else ""
 
 
 def _text(error: BaseException) -> str:

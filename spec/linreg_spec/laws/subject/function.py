@@ -46,6 +46,8 @@ class Error:
     kind: Trouble
     exception: str = ""
     place: Place | None = None
+    unknown: str = ""
+    """The name or attribute that could not be found."""
 
 
 @dataclass(frozen=True)
