@@ -74,6 +74,8 @@ class Binder:
         if not self._alone:
             add_new_rows(binding, program.facts.sums)
             binding.coverage.entries += stumbles.gaps(program)
+            if not (binding.runs or any(one.role in TRAINERS for one in binding.functions)):
+                binding.coverage.entries += stumbles.out_of_sight(program)
             binding.coverage.entries += pairing.mixers(program, self._context.known, wanted)
             if not any(one.trace.error for one in binding.runs):
                 binding.runs += stumbles.crashes(program)

@@ -44,6 +44,8 @@ class Why(StrEnum):
     STOPS_EARLY = "its steps are right, but its own rule stops them while the cost is falling fast"
     ONE_PASS = "its step is right, but it always leaves its loop after the first"
     NEVER_STOPS = "its steps are right, but it goes on for ever after θ has come to rest"
+    NEVER_COUNTS = "its steps are right, but nothing changes that could end its loop"
+    STALE = "its steps are right, but its stop rule goes by `{}`, which is never brought up to date"
     NO_ONES = "its steps are right, but its data has zeros where the column of ones belongs"
     BATCH_SIZE = "its batches are not of the size that it sets, or do not make up an epoch"
     TOO_LARGE = "it reads an array of over 1,000,000 numbers"

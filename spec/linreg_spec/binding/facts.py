@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from linreg_spec.laws.subject.function import Error, Place, Trouble
 from linreg_spec.numerics.precision import Array
+from linreg_spec.worker.faults import OutOfTime
 from linreg_spec.worker.flow import last_part
 
 T = TypeVar("T")
@@ -74,6 +75,12 @@ class Fault(Struct, frozen=True):
     def error(self) -> Error:
         place = Place(*self.stack[-1]) if self.stack else None
         return Error(self.message, self.kind, self.exception, place, self.unknown)
+
+    @property
+    def is_a_lack(self) -> bool:
+        """Of something here. An unknown name, or a run without end, may rather be a slip."""
+        is_unavailable = self.kind == Trouble.UNAVAILABLE
+        return is_unavailable and not self.unknown and self.exception != OutOfTime.__name__
 
     @property
     def is_the_authors(self) -> bool:
@@ -196,6 +203,10 @@ class Loop(Struct, frozen=True, eq=False):
     keeps_the_best: bool = False
     """It may return an earlier θ, or stop once it runs out of patience."""
     ending: Ending | None = None
+    tested: frozenset[str] = frozenset()
+    """The variables that decide whether it ends."""
+    baselines: frozenset[str] = frozenset()
+    """Of those, the ones that something of θ is measured from."""
     zeroed: frozenset[str] = frozenset()
     """What it sets to 0, as it would a total."""
     constant: dict[str, int] = {}
@@ -228,6 +239,8 @@ class Stumble(Struct, frozen=True):
     """It only used what an earlier one failed to give."""
     last_line: int
     uses: list[int]
+    repeats: bool = False
+    """It holds a loop, or calls something that does."""
 
 
 class BrokenCell(Struct, frozen=True):

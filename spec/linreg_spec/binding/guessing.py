@@ -36,7 +36,7 @@ class Guessing:
             sizes = [watched.size(path) for path in paths]
             guesses = (
                 Guess(paths, pool, columns, target)
-                for pool in watched.pools
+                for pool in watched.pools_for(paths)
                 for columns in pool.choices(sizes)
                 if (max(columns) >= pool.given) == of_powers
                 for target in range(1, pool.given)

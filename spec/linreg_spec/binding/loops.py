@@ -180,12 +180,17 @@ class Loops:
         doubts = {
             Why.BATCH_SIZE: recogniser.misses_its_batch_size(trace.descent),
             Why.NEVER_STOPS: _never_stops(reading),
+            Why.NEVER_COUNTS: reading.watched.is_endless,
             Why.ONE_PASS: reading.watched.loop.once and trace.steps == 1,
             Why.BACKWARDS: bool(trace.own and reading.guess and reading.guess.defies_the_names),
             Why.NO_ONES: not (X[:, 0].any() and X[:, -1].any()) and not (X == 1).all(0).any(),
         }
         self.doubts += [
             Entry("the loop", trace.loop, Status.UNEXPLAINED, why) for why in doubts if doubts[why]
+        ]
+        self.doubts += [
+            Entry("the loop", trace.loop, Status.UNEXPLAINED, Why.STALE, name)
+            for name in reading.watched.stale
         ]
         self._doubt(reading.watched.loop, costs.unknown)
         self.doubted_costs += [(reading.watched.run.id, site) for site in costs.meant[:1]]

@@ -10,7 +10,7 @@ from itertools import chain, combinations, islice, permutations, product
 import numpy as np
 
 from linreg_spec.binding.facts import Container, Leaf, Leaves, Loop, Run
-from linreg_spec.binding.hints import PARAMETERS, Hint, hint
+from linreg_spec.binding.hints import PARAMETERS, Hint, hint, names_the_past
 from linreg_spec.numerics.precision import FLOAT32, FLOAT64, Array, Precision
 from linreg_spec.numerics.problem import Problem
 
@@ -269,9 +269,14 @@ class Watched:
             return differing, sum(hint(self.first[path].name) not in PARAMETERS for path in paths)
 
         # A method's memory is stepped too, and there are no columns for that.
-        widest = max((pool.columns.shape[1] for pool in self.pools), default=0)
-        fitting = (paths for paths in self._sets() if sum(map(self.size, paths)) <= widest)
-        return sorted(fitting, key=unlike)[:_MOST_SETS]
+        return sorted(filter(self.pools_for, self._sets()), key=unlike)[:_MOST_SETS]
+
+    def pools_for(self, paths: Sequence[str]) -> list[Pool]:
+        """With a column for each entry. Fewer rows than that are only a table on its side."""
+        n = sum(map(self.size, paths))
+        is_tall = any(len(pool.columns) > n and pool.given > 2 for pool in self.pools[:1])
+        wide = (pool for pool in self.pools if pool.columns.shape[1] >= n)
+        return [pool for pool in wide if len(pool.columns) >= n or not is_tall]
 
     def _sets(self) -> Iterator[tuple[str, ...]]:
         movers = self.movers[:_MOST_MOVERS]
@@ -334,10 +339,33 @@ class Watched:
         return [held.get(one, 0) if isinstance(one, str) else one for one in parts]
 
     @property
+    def limits(self) -> list[float]:
+        """The numbers that something of θ is tested against."""
+        tests = self.loop.ending.thresholds if self.loop.ending else []
+        return [value for one in tests for value in self.values(one)]
+
+    @property
     def has_a_ceiling(self) -> bool:
-        """A test of θ against a large number may end it."""
-        limits = self.loop.ending.thresholds if self.loop.ending else []
-        return any(value > _LARGE for one in limits for value in self.values(one))
+        return any(value > _LARGE for value in self.limits)
+
+    @property
+    def is_endless(self) -> bool:
+        """We had to end it, and all that its tests read is numbers that stay as they are."""
+        loop = self.loop
+        is_fixed = set() < loop.tested <= self.held.keys()
+        return self.run.cut and self.run.count > 2 and is_fixed and not loop.counted
+
+    @property
+    def stale(self) -> list[str]:
+        """What its tests take for a value from the pass before, and no pass changes."""
+
+        def stays(name: str) -> bool:
+            seen = [path for path in self.last if variable(path) == name]
+            moves = any(self.last[path] is not self.first.get(path) for path in seen)
+            return not moves if seen else name not in self.loop.changed
+
+        past = filter(names_the_past, sorted(self.loop.baselines))
+        return [*filter(stays, past)] if self.run.count > 2 else []
 
     @property
     def threshold(self) -> float | None:

@@ -28,6 +28,15 @@ def gaps(program: Program) -> Iterator[Entry]:
             yield Entry(name, place, unexplained, Why.RAISES, fault.message)
 
 
+def out_of_sight(program: Program) -> Iterator[Entry]:
+    """Where no training was found, it may be in a loop that needs a missing package."""
+    stumbles = program.facts.stumbles
+    lacking = {one.fault.message for one in stumbles if one.imports}
+    for one in [one for one in stumbles if one.repeats and one.fault.message in lacking][:1]:
+        place = Place(one.file, one.line)
+        yield Entry("the code", place, Status.UNEXPLAINED, Why.UNAVAILABLE, one.fault.message)
+
+
 def crashes(program: Program) -> Iterator[Observed]:
     """In a trainer that was given its data, and outside its loop."""
     for stumble in program.facts.stumbles:

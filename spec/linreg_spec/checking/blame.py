@@ -6,7 +6,7 @@ from linreg_spec.binding.coverage import Why
 from linreg_spec.checking.findings import Findings
 from linreg_spec.checking.mending import Mended
 from linreg_spec.diagnosis.code import words_in
-from linreg_spec.laws import formulas, runs
+from linreg_spec.laws import formulas, runs, training
 from linreg_spec.laws.law import MUST, Law
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.laws.subject.roles import DESCENDING, SCALERS, Role
@@ -21,6 +21,12 @@ from linreg_spec.results import (
     Span,
     Standing,
 )
+
+_OF_ENDINGS = {
+    Why.STOPS_EARLY: (runs.stops_once_it_has_slowed, "a slip makes it stop too soon"),
+    Why.STALE: (training.arriving_stops_it, "a slip keeps its stop rule from working"),
+    Why.NEVER_COUNTS: (training.cap_holds, "a slip keeps it from ever ending"),
+}
 
 
 def settle(report: Report, found: Findings, mended: Mended) -> None:
@@ -53,8 +59,8 @@ def _slip(found: Findings, mended: Mended) -> tuple[Law, str]:
         return runs.does_not_raise, f"in the file's own run, {first.name} raises {first.detail}"
     if not binding.doubted_runs and (error := _mended_name(found, mended.changes)):
         return runs.does_not_raise, f"in the file's own run it raises {error}"
-    if any(one.why == Why.STOPS_EARLY for one in binding.coverage.entries):
-        return runs.stops_once_it_has_slowed, "a slip makes it stop too soon"
+    for one in (one for one in binding.coverage.entries if one.why in _OF_ENDINGS):
+        return _OF_ENDINGS[one.why]
     if not (binding.doubted_runs or roles & {*DESCENDING}):
         if Role.COST in roles or binding.doubted_costs:
             return runs.computes_the_cost, "a slip makes its cost wrong"

@@ -145,4 +145,4 @@ def _scaling(before: Means, after: Means) -> bool:
 
 def _stop_rules(before: Means, after: Means) -> bool:
     old, new = (sum(bool(loop.ending) for loop in side.program.loops) for side in (before, after))
-    return old <= new
+    return old <= new and before.thresholds <= after.thresholds

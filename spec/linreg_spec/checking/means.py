@@ -69,6 +69,14 @@ class Means:
         ]
 
     @property
+    def thresholds(self) -> set[tuple[int | None, float]]:
+        """The small numbers that its loops' tests hold, each with the definition that it is in."""
+        seen = (Watched(run, self.program.loops[run.loop]) for run in self.runs if run.own)
+        return {
+            (one.loop.definition, value) for one in seen for value in one.limits if 0 < value < 1
+        }
+
+    @property
     def fractions(self) -> set[float]:
         return {leaf.number for leaf in self.held if leaf.number % 1}
 

@@ -27,6 +27,9 @@ from linreg_spec.results import Change, Outcome, Report, Verdict
 from linreg_spec.worker.wire import GLOBAL
 
 _MOST_TRIES, _MOST_PROOFS, _MOST_UNSCORED = 6000, 6, 3
+_OF_NAMES = ("NameError", "AttributeError", "TypeError")
+_NO_SLIPS = (Why.NOT_IMPLEMENTED, Why.DOES_NOT_PARSE, Why.TOO_LARGE)
+_OF_TESTS = (Why.NEVER_COUNTS, Why.STALE)
 
 
 class Examiner(Protocol):
@@ -50,6 +53,8 @@ class Mender:
     def mended(self) -> Mended | None:
         target = self._first.found.target
         assert target
+        if _is_beyond_edits(self._first):
+            return None
         with suppress(Broken, SyntaxError, RecursionError):
             return self._mend(self._first, Manuscript.of(target))
         return None
@@ -106,7 +111,9 @@ class Mender:
         # No goal can score these, since they are outside what is run again.
         lines = _raising(examined, manuscript.file)
         unknown = {one.unknown for one in _errors(examined)}
-        doubts = {one.why for one in examined.found.binding.coverage.entries}
+        entries = examined.found.binding.coverage.entries
+        doubts = {one.why for one in entries}
+        stuck = {one.place.line for one in entries if one.why in _OF_TESTS and one.place}
         # Wrong results are not the work of a misspelling.
         raises = all(failure.error for _, failure in examined.report.failures("error")[:1])
         for edits in (
@@ -114,6 +121,7 @@ class Mender:
             slips.of_sizes(code, _sizes(examined), lines if raises else ()),
             slips.of_pairs(code) if Why.MIXES_ROWS in doubts else (),
             slips.of_draws(code, _missing_rows(examined)),
+            slips.of_tests(code, stuck) if not examined.report.failures("error") else (),
             slips.of_zeros(code) if Why.NO_ONES in doubts else (),
             slips.of_scalings(code) if _only_diverges(examined) else (),
         ):
@@ -121,6 +129,14 @@ class Mender:
                 yield manuscript.edited(slice(None), edit)
         fixer = Fixer(manuscript.file, code, self._tries, _sound(examined), lines)
         yield from map(manuscript.with_draft, fixer.drafts(goals_for(examined), most))
+
+
+def _is_beyond_edits(examined: Examined) -> bool:
+    """Something keeps it from conforming that is no slip, such as a missing file or package."""
+    faults = (one.fault for one in examined.found.facts.stumbles if not one.follows)
+    lacking = {one.message for one in faults if one.is_a_lack}
+    gaps = examined.found.binding.coverage.having(Status.UNEXPLAINED)
+    return any(one.why in _NO_SLIPS or one.detail in lacking for one in gaps)
 
 
 def _sound(examined: Examined) -> set[int]:
@@ -172,9 +188,6 @@ def _sizes(examined: Examined) -> set[str]:
         and leaf.size == 1
         and hint(leaf.name) not in (Hint.COUNT, Hint.RATE)
     }
-
-
-_OF_NAMES = ("NameError", "AttributeError", "TypeError")
 
 
 def _has_gained(before: Examined, after: Examined) -> bool:

@@ -102,7 +102,7 @@ def is_variable(node: ast.AST) -> bool:
 
 @lru_cache(maxsize=4096)
 def likeness(text: str, other: str) -> float:
-    return SequenceMatcher(None, text, other).ratio()
+    return SequenceMatcher(None, text.lower(), other.lower()).ratio()
 
 
 def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
@@ -121,8 +121,15 @@ def _another_variable(code: Code, node: ast.expr, words: Vocabulary) -> Iterator
             continue
         reason = f"`{own}` stands where `{name}` belongs"
         is_a_typo = stored and own in words.idle and likeness(own, name) > 0.9
-        cost -= (name in words.idle) + 2 * is_a_typo
+        cost -= (name in words.idle) + 2 * is_a_typo + _is_repeated(code, node)
         yield Edit(code.replaced(node, name), reason, cost, is_a_typo)
+
+
+def _is_repeated(code: Code, node: ast.expr) -> bool:
+    """Nobody means `a + a` or `a - a`."""
+    whole = code.parents[node]
+    is_a_sum = isinstance(whole, ast.BinOp) and binding(whole) == SUM
+    return is_a_sum and code.of(vars(whole)["left"]) == code.of(vars(whole)["right"])
 
 
 def _another_phrase(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
@@ -197,6 +204,8 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
                 if other == "//" and isinstance(code.parents[node], (ast.BinOp, ast.AugAssign)):
                     # It would only round a small factor down to nothing.
                     continue
+                if _lifts_a_cap(code, node, other):
+                    continue
                 reason = f"`{own}` stands where `{other}` belongs"
                 # To divide by a quotient is to undo a factor that should not be there.
                 nested = other == "/" and type(getattr(code.parents[node], "op", 0)) is ast.Div
@@ -227,6 +236,15 @@ def _operators(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         is_idle = isinstance(code.parents[node], ast.Expr)
         text = code.replaced(node, f"{code.of(node)}()")
         yield Edit(text, "without `()`, it is not called", 0.5 if is_idle else 3, is_idle)
+
+
+def _lifts_a_cap(code: Code, test: ast.expr, word: str) -> bool:
+    """A loop may need all its tests of one threshold to end, but not a count as well."""
+    prolongs = "or" if isinstance(code.parents[test], ast.While) else "and"
+    if word != prolongs or not isinstance(test, ast.BoolOp):
+        return False
+    parts = [{*flow.variables(one), *flow.constants(ast.walk(one))} for one in test.values]
+    return isinstance(code.parents[test], (ast.While, ast.If)) and not set.intersection(*parts)
 
 
 def _is_stepped(code: Code, value: ast.expr, base: ast.expr) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import pairwise, permutations, product
@@ -12,7 +12,7 @@ from operator import attrgetter
 import numpy as np
 
 from linreg_spec.binding.facts import DRAWS
-from linreg_spec.binding.hints import Hint, hint, hints_in
+from linreg_spec.binding.hints import Hint, hint, hints_in, names_the_past
 from linreg_spec.diagnosis import expression_slips
 from linreg_spec.diagnosis.code import ATOM, PRODUCT, Code, Edit, binding
 from linreg_spec.diagnosis.expression_slips import Vocabulary, is_variable, likeness, swapped
@@ -53,7 +53,7 @@ def edits(
         found = [edit for node in nodes for edit in expression_slips.edits(code, node, words)]
         found += _statement(code, statement, words)
         for twin in _twins(code, statement, block, chosen):
-            found += filter(None, [_in_both(code, edit, twin) for edit in _usual(found)])
+            found += filter(None, [_in_both(code, edit, statement, twin) for edit in _usual(found)])
         if any(isinstance(node, ast.Slice) for node in nodes):
             found += filter(None, [_throughout(code, edit, statement) for edit in _usual(found)])
         if code.stands_alone(statement):
@@ -84,11 +84,11 @@ def _twins(
     return [one for one in simple if likeness(code.of(statement), code.of(one)) > 0.6][:1]
 
 
-def _in_both(code: Code, edit: Edit, twin: ast.stmt) -> Edit | None:
+def _in_both(code: Code, edit: Edit, statement: ast.stmt, twin: ast.stmt) -> Edit | None:
     """With the same change made in the twin, whose slip may hide that the first was mended."""
-    start, end = code.span(twin)
+    first, (start, end) = code.span(statement)[0], code.span(twin)
     head = edit.text[: len(edit.text) - len(code.text) + start]
-    text, count = _repeated(code.text[:start], head, code.text[start:end])
+    text, count = _repeated(code.text[first:start], head[first:], code.text[start:end])
     return Edit(head + text + code.text[end:], edit.reason, edit.cost + 1.2) if count == 1 else None
 
 
@@ -185,7 +185,8 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
         start, end = code.between(target, statement.value)
         end += isinstance(statement.value, (ast.UnaryOp, ast.BinOp)) and code.text[end] in "+-"
         own = code.text[start:end]
-        is_a_setting = own == "=" and statement in code.body and not flow.variables(statement.value)
+        is_written_out = flow.variables(statement.value) <= {*_LIBRARIES}
+        is_a_setting = own == "=" and statement in code.body and is_written_out
         for other in _UPDATES.get(own, "").split() * (not is_a_setting):
             cost = {"+=-=": 0.8, "-=+=": 3.2}.get(own + other, 1.3)
             reason = f"`{own}` stands where `{other}` belongs"
@@ -249,7 +250,8 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
             yield Edit(text, "`return` is left out", 2)
     if isinstance(statement, (ast.For, ast.While)):
         yield from _resets(code, statement)
-        yield from _carries(code, statement)
+        for line, reason in _carries(code, statement):
+            yield Edit(_supplied(code, line, statement, ast.Pass()), reason, 1.5)
 
 
 def _copies(code: Code, *pair: ast.expr) -> Iterator[Edit]:
@@ -275,8 +277,10 @@ def _resets(code: Code, loop: ast.For | ast.While) -> Iterator[Edit]:
     held = [code.of(n.value) for n in nodes if isinstance(n, ast.Attribute) and n.attr == "grad"]
     cleared = [f"{name}.grad = None" for name in dict.fromkeys(held)]
     lines += [*cleared, "\n".join(cleared)]
-    sums = [code.of(c.target) for c in flow.changes(nodes) if c.increment and _is_written(c.target)]
-    lines += [f"{name} = 0" for name in dict.fromkeys(sums)]
+    zeros = _zeros(code, nodes)
+    inner = (node for one in nodes if isinstance(one, ast.For) for node in flow.within(one))
+    # Each parameter may have a total of its own over the rows.
+    lines += [*zeros, *["\n".join(totals := _zeros(code, inner))] * (len(totals) > 1)]
     for line in filter(None, lines):
         text = code.inserted(line, first.lineno - 1, code.indent(first))
         yield Edit(
@@ -284,19 +288,34 @@ def _resets(code: Code, loop: ast.For | ast.While) -> Iterator[Edit]:
         )
 
 
-def _carries(code: Code, loop: ast.For | ast.While) -> Iterator[Edit]:
-    """What a new value is compared with must become that value before the next pass."""
+def _zeros(code: Code, nodes: Iterable[ast.AST]) -> list[str]:
+    """A line for each variable that is added to."""
+    sums = (c for c in flow.changes(nodes) if c.increment and _is_written(c.target))
+    own = (c for c in sums if c.name in flow.variables(c.value))
+    return [*dict.fromkeys(f"{code.of(change.target)} = 0" for change in own)]
+
+
+def _carries(code: Code, loop: ast.For | ast.While) -> Iterator[tuple[str, str]]:
+    """What a new value is compared with must become that value. Each line has its reason."""
     nodes = list(flow.within(loop))
     changed = {change.name for change in flow.changes(nodes)}
-    tests = (part for node in nodes if isinstance(node, ast.Compare) for part in ast.walk(node))
-    for one in tests:
+    tested = {part for node in nodes if isinstance(node, ast.Compare) for part in ast.walk(node)}
+    for one in nodes:
         if isinstance(one, ast.BinOp) and isinstance(one.op, ast.Sub):
             for old, new in permutations(map(code.of, (one.left, one.right))):
-                if new in changed and old not in changed and old.isidentifier():
-                    text = code.inserted(
-                        f"{old} = {new}", code.rows(loop).stop, code.indent(loop.body[0])
-                    )
-                    yield Edit(text, f"`{old}` is never brought up to date", 1.5)
+                is_a_baseline = (one in tested and old.isidentifier()) or names_the_past(old)
+                if new in changed and old not in changed and is_a_baseline:
+                    yield f"{old} = {new}", f"`{old}` is never brought up to date"
+
+
+def _counts(code: Code, loop: ast.For | ast.While) -> Iterator[tuple[str, str]]:
+    """Likewise, what is compared with a limit must count the passes."""
+    nodes = list(flow.within(loop))
+    moving = {one.name for one in flow.changes(nodes) if flow.variables(one.value)}
+    for test in (one for one in nodes if isinstance(one, ast.Compare) and is_variable(one.left)):
+        if (name := code.of(test.left)) not in moving and isinstance(loop, ast.While):
+            sign = "-" if code.of(test.comparators[0]) == "0" else "+"
+            yield f"{name} {sign}= 1", f"`{name}` does not count the passes"
 
 
 def _lines_left_out(
@@ -412,6 +431,27 @@ def of_draws(code: Code, lines: Collection[int]) -> Iterator[Edit]:
             e for node in _expressions(call) for e in expression_slips.miscounts(code, node)
         )
         yield from swapped(code, call.args[1:], cost=1.4)
+
+
+def of_tests(code: Code, lines: Collection[int]) -> Iterator[Edit]:
+    """In a whole file, of the loops at these lines, whose tests read something that stays put."""
+    for _, block in code.blocks():
+        for loop, after in pairwise([*block, ast.Pass()]):
+            if isinstance(loop, flow.LOOPS) and loop.lineno in lines:
+                for line, reason in (*_carries(code, loop), *_counts(code, loop)):
+                    yield Edit(_supplied(code, line, loop, after), reason, 1)
+
+
+def _supplied(code: Code, line: str, loop: ast.For | ast.While, after: ast.stmt) -> str:
+    """In the place of a botched line about the same variables, or else just after their test."""
+    names, first = flow.variables(ast.parse(line)), loop.body[0]
+    is_at_the_head = len(names) > 1 and names <= flow.variables(getattr(loop, "test", ast.Pass()))
+    end, indent = first.lineno - 1 if is_at_the_head else code.rows(loop).stop, code.indent(first)
+    if isinstance(after, SIMPLE) and flow.variables(after) == names:
+        return code.inserted(line, end, indent, code.rows(after))
+    alike = (n for n in flow.within(loop) if isinstance(n, SIMPLE) and flow.variables(n) == names)
+    botched = next((one for one in alike if code.stands_alone(one)), None)
+    return code.spliced(*code.span(botched), line) if botched else code.inserted(line, end, indent)
 
 
 def of_zeros(code: Code) -> Iterator[Edit]:

@@ -10,6 +10,8 @@ from . import flow
 from .flow import Flow
 from .wire import Message
 
+_CLOSE = {"allclose", "isclose"}
+
 
 def ending(within: Flow, stepped: set[str]) -> Message | None:
     """None unless it ends only by a count, or by comparing something of θ with a threshold."""
@@ -48,9 +50,33 @@ def ending(within: Flow, stepped: set[str]) -> Message | None:
     }
 
 
+def tested(within: Flow) -> set[str]:
+    """All the variables that decide whether it ends."""
+    return set().union(*(within.sources(test)[0] for test in within.exits()))
+
+
+def baselines(within: Flow, stepped: set[str]) -> set[str]:
+    """The variables by whose difference from something of θ it decides whether to end."""
+    parts = (part for test in within.exits() for part in within.sources(test)[1])
+    pairs = filter(None, map(_compared, (node for part in parts for node in ast.walk(part))))
+    return {
+        name
+        for pair in pairs
+        for one, other in (pair, pair[::-1])
+        if (name := flow.variable(one)) and stepped & within.sources(other)[0]
+    }
+
+
+def _compared(node: ast.AST) -> list[ast.expr]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
+        return [node.left, node.right]
+    is_a_test = isinstance(node, ast.Call) and flow.mentioned([node.func]) & _CLOSE
+    return vars(node)["args"][:2] if is_a_test and vars(node)["args"][1:] else []
+
+
 def _limits(test: ast.expr, moves: Callable[[ast.AST], bool]) -> list[ast.expr]:
     """What a test of θ compares it with: a side, a factor of one, or a library's default."""
-    if isinstance(test, ast.Call) and flow.mentioned([test.func]) & {"allclose", "isclose"}:
+    if isinstance(test, ast.Call) and flow.mentioned([test.func]) & _CLOSE:
         given = [*test.args[2:], *(word.value for word in test.keywords)]
         return [ast.Tuple([*given, ast.Constant(1e-5)])]
     if isinstance(test, ast.Call) and flow.mentioned([test.func]) & {"all", "any"}:

@@ -190,7 +190,9 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         kinds.add(id(type(getattr(error, "obj", None))))
         methods = [one for one in self.survey.definitions if kinds & {*map(id, one.classes)}]
         spoilt = _spoilt(statement, namespace, self.recorder.files)
-        for one in self.survey.reached(ast.walk(statement)):
+        reached = self.survey.reached(ast.walk(statement))
+        nodes = [*ast.walk(statement), *(node for one in reached for node in one.nodes)]
+        for one in reached:
             changed = {change.name for change in flow.changes(one.nodes)}
             spoilt |= changed - {"", "return", *one.locals, *one.parameters} & namespace.keys()
             spoilt |= {n for node in one.nodes if isinstance(node, ast.Global) for n in node.names}
@@ -210,6 +212,7 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 "fault": fault,
                 "imports": bool(_aliases(statement)),
                 "follows": isinstance(error, Unavailable),
+                "repeats": any(isinstance(node, flow.LOOPS) for node in nodes),
                 "uses": [one.id for one in (*self.survey.named(ast.walk(statement)), *methods)],
             }
         )

@@ -10,7 +10,7 @@ from itertools import takewhile
 from typing import Any
 
 from . import flow
-from .endings import ending
+from .endings import baselines, ending, tested
 from .flow import Callee, Change, Flow
 from .wire import Message
 
@@ -386,6 +386,8 @@ class Survey:
             "cycle_through": [one.id for one in self.named(cycle)],
             "uses": [one.id for one in self.named(within.nodes)],
             "ending": ending(within, stepped | moved),
+            "tested": sorted(tested(within)),
+            "baselines": sorted(baselines(within, stepped | moved) - stepped - feeds),
             "constant": _shown_constants(within),
             "zeroed": [c.name for c in within.changes if getattr(c.value, "value", None) == 0],
         }
