@@ -58,3 +58,21 @@ def test_a_test_that_reads_what_never_changes_is_mended(tmp_path, head, tail, st
 )
 def test_other_tests_conform(tmp_path, head, tail):
     assert checked(tmp_path, head, tail).conforms
+
+
+def test_a_large_number_may_stand_for_infinity(tmp_path):
+    (path := tmp_path / "trainer.py").write_text("""
+import numpy as np
+
+def descend(X, y, theta, alpha, steps, tolerance):
+    previous = 1e10
+    for _ in range(steps):
+        errors = X @ theta - y
+        cost = np.mean(errors**2)
+        theta = theta - alpha * X.T @ errors / len(y)
+        if previous - cost < tolerance:
+            break
+        previous = cost
+    return theta
+""")
+    assert check(path).conforms

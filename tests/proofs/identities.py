@@ -76,7 +76,7 @@ def the_residuals_of_the_solution_are_orthogonal(solution=optimum):
     return Identity(X.T * (X * solution - y), ZeroMatrix(n, 1))
 
 
-@proves("least-squares.solves-the-normal-equations", divisor=m)
+@proves("least-squares.solves-the-normal-equations", "rules.differences-give-the-slope", divisor=m)
 def the_cost_lies_above_its_tangent(divisor=2 * m):
     return Identity(J(theta + d), J(theta) + d.T * g(theta) + square(X * d) / divisor)
 

@@ -40,6 +40,12 @@ def by_results(inquiry: Inquiry, function: Function, outputs: Leaves) -> Finding
     is_no_cost = not (inquiry.claims(Role.COST) or inquiry.steers)
     if is_no_cost and measures.is_the_variance(problem, results[0]):
         return inquiry.finding(Status.UNRELATED, Why.COMPUTES, "the variance of the residuals")
+    if (
+        role == Role.DERIVATIVE
+        and _compares_costs(inquiry)
+        and measures.estimates(problem, results[0])
+    ):
+        return inquiry.finding(Status.UNRELATED, Why.COMPUTES, "an estimate of the gradient")
     what = [measures.other_measure(problem, values) for values in results]
     # With a single weight, the whole gradient would pass for a part of it.
     if problem.n == 1 and what != [measures.SQUARES]:
@@ -57,6 +63,11 @@ def by_results(inquiry: Inquiry, function: Function, outputs: Leaves) -> Finding
     if all(what) and (what[0] == measures.PART or not in_its_place):
         return inquiry.finding(Status.UNRELATED, Why.COMPUTES, str(what[0]))
     return None
+
+
+def _compares_costs(inquiry: Inquiry) -> bool:
+    called = inquiry.program.operations(inquiry.family[1:])
+    return "square" in called and {"Sub", "Div"} <= inquiry.definition.operations
 
 
 def on_scaled_rows(inquiry: Inquiry, record: Record) -> Finding | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -99,7 +99,7 @@ class Recogniser:
 
     @cached_property
     def plain(self) -> Reading | None:
-        for guess, pace in self.guessing.near():
+        for guess, pace in chain(self.guessing.near(), self.guessing.of_lessons()):
             for rate, gradient in self.guessing.rates_for(pace, len(guess.pool.columns)):
                 reading = self._reading(Kind.RIGHT, guess, rate)
                 assert reading.trace.descent
@@ -335,6 +335,7 @@ class Recogniser:
             rate,
             {step: ordered(theta) for step, theta in thetas.items()},
             precision=self.watched.precision(guess),
+            known=guess.known,
             whole=any(
                 self.watched.last[path].whole and self.watched.last[path].size > 1
                 for path in guess.paths

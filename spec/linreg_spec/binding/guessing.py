@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from functools import cache, cached_property
-from itertools import islice
+from itertools import islice, permutations, product
 
 import numpy as np
 
-from linreg_spec.binding.facts import Definition
+from linreg_spec.binding.facts import Definition, Leaf
 from linreg_spec.binding.hints import Hint, hint
-from linreg_spec.binding.snapshots import Guess, Watched
+from linreg_spec.binding.snapshots import Guess, Pool, Watched
 from linreg_spec.methods.conventions import GRADIENTS, Scale
 from linreg_spec.numerics.precision import Array
 
 # For finding. Only the laws judge.
 _NEAR = 1e-2
 _MOST_POOLS, _MOST_WORK, _MOST_NEAR, _MOST_GUESSES = 5, 400_000, 40, 250
+_MOST_FOR_A_LINE, _KNOWN = 5, 0.1
 
 
 class Guessing:
@@ -123,6 +124,43 @@ class Guessing:
                 )[:_MOST_NEAR]:
                     if target and target not in choices[row]:
                         yield Guess(paths, pool, choices[row], target), float(paces[row, target])
+
+    def of_lessons(self) -> Iterator[tuple[Guess, float]]:
+        """A script may show descent on less than a whole problem. Each guess has its rate."""
+        watched = self._watched
+        paths = tuple(filter(watched.is_stepped, watched.movers))
+        is_small = 0 < len(paths) == sum(map(watched.size, paths)) <= 2
+        if is_small and watched.loop.definition is None and (early := self._early(paths)):
+            for guess in (self._beside_a_known if watched.pools else self._on_one_row)(paths):
+                rows = guess.pool.gram[guess.columns]
+                slope = rows[:, guess.columns] @ early[0][0] - rows[:, guess.target]
+                yield guess, float(-early[1][0] @ slope / (slope @ slope))
+
+    def _beside_a_known(self, paths: tuple[str, ...]) -> Iterator[Guess]:
+        """One parameter of a line is given, and leaves the other what remains of the targets.
+
+        One that was only forgotten would not be a fraction, and near its best value too.
+        """
+        pool, held = self._watched.pools[0], [one.number for one in self._read if one.number % 1]
+        for x, y in permutations(range(1, min(pool.given, _MOST_FOR_A_LINE)), 2):
+            line = [0, x]
+            best = np.linalg.pinv(pool.gram[line][:, line]) @ pool.gram[line, y]
+            for value, j in product(held, range(2)):
+                if len(paths) == 1 and abs(value - best[j]) < _KNOWN * abs(best[j]):
+                    rest = pool.with_targets(pool.columns[:, y] - value * pool.columns[:, line[j]])
+                    yield Guess(paths, rest, [line[1 - j]], rest.given - 1, value)
+
+    def _on_one_row(self, paths: tuple[str, ...]) -> Iterator[Guess]:
+        """Its feature and its target are plain numbers."""
+        for x, y in permutations(self._read[:_MOST_FOR_A_LINE], 2):
+            hints = [None, hint(x.name), hint(y.name)]
+            pool = Pool(np.array([[1, x.number, y.number]]), [], hints, frozenset(), 3)
+            for columns in ([[1]], [[0, 1], [1, 0]])[len(paths) - 1] * (abs(x.number) != 1):
+                yield Guess(paths, pool, columns, 2)
+
+    @property
+    def _read(self) -> list[Leaf]:
+        return [leaf for path, leaf in self._watched.held.items() if self._watched.feeds(path)]
 
     def _early(self, paths: tuple[str, ...]) -> tuple[Array, Array] | None:
         """θ before each of the first steps, and the moves."""

@@ -7,14 +7,15 @@ import numpy as np
 
 from linreg_spec.binding.facts import Leaf
 from linreg_spec.binding.hints import Hint, hints_in, words
-from linreg_spec.methods.conventions import COSTS
+from linreg_spec.methods.conventions import COSTS, GRADIENTS
 from linreg_spec.numerics.domain import INNER_SCALERS
 from linreg_spec.numerics.memory import remembered
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.probes import mismatch
 from linreg_spec.numerics.problem import Problem
+from linreg_spec.numerics.running import gradient
 
-_SAME, _MOST_STATISTICS = 1e-5, 8
+_SAME, _ESTIMATED, _MOST_STATISTICS = 1e-5, 1e-2, 8
 PART, MEAN_ERROR, SQUARES = "a part of the gradient", "the mean error", "the squared residuals"
 
 
@@ -84,6 +85,13 @@ def is_the_variance(problem: Problem, values: Array) -> bool:
     return free > 0 and any(
         mismatch(values.ravel(), np.array([variance**p])) < _SAME for p in (1, 0.5)
     )
+
+
+def estimates(problem: Problem, values: Array) -> bool:
+    """The gradient, as nearly as finite differences give it."""
+    slope = gradient(problem, problem.theta)
+    units = (slope * float(scale.factor(problem.m)) for scale in GRADIENTS)
+    return any(mismatch(values.ravel(), one) < _ESTIMATED for one in units)
 
 
 def is_a_multiple(values: Array, costs: Array) -> bool:

@@ -42,6 +42,11 @@ class Pool:
         known = np.nan_to_num(self.columns, posinf=0, neginf=0)
         return known.T @ known / len(known)
 
+    def with_targets(self, y: Array) -> "Pool":
+        columns = np.column_stack([self.columns[:, : self.given], y])
+        hints = [*self.hints[: self.given], Hint.TARGETS]
+        return Pool(columns, [], hints, self.narrow, self.given + 1)
+
     def choices(self, sizes: Sequence[int]) -> list[list[int]]:
         """A column for each entry of θ, whose variables have these sizes. The plainest first."""
         key, n = tuple(sizes), sum(sizes)
@@ -79,6 +84,8 @@ class Guess:
     pool: Pool
     columns: list[int]
     target: int
+    known: float | None = None
+    """A parameter that is held, and whose share has been taken from the targets."""
 
     @property
     def is_as_named(self) -> bool:
@@ -339,14 +346,17 @@ class Watched:
         return [held.get(one, 0) if isinstance(one, str) else one for one in parts]
 
     @property
-    def limits(self) -> list[float]:
-        """The numbers that something of θ is tested against."""
-        tests = self.loop.ending.thresholds if self.loop.ending else []
-        return [value for one in tests for value in self.values(one)]
+    def limits(self) -> list[list[float]]:
+        """For each test of θ, the numbers that its limit is made of."""
+        return [*map(self.values, self.loop.ending.thresholds)] if self.loop.ending else []
 
     @property
     def has_a_ceiling(self) -> bool:
-        return any(value > _LARGE for value in self.limits)
+        """A test of θ reads a large number: as its limit, or as a stand-in for infinity."""
+        starts = (leaf for p, leaf in self.first.items() if variable(p) in self.loop.baselines)
+        # A cost that was worked out is no round number.
+        written = [v for leaf in starts for v in leaf.numbers.flat[:1] if v < np.inf and v % 1 == 0]
+        return any(value > _LARGE for value in chain(written, *self.limits))
 
     @property
     def is_endless(self) -> bool:
@@ -374,7 +384,7 @@ class Watched:
         if not ending or self.run.cut or self.run.error or len(self.states) < 1:
             return None
         counted = any(self.run.count >= max(values(one), default=0) - 2 for one in ending.counts)
-        small = [[v for v in values(one) if 0 < v < 1] for one in ending.thresholds]
+        small = [[value for value in one if 0 < value < 1] for one in self.limits]
         others = ending.measured - self.loop.feeds - self.loop.changed
         held_out = any(variable(p) in others and leaf.size > 1 for p, leaf in self.first.items())
         return None if counted or held_out or not all(small) else max(map(max, small))

@@ -110,7 +110,14 @@ class Walks:
         takes_roots = bool(self._operations & _ROOTS)
         shared = [rate / self._watched.run.targets for rate in rates[:_MOST_RATES]]
         rates = list(dict.fromkeys(rates[:_MOST_RATES] + shared))
-        return Constants(rates, settings, written, idle[:2], takes_roots)
+        return Constants(
+            rates,
+            settings,
+            written,
+            idle[:2],
+            takes_roots,
+            {"square", "Sub", "Div"} <= self._operations,
+        )
 
     def choices(self, walk: Walk) -> Choices:
         """Arithmetic alone clips nothing."""

@@ -69,12 +69,11 @@ class Means:
         ]
 
     @property
-    def thresholds(self) -> set[tuple[int | None, float]]:
-        """The small numbers that its loops' tests hold, each with the definition that it is in."""
+    def thresholds(self) -> set[tuple[float | None, ...]]:
+        """For each test against a small number: its definition, and the numbers of its limit."""
         seen = (Watched(run, self.program.loops[run.loop]) for run in self.runs if run.own)
-        return {
-            (one.loop.definition, value) for one in seen for value in one.limits if 0 < value < 1
-        }
+        tests = ((one.loop.definition, limit) for one in seen for limit in one.limits)
+        return {(where, *limit) for where, limit in tests if any(0 < one < 1 for one in limit)}
 
     @property
     def fractions(self) -> set[float]:

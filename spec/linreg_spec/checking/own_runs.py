@@ -15,6 +15,7 @@ from linreg_spec.laws.subject.trace import Trace
 from linreg_spec.methods.adaptive import Adaptive
 from linreg_spec.methods.clipping import Clip
 from linreg_spec.methods.conventions import COSTS, GRADIENTS, Scale
+from linreg_spec.methods.differences import Differences
 from linreg_spec.methods.momentum import HeavyBall
 from linreg_spec.methods.penalty import Penalty
 from linreg_spec.methods.rows import Rows
@@ -30,6 +31,7 @@ _BY_PART = {
     rules.momentum_follows_its_recurrence.id: HeavyBall,
     rules.adaptive_follows_its_recurrence.id: Adaptive,
     rules.clipping_cuts_the_gradient_back.id: Clip,
+    rules.differences_give_the_slope.id: Differences,
     schedule.sets_each_rate.id: Schedule,
 }
 

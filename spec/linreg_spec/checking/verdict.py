@@ -106,6 +106,8 @@ def _methods(found: Findings) -> Iterator[str]:
     """Those other than plain batch descent."""
     methods = [found.method_of(trace.loop) for trace in found.descents]
     yield from (str(method) for method in methods if method.parts)
+    for descent in (one for one in found.binding.descents if one.known):
+        yield f"descent on one parameter, with the other held at {descent.known:g}"
     if any(one.trace.expansion for one in found.binding.runs):
         yield "polynomial features"
     for function in found.runner.functions:

@@ -312,7 +312,7 @@ def _around(code: Code, outer: ast.expr, inner: ast.expr, new: str | ast.expr) -
     """The text of a call or a power, with something else for its operand."""
     (start, end), (first, last) = code.span(outer), code.with_parentheses(inner)
     text = new if isinstance(new, str) else code.of(new)
-    is_bare = inner in getattr(outer, "args", ()) or text.isidentifier()
+    is_bare = inner in flow.arguments(outer) or text.isidentifier()
     return code.text[start:first] + (text if is_bare else f"({text})") + code.text[last:end]
 
 
@@ -421,7 +421,7 @@ def _receivers(code: Code, node: ast.expr, words: Vocabulary) -> Sequence[str]:
     if called == "zip":
         return [*map(code.of, targets)]
     # A function that is passed in may be any whose parameters have just these names.
-    given = [*map(code.of, getattr(node, "args", []))]
+    given = [*map(code.of, flow.arguments(node))]
     return words.functions.get(called, given * (given in map(list, words.functions.values())))
 
 
@@ -449,7 +449,7 @@ def _too_much(code: Code, node: ast.expr) -> Iterator[Edit]:
     if isinstance(node, ast.BinOp):
         # To take out a variable may only give another convention, and hide the slip in it.
         pairs = ((node.left, node.right), (node.right, node.left))
-        is_passed = len(getattr(code.parents[node], "args", ())) > 2
+        is_passed = len(flow.arguments(code.parents[node])) > 2
         for one, other in pairs:
             is_plain = isinstance(other, ast.Constant) or _is_counted(code, node)
             # The intercept's line is often copied from the slope's.

@@ -206,7 +206,7 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
                 text = code.spliced(code.span(first)[0], code.span(second)[1], code.of(rest))
                 yield Edit(text, f"`{code.of(one)}` must stay as it is", 1.6)
         yield from swapped(code, results := getattr(target, "elts", []))
-        given = getattr(statement.value, "args", []) if results else []
+        given = flow.arguments(statement.value) if results else []
         for first, last in zip(given, given[len(results) - 1 :], strict=False):
             text = ", ".join(map(code.of, results))
             reason = f"each step must start from `{text}`"
@@ -230,8 +230,8 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
             text = code.spliced(*code.between(value.left, value.comparators[0]), "=")
             yield Edit(text, "`==` only compares, where `=` assigns", 0.3, is_a_typo=True)
         yield Edit(code.spliced(start, start, "return "), "`return` is left out", 1.5)
-        given = [code.of(one) for one in getattr(value, "args", []) if is_variable(one)]
-        for name in (*words.names, *map(", ".join, pairwise(given))):
+        passed = [code.of(one) for one in flow.arguments(value) if is_variable(one)]
+        for name in (*words.names, *map(", ".join, pairwise(passed))):
             text = code.spliced(start, start, f"{name} = ")
             yield Edit(text, f"the result is not kept in `{name}`", 3)
     if isinstance(statement, ast.FunctionDef) and not isinstance(statement.body[-1], ast.Return):
@@ -302,9 +302,9 @@ def _carries(code: Code, loop: ast.For | ast.While) -> Iterator[tuple[str, str]]
     tested = {part for node in nodes if isinstance(node, ast.Compare) for part in ast.walk(node)}
     for one in nodes:
         if isinstance(one, ast.BinOp) and isinstance(one.op, ast.Sub):
-            for old, new in permutations(map(code.of, (one.left, one.right))):
-                is_a_baseline = (one in tested and old.isidentifier()) or names_the_past(old)
-                if new in changed and old not in changed and is_a_baseline:
+            sides = (code.of(side) for side in (one.left, one.right) if is_variable(side))
+            for old, new in permutations(sides, 2):
+                if new in changed and old not in changed and (one in tested or names_the_past(old)):
                     yield f"{old} = {new}", f"`{old}` is never brought up to date"
 
 

@@ -75,6 +75,7 @@ PROVED = {
         inequality="if 0 ≤ β < 1 and a corrected average is some constant, then it is so again "
         "after one more step on that constant, as it is after the first"
     ),
+    "rules.differences-give-the-slope": Proof("J(θ + d) = J(θ) + dᵀg + ‖Xd‖²/2m"),
     "rules.clipping-cuts-the-gradient-back": Proof(
         inequality="clipping an entry brings no two numbers further apart, and clipping the length "
         "no two vectors"

@@ -1,8 +1,9 @@
 """Momentum, adaptive rules and clipping
 
-The plain rule moves by αg. Others remember the gradients before, or cut this one back. None of them
-promises a falling cost: momentum overshoots and returns, and an adaptive rule at a fixed rate may
-never settle. What can be asked is that each step is the rule's own, to within rounding.
+The plain rule moves by αg. Others remember the gradients before, cut this one back, or estimate it.
+None of them promises a falling cost: momentum overshoots and returns, and an adaptive rule at a
+fixed rate may never settle. What can be asked is that each step is the rule's own, to within
+rounding.
 """
 
 from linreg_spec.laws.law import MUST, Claims, run_law
@@ -10,6 +11,7 @@ from linreg_spec.laws.runs import follows
 from linreg_spec.laws.subject.trace import Trace
 from linreg_spec.methods.adaptive import Adaptive
 from linreg_spec.methods.clipping import Clip
+from linreg_spec.methods.differences import Differences
 from linreg_spec.methods.momentum import HeavyBall
 
 
@@ -61,3 +63,19 @@ def clipping_cuts_the_gradient_back(run: Trace) -> Claims:
     further apart. So the gradient's bound still holds, in norm, with n + 4 more roundings.
     """  # noqa: E501
     yield from follows(run, Clip)
+
+
+@run_law("rules.differences-give-the-slope", MUST)
+def differences_give_the_slope(run: Trace) -> Claims:
+    r"""With a width h, the step takes the slope of the cost between two points for the gradient.
+
+    $$\frac{J(\theta + h e_j) - J(\theta)}{h} = g_j + \frac{h}{2} H_{jj}$$
+
+    That is the forward difference, and it is exact, since J is quadratic. The backward one has −h,
+    and the central one is g itself.
+
+    Rounding: Each of the two costs errs by at most B, the bound of `cost.matches-formula` at
+    |θ| + h. The rounding of the points and of the quotient together adds less than one more B. So
+    3B/h is added to the gradient's bound, and too small an h leaves a step that says nothing.
+    """
+    yield from follows(run, Differences)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from linreg_spec.methods.adaptive import Adaptive, adaptive_rules
 from linreg_spec.methods.clipping import Clip, clips
 from linreg_spec.methods.conventions import GRADIENTS
+from linreg_spec.methods.differences import differences
 from linreg_spec.methods.method import Method, Walk
 from linreg_spec.methods.momentum import Averaged, momenta
 from linreg_spec.methods.penalty import Penalty, penalties
@@ -40,6 +41,8 @@ class Constants:
     """Those that its steps do not read, though they may have been meant to."""
     takes_roots: bool = True
     """Without that, it follows no adaptive rule."""
+    divides_costs: bool = False
+    """Without that, it takes no finite differences."""
 
     @property
     def meant(self) -> "Constants":
@@ -110,6 +113,7 @@ class Search:
             for rule in filter(partial(self._may_open, rows, clip), choices.rule):
                 yield from filter(self._is_in_the_open, self._following(rows, clip, rule))
         yield from filter(self._is_in_the_open, self._proximal())
+        yield from self._by_differences()
 
     def _may_open(self, rows: Rows, clip: Clip | None, rule: Rule) -> bool:
         """A first move is along the gradient, or by an adaptive rule has its signs."""
@@ -262,6 +266,18 @@ class Search:
             after = lassos[0].shrunk(theta - rate * slopes, rate * weights)
             for scale, lasso in np.argwhere(np.linalg.norm(theta - move - after, axis=2) <= near):
                 yield Method(rate, GRADIENTS[scale], rows, replace(lassos[lasso], proximal=True))
+
+    def _by_differences(self) -> Iterator[Method]:
+        """Its rounding is far more than a gradient's, so each method is held to its own bound."""
+        constants, walk = self._constants, self._walk
+        if constants.divides_costs and PLAIN in self._choices.rule:
+            listed = product(differences(constants.all), constants.rates[:3], GRADIENTS)
+            for one, rate, scale in listed:
+                method = Method(rate, scale, self._choices.rows[0], differences=one)
+                is_open = rate != one.width or constants.settings.count(rate) > 1
+                yield from [method] * (
+                    is_open and all(claim.holds for claim in walk.claims(method))
+                )
 
 
 def _along(pushes: Array, moves: Array) -> tuple[Array, Array, Array]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from linreg_spec.methods.clipping import Clip
 from linreg_spec.methods.conventions import MEAN, Scale
+from linreg_spec.methods.differences import Differences
 from linreg_spec.methods.penalty import Penalty
 from linreg_spec.methods.rows import ALL_ROWS, Batch, Rows
 from linreg_spec.methods.rule import PLAIN, Memory, Rule
@@ -18,7 +19,7 @@ from linreg_spec.numerics.precision import Precision
 from linreg_spec.numerics.problem import Problem
 from linreg_spec.numerics.running import Number, Running, gradient
 
-Part = Rows | Penalty | Clip | Rule | Schedule
+Part = Rows | Penalty | Clip | Rule | Schedule | Differences
 
 
 class State(NamedTuple):
@@ -36,11 +37,13 @@ class Method:
     clip: Clip | None = None
     rule: Rule = PLAIN
     schedule: Schedule = FIXED
+    differences: Differences | None = None
 
     def step(self, problem: Problem, batch: Batch, state: State) -> State:
         data, penalty = self.rows.data(problem, batch), self.penalty
         rate, at = self._rate(batch, state.theta), self.rule.ahead(state.theta, state.move)
-        g = gradient(data, at) * self.multiple(data.m, problem.m)
+        slope = self.differences.gradient if self.differences else gradient
+        g = slope(data, at) * self.multiple(data.m, problem.m)
         if penalty:
             weights = penalty.weights(problem.n, problem.m, data.m)
             g = g if penalty.proximal else g + penalty.slope(at, weights)
@@ -67,7 +70,7 @@ class Method:
     @property
     def parts(self) -> list[Part]:
         """Those in which it is not plain batch descent."""
-        parts = (self.rows, self.rule, self.penalty, self.clip, self.schedule)
+        parts = (self.rows, self.rule, self.penalty, self.clip, self.schedule, self.differences)
         return [part for part in parts if part and part.name]
 
     @property

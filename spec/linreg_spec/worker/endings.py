@@ -36,12 +36,13 @@ def ending(within: Flow, stepped: set[str]) -> Message | None:
             elif not is_joint and not isinstance(clause, (ast.Name, ast.Constant, ast.Attribute)):
                 counts.append(clause)
     counting = flow.operations(node for one in counts for node in ast.walk(one))
-    strides = any(len(getattr(one, "args", ())) > 2 for one in counts)
+    strides = any(len(flow.arguments(one)) > 2 for one in counts)
     if strides or not thresholds or not counting <= {"range", "xrange", "Add", "Sub"}:
         return None
 
     def numbers(node: ast.AST) -> list[Any]:
-        return [*flow.constants(ast.walk(node)), *sorted(flow.variables(node))]
+        sign = [-1.0] * isinstance(getattr(node, "op", None), ast.USub)
+        return [*sign, *flow.constants(ast.walk(node)), *sorted(flow.variables(node))]
 
     return {
         "counts": [*map(numbers, counts)],
@@ -71,7 +72,7 @@ def _compared(node: ast.AST) -> list[ast.expr]:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
         return [node.left, node.right]
     is_a_test = isinstance(node, ast.Call) and flow.mentioned([node.func]) & _CLOSE
-    return vars(node)["args"][:2] if is_a_test and vars(node)["args"][1:] else []
+    return flow.arguments(node)[:2] if is_a_test and flow.arguments(node)[1:] else []
 
 
 def _limits(test: ast.expr, moves: Callable[[ast.AST], bool]) -> list[ast.expr]:

@@ -63,6 +63,10 @@ def variable(node: ast.AST) -> str | None:
     return variable(node.value) if isinstance(node, (ast.Attribute, ast.Subscript)) else None
 
 
+def arguments(node: ast.AST) -> list[ast.expr]:
+    return node.args if isinstance(node, ast.Call) else []
+
+
 def last_part(name: str) -> str:
     """`w` for `self.w`, and `fit` for `Model.fit`."""
     return name.rpartition(".")[2]

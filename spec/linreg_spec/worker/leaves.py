@@ -60,7 +60,8 @@ def _is_tensor(value: Any) -> bool:
 
 
 def is_larger(value: Any, most: int) -> bool:
-    known = _package(value) in ("numpy", "pandas", "torch") and hasattr(value, "ndim")
+    is_a_frame = _package(value) == "pandas" and hasattr(value, "to_numpy")
+    known = isinstance(value, np.ndarray) or _is_tensor(value) or is_a_frame
     return bool(np.prod(value.shape) > most) if known else _is_long(value, most)
 
 

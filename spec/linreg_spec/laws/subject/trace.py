@@ -10,6 +10,7 @@ import numpy as np
 from linreg_spec.laws.subject.function import Error, Place
 from linreg_spec.laws.subject.new_rows import NewRows
 from linreg_spec.methods.conventions import HALF_MEAN, MEAN, Scale
+from linreg_spec.methods.differences import Differences
 from linreg_spec.methods.method import Method, Walk
 from linreg_spec.methods.momentum import HeavyBall
 from linreg_spec.methods.penalty import Penalty
@@ -52,6 +53,8 @@ class Descent:
     precision: Precision = FLOAT64
     whole: bool = False
     """θ is kept in integers."""
+    known: float | None = None
+    """A parameter of a line that it holds still. Its share has been taken from the targets."""
     walk: Walk | None = None
     """Its steps one by one, where it is not plain batch descent. A pass may then be an epoch."""
     other: Method | None = None
@@ -81,7 +84,7 @@ class Descent:
     @property
     def has_a_limit(self) -> bool:
         """Whether it is known just which rates diverge."""
-        return all(isinstance(part, HeavyBall) for part in self.method.parts)
+        return all(isinstance(part, (HeavyBall, Differences)) for part in self.method.parts)
 
     @cached_property
     def limit(self) -> float:
