@@ -60,19 +60,39 @@ def test_other_tests_conform(tmp_path, head, tail):
     assert checked(tmp_path, head, tail).conforms
 
 
-def test_a_large_number_may_stand_for_infinity(tmp_path):
-    (path := tmp_path / "trainer.py").write_text("""
+TRAINER = """
 import numpy as np
 
 def descend(X, y, theta, alpha, steps, tolerance):
-    previous = 1e10
+    previous, costs = {start}, [{start}]
     for _ in range(steps):
         errors = X @ theta - y
         cost = np.mean(errors**2)
+        costs.append(cost)
         theta = theta - alpha * X.T @ errors / len(y)
-        if previous - cost < tolerance:
-            break
-        previous = cost
-    return theta
-""")
-    assert check(path).conforms
+        {first}
+        {second}
+    return theta{more}
+"""
+TEST, RENEWAL = "if abs(previous - cost) < tolerance: break", "previous = cost"
+
+
+def trainer(folder, first, second=RENEWAL, start="np.inf", more=""):
+    text = TRAINER.format(first=first, second=second, start=start, more=more)
+    (path := folder / "trainer.py").write_text(text)
+    return check(path)
+
+
+@pytest.mark.parametrize("start", ["1e10", "1e6"])
+def test_a_large_number_may_stand_for_infinity(tmp_path, start):
+    assert trainer(tmp_path, "if previous - cost < tolerance: break", start=start).conforms
+
+
+def test_a_history_may_open_with_infinity(tmp_path):
+    assert trainer(tmp_path, "if costs[-2] - costs[-1] < tolerance: break", more=", costs").conforms
+
+
+def test_a_rule_that_stops_at_once_is_not_disarmed(tmp_path):
+    report = trainer(tmp_path, RENEWAL, TEST)
+    moved = [line.strip() for change in report.fix for line in (*change.before, *change.after)]
+    assert moved in ([RENEWAL] * 2, [TEST] * 2)

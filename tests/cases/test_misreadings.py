@@ -185,3 +185,88 @@ for epoch in range(50):
         theta = theta - t0 / (epoch * 30 + i + t1) * row * (row @ theta - target)
 """
     assert mended_lines(checked(tmp_path, DATA + text)) == ["row, target = X[k], y[k]"]
+
+
+SPLIT = """
+split, chosen = 24, np.random.default_rng(0).permutation(30)[:21]
+theta = np.zeros(2)
+for _ in range(100):
+    theta = theta - 0.1 * X[{rows}].T @ (X[{rows}] @ theta - y[{rows}]) / len(y[{rows}])
+    test_loss = np.mean((X[{rest}] @ theta - y[{rest}]) ** 2)
+"""
+
+
+@pytest.mark.parametrize(
+    ("rows", "rest", "conforms"),
+    [
+        (":split", "split:", True),
+        (":20", "20:", True),
+        ("chosen", "chosen", True),
+        (":29", ":29", False),
+        (":8", ":8", False),
+    ],
+)
+def test_a_loop_may_split_its_own_rows(tmp_path, rows, rest, conforms):
+    assert checked(tmp_path, DATA + SPLIT.format(rows=rows, rest=rest)).conforms == conforms
+
+
+A_CLASS = """
+class Line:
+    def __init__(self, rate=0.01):
+        self.rate = {rate}
+
+    def prepare(self, X, fit=False):
+        if fit:
+            self.low, self.high = X.min(axis=0), X.max(axis=0)
+        return np.c_[np.ones(len(X)), (X - self.low) / (self.high - self.low)]
+
+    def fit(self, X, y, epochs):
+        A = self.prepare(X, fit=True)
+        self.theta = np.zeros(A.shape[1])
+        for _ in range({count}):
+            self.theta -= self.rate * A.T @ (A @ self.theta - y) / len(y)
+        return self
+
+    def predict(self, X):
+        return self.prepare(X) @ self.theta
+
+Line(rate=0.5).fit(x[:, None], y, 200).predict(x[:3, None])
+"""
+
+
+@pytest.mark.parametrize(
+    ("rate", "count", "conforms"),
+    [("rate", "epochs", True), ("0.01", "epochs", False), ("rate", "len(y)", False)],
+)
+def test_a_trainer_must_heed_its_settings(tmp_path, rate, count, conforms):
+    assert checked(tmp_path, DATA + A_CLASS.format(rate=rate, count=count)).conforms == conforms
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """
+def descend(rate):
+    theta = np.zeros(2)
+    while True:
+        theta = theta - rate * X.T @ (X @ theta - y) / 30
+        yield theta
+
+path = [theta for theta, _ in zip(descend(0.1), range(200))]
+""",
+        """
+def descend(x, y, rate, iterations):
+    w, b = np.zeros(iterations), np.zeros(iterations)
+    for i in range(1, iterations):
+        errors = w[i - 1] * x + b[i - 1] - y
+        w[i] = w[i - 1] - rate * np.mean(errors * x)
+        b[i] = b[i - 1] - rate * np.mean(errors)
+    return w, b
+
+descend(x, y, 0.1, 200)
+""",
+    ],
+    ids=["yielded", "filled in"],
+)
+def test_a_trainer_may_give_its_whole_path(tmp_path, text):
+    assert checked(tmp_path, DATA + text).conforms

@@ -128,11 +128,10 @@ class Binder:
         own = {loop.id for loop in inquiry.loops}
         # What only passes its data on to a trainer adds nothing to it.
         reworks = definition.returns and {"Div", "Sub"} <= definition.operations
-        if (
-            own
-            and own <= loops.covered
-            and not (inquiry.declared or definition.is_a_fit or reworks)
-        ):
+        passes_on = own <= loops.covered and not (definition.is_a_fit or reworks)
+        # A generator's loop runs only once its call is over, and is judged on that run.
+        has_run = definition.yields and not any(map(loops.is_open, inquiry.loops))
+        if own and (passes_on or has_run) and not inquiry.declared:
             self._settled.add(definition.id)
             return
         findings = self._asked(inquiry)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, product
 
 import numpy as np
 
@@ -276,7 +276,13 @@ class Recogniser:
         sizes = {one.number for one in self.watched.held.values() if "batch" in one.name}
         is_last = size not in sizes and any(descent.problem.m % one == size for one in sizes if one)
         is_amiss = as_a_count or takes_one or is_last or _slides(descent)
-        return (is_amiss and size > 1) or self.skips_rows(descent)
+        return (is_amiss and size > 1) or self.skips_rows(descent) or self._is_left_over(descent)
+
+    def _is_left_over(self, descent: Descent) -> bool:
+        """All its data is the last of the batches that a loop inside it goes through."""
+        m, tallest = descent.problem.m, self.watched.pools[:1]
+        counts = (self._program.run(number).count for number in self._run.children[:1])
+        return any(1 < n <= len(pool.columns) / m for n, pool in product(counts, tallest))
 
     @property
     def unknown(self) -> Reading:
@@ -431,7 +437,9 @@ class Recogniser:
     @property
     def has_other_means(self) -> bool:
         """It goes by rows, takes a root, or holds a number besides its rate."""
-        numbers = {one for one in self.walks.constants.all if one % 0.5}
+        held, written = self.walks.constants.settings, self.walks.constants.written
+        # Two variables may hold the same.
+        numbers = [one for one in (*held, *{*written} - {*held}) if one % 0.5]
         by_rows = self._loop.indexed or bool(self._run.children)
         return by_rows or "sqrt" in self._loop.operations or len(numbers) > 1
 

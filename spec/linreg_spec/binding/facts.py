@@ -111,6 +111,7 @@ class Definition(Struct, frozen=True, eq=False):
     """It returns nothing, and changes nothing that outlasts the call."""
     options: dict[str, list[Option]]
     defaults: list[float] = []
+    yields: bool = False
     decides: bool = False
     """It steps nothing, and returns only how some things compare."""
 

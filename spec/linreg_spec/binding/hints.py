@@ -67,7 +67,7 @@ _HINTS = {
 _PURPOSES = {
     Purpose.METRIC: r"abs.*|mae|mape|l1|r2|score|accur.*|huber|entropy|log|plot|draw|show",
     Purpose.STOP: r"stop.*|converge.*",
-    Purpose.SCALER: r"zscore|minmax|normali[sz].*|standardi[sz].*|scale|scaler|scaling",
+    Purpose.SCALER: r"zscores?|minmax|normali[sz].*|standardi[sz].*|scale|scaler|scaling",
     Purpose.SOLVER: r"normal|closed|ols|lstsq|analytic.*|solve",
     Purpose.TRAINER: r"de[sc]+[ea]nt|b?gd|train.*|fit|regression|optimi[sz]e",
     Purpose.STEP: r"step|update",
@@ -80,7 +80,7 @@ _PURPOSES = {
 def words(name: str) -> list[str]:
     """computeCostMulti → compute, cost, multi."""
     found = re.findall(r"[lr]\d|[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.translate(_GREEK))
-    return [word.lower() for word in found]
+    return re.sub(r"\b(min|z) (max|scores?)\b", r"\1\2", " ".join(found).lower()).split()
 
 
 def _first(patterns: dict[T, str], name: str) -> T | None:

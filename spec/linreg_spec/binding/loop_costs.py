@@ -105,7 +105,9 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     found.meant += [
         one
         for one in doubtful
-        if not one.name or hint(one.name) in _OF_COSTS or any(map(names_a_cost, one.calls))
+        if not one.name
+        or hint(one.name) in _OF_COSTS
+        or any(map(names_a_cost, {*one.calls, *one.sources}))
     ]
     if descent.walk and descent.walk.epochs:
         found.unknown += _of_batches(program, reading, descent.walk)

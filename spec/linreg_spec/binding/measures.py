@@ -80,10 +80,11 @@ def other_measure(problem: Problem, values: Array) -> str | None:
 
 def is_the_variance(problem: Problem, values: Array) -> bool:
     """Of the residuals, over their degrees of freedom: what statisticians call the MSE."""
-    free = problem.m - problem.n
-    variance = 2 * problem.m * problem.plain_cost(problem.theta) / max(free, 1)
-    return free > 0 and any(
-        mismatch(values.ravel(), np.array([variance**p])) < _SAME for p in (1, 0.5)
+    m, total = problem.m, 2 * problem.m * problem.plain_cost(problem.theta)
+    # Given only the predictions, it may take them for those of a line.
+    variances = [total / (m - n) for n in (problem.n, 2) if m > n]
+    return any(
+        mismatch(values.ravel(), np.array([v**p])) < _SAME for v, p in product(variances, (1, 0.5))
     )
 
 

@@ -231,6 +231,9 @@ class Plan:
         for key, path in (("costs", reads.costs), ("predictions", f"{FOLLOW_UP}1")):
             if path in outputs:
                 result[key] = outputs[path].numbers.ravel()
+        if np.isposinf(result.get("costs", ())[:1]).any():
+            # It stands for the cost before the first, so that a stop rule has two to compare.
+            result["costs"] = result["costs"][1:]
         if reads.converged in outputs:
             result["converged"] = bool(outputs[reads.converged].option)
         return result

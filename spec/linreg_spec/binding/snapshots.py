@@ -197,11 +197,30 @@ class Watched:
             for table in sides:
                 if table.ndim == 2 and table.shape[1] <= _MOST_ENTRIES:
                     by_rows.setdefault(len(table), []).append((found[path], table))
+        for rows, (leaf, table) in product(self._splits, [*chain(*by_rows.values())]):
+            for part in _parts(table, rows):
+                by_rows.setdefault(len(part), []).append((leaf, part))
         with_powers = bool(self.loop.operations & {"Pow", "power", "pow"})
         pools = (_pool(tables, with_powers) for tables in by_rows.values())
         # What goes with an array that was too large to keep is of no use without it.
         pools = (pool for pool in pools if not self.run.large or len(pool.columns) < _MANY_ROWS)
         return sorted(filter(_holds_data, pools), key=lambda pool: -len(pool.columns))
+
+    @property
+    def _splits(self) -> list[Array]:
+        """The rows that its steps may keep to: the first so many, or those of some indices."""
+        held = [
+            leaf
+            for path, leaf in self._second.items()
+            if leaf.whole and self.feeds(path) and self.last[path] is leaf
+            if not self._is_fresh(path) and "batch" not in leaf.name.lower()
+        ]
+        counts = {*self.loop.constants, *(leaf.number for leaf in held if leaf.size == 1)}
+        indices = [leaf.numbers for leaf in held if leaf.numbers.ndim == 1 and leaf.size > 1]
+        return [
+            *(np.arange(count) for count in sorted(counts) if count % 1 == 0 and count < 1e6),
+            *(one for one in indices if len({*one}) == len(one) and one.min() >= 0),
+        ]
 
     @property
     def is_summarised(self) -> bool:
@@ -351,12 +370,12 @@ class Watched:
         return [*map(self.values, self.loop.ending.thresholds)] if self.loop.ending else []
 
     @property
-    def has_a_ceiling(self) -> bool:
-        """A test of θ reads a large number: as its limit, or as a stand-in for infinity."""
+    def ceiling(self) -> float | None:
+        """A large number that a test of θ reads: as its limit, or as a stand-in for infinity."""
         starts = (leaf for p, leaf in self.first.items() if variable(p) in self.loop.baselines)
         # A cost that was worked out is no round number.
         written = [v for leaf in starts for v in leaf.numbers.flat[:1] if v < np.inf and v % 1 == 0]
-        return any(value > _LARGE for value in chain(written, *self.limits))
+        return min((v for v in chain(written, *self.limits) if _LARGE < v < np.inf), default=None)
 
     @property
     def is_endless(self) -> bool:
@@ -388,6 +407,14 @@ class Watched:
         others = ending.measured - self.loop.feeds - self.loop.changed
         held_out = any(variable(p) in others and leaf.size > 1 for p, leaf in self.first.items())
         return None if counted or held_out or not all(small) else max(map(max, small))
+
+
+def _parts(table: Array, rows: Array) -> list[Array]:
+    """For training and for testing, unless it is only a batch, or a count that is one short."""
+    (m, width), taken = table.shape, rows.astype(int)
+    if max(m / 2, width + 3) <= len(rows) <= min(0.95 * m, m - 2) and rows.max() < m:
+        return [table[taken], np.delete(table, taken, axis=0)]
+    return []
 
 
 def _holds_data(pool: Pool) -> bool:

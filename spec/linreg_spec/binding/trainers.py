@@ -227,10 +227,12 @@ class TrainerInquiry(Inquiry):
             return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
         if one.is_of_a_method and any(map(one.mixes_up_rows, views)):
             return self.finding(Status.UNEXPLAINED, Why.MIXES_ROWS)
-        if one.is_of_a_method and (count := self._variants.ignored_count(one)):
+        if count := self._variants.ignored_count(one):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, count)
         if not one.is_of_a_method and (penalty := self._variants.ignored_penalty(one)):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, penalty)
+        if rate := self._variants.ignored_rate(one, self.seen_calls()):
+            return self.finding(Status.UNEXPLAINED, Why.IGNORES, rate)
         if one.misnames_its_intercept:
             return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
         written = {function.conventions.rate for function in functions}
@@ -454,8 +456,8 @@ class TrainerInquiry(Inquiry):
         plans, suspected = TrainerPlans(self, one), False
         if one.is_of_a_method and not self.exact and self.declared != Role.PREDICT:
             return []
-        chooses = one.is_right and (one.keeps_the_best or one.is_one_of_several(self.context))
-        if chooses and not self.declared:
+        is_open = one.keeps_the_best or one.fills_a_path
+        if one.is_right and (is_open or one.is_one_of_several(self.context)) and not self.declared:
             # The laws could not tell which θ to expect, so it is judged on its run.
             return []
         for role, base in plans.castings():
@@ -513,9 +515,10 @@ class TrainerInquiry(Inquiry):
             function = with_ending(self, function)
             self.defaults += self._variants.runs_with_its_defaults(plan)
         reading = plans.training.reading
-        if reading and reading.watched.has_a_ceiling and not self.exact:
+        if reading and (ceiling := reading.watched.ceiling) and not self.exact:
             # It gives up on a large cost, which large targets would have from the start.
-            function = function.following(domain=replace(function.conventions.domain, gentle=True))
+            domain = replace(function.conventions.domain, gentle=True, ceiling=ceiling)
+            function = function.following(domain=domain)
         function = replace(function, aliases=list(plan.aliases()))
         if function.predicts:
             return [function, self._as_predictor(function, plans)]

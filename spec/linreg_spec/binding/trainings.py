@@ -48,6 +48,12 @@ class Training:
     def keeps_the_best(self) -> bool:
         return self.reading is not None and self.reading.watched.loop.keeps_the_best
 
+    @property
+    def fills_a_path(self) -> bool:
+        """Each θ is made from the entry before, so its count may be of entries and not of steps."""
+        guess = self.reading and self.reading.guess
+        return any(path.endswith(" - 1]") for path in guess.paths) if guess else False
+
     def is_one_of_several(self, context: Context) -> bool:
         """Its descent is inside another loop, as of restarts, or beside another descent."""
         assert self.reading

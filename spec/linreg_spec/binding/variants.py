@@ -113,6 +113,23 @@ class Variants:
         ignored = lengths(1) == lengths(3) == lengths(rows + 2)
         return next(iter(counts.values())) if ignored else None
 
+    def ignored_rate(self, base: Training, calls: Sequence[Record]) -> str | None:
+        """The name of one that its author gave, and that the run neither took nor changes with."""
+        assert base.descent
+        for record in [one for one in calls if one.own and one.runs][:1]:
+            free = self._free(record)
+            rates = {p: one for p, one in free if one.size == 1 and hint(one.name) == Hint.RATE}
+            if rates and base.descent.method.constants.isdisjoint(
+                abs(v.number) for v in rates.values()
+            ):
+                own = replace(base, call=Call(record))
+                halved = self._set(own, {path: leaf.number / 2 for path, leaf in rates.items()})
+                both = (self._trained(own, values) for values in ({}, halved))
+                seen = [one.descent.method for one in both if one and one.is_right and one.descent]
+                if seen[1:] == seen[:1] != []:
+                    return next(iter(rates.values())).name
+        return None
+
     def ignored_data(self, record: Record) -> list[str]:
         """The features and targets of a call, if they change nothing.
 

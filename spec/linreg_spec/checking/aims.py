@@ -160,7 +160,8 @@ def _of_function(
     ]
     definitions = program.family(one.id for one in chain(family, more))
     yield from steps
-    if not steps:
+    # A stop rule may end its run before any step shows.
+    if not steps or (function.resembles and all(one.is_of_steps for one in steps)):
         loops = [
             program.loops[program.run(run).loop] for run in record.runs[: function.role == Role.FIT]
         ]

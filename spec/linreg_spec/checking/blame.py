@@ -22,8 +22,9 @@ from linreg_spec.results import (
     Standing,
 )
 
-_OF_ENDINGS = {
+_OF_RIGHT_STEPS = {
     Why.STOPS_EARLY: (runs.stops_once_it_has_slowed, "a slip makes it stop too soon"),
+    Why.IGNORES: (training.first_steps, "a slip makes it ignore one of its settings"),
     Why.STALE: (training.arriving_stops_it, "a slip keeps its stop rule from working"),
     Why.NEVER_COUNTS: (training.cap_holds, "a slip keeps it from ever ending"),
 }
@@ -59,8 +60,8 @@ def _slip(found: Findings, mended: Mended) -> tuple[Law, str]:
         return runs.does_not_raise, f"in the file's own run, {first.name} raises {first.detail}"
     if not binding.doubted_runs and (error := _mended_name(found, mended.changes)):
         return runs.does_not_raise, f"in the file's own run it raises {error}"
-    for one in (one for one in binding.coverage.entries if one.why in _OF_ENDINGS):
-        return _OF_ENDINGS[one.why]
+    for one in (one for one in binding.coverage.entries if one.why in _OF_RIGHT_STEPS):
+        return _OF_RIGHT_STEPS[one.why]
     if not (binding.doubted_runs or roles & {*DESCENDING}):
         if Role.COST in roles or binding.doubted_costs:
             return runs.computes_the_cost, "a slip makes its cost wrong"

@@ -144,7 +144,7 @@ def is_in_bounds(goal: Goal, unit: Unit, edit: Edit) -> bool:
     if isinstance(goal, StopGoal):
         # To compare anything else with a threshold would also keep a loop going.
         old, new = (Counter(re.findall(r"\w+|[-+*/]", text)) for text in (before, after))
-        return {*(old - new), *(new - old)} <= {"abs", "and", "or", "not", "any", "all"}
+        return {*(old - new), *(new - old)} <= {"abs", "and", "or", "not", "any", "all", "copy"}
     if isinstance(goal, CostGoal) and goal.is_by_batch and after.count("+=") < before.count("+="):
         # The cost on the last batch alone is a cost too, but a total was meant.
         return False

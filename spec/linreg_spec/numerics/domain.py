@@ -35,6 +35,8 @@ class Domain:
     scales_targets: bool = False
     gentle: bool = False
     """Small, well-conditioned data of unit scale, since its rate or count cannot be chosen."""
+    ceiling: float = np.inf
+    """It gives up on a cost above this."""
     feature_scale: float = 1.0
     """Smaller features slow down a descent whose rate is hard-coded, so that its path shows."""
 
@@ -46,6 +48,7 @@ class Domain:
             self.scaler or other.scaler,
             self.scales_targets or other.scales_targets,
             self.gentle or other.gentle,
+            min(self.ceiling, other.ceiling),
             min(self.feature_scale, other.feature_scale),
         )
 

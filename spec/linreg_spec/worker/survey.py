@@ -139,6 +139,7 @@ class Survey:
         self._by_name: dict[str, list[Definition]] = {}
         self._files: dict[ast.AST, str] = {}
         self._names: dict[str, set[str]] = {}
+        self._variables: dict[str, set[str]] = {}
         self._callees: dict[Definition, Callee] = {}
         self._uses: dict[Definition, list[Definition]] = {}
 
@@ -146,6 +147,8 @@ class Survey:
         self.trees[file] = tree
         self._files.update(dict.fromkeys(ast.walk(tree), file))
         self._names[file] = flow.mentioned(ast.walk(tree))
+        given = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+        self._variables[file] = given | {change.name for change in flow.changes(ast.walk(tree))}
         self._add_scope(file, tree, None, None)
 
     def add(self, name: str, file: str, node: Any, line: int, **more: Any) -> Definition:
@@ -242,6 +245,9 @@ class Survey:
         file, listed = self._files.get(node), self._by_name.get(name, [])
         known = [one for one in listed if self._is_known(one, file)]
         is_plain = isinstance(node, ast.Name)
+        if is_plain and name in self._variables.get(str(file), ()):
+            # A variable may hold a function of its name, but is not a method.
+            known = [one for one in known if one.owner in (None, name)]
         own = any(one.file == file and not (one.owner or one.enclosing) for one in known)
         return [one for one in known if one.file == file] if is_plain and own else known
 
@@ -318,6 +324,7 @@ class Survey:
             "attributes": sorted(flow.mentioned(n for n in nodes if isinstance(n, ast.Attribute))),
             "steps": recurs or any(map(within.is_a_step, within.changes)),
             "returns": "return" in changed,
+            "yields": any(isinstance(node, ast.Yield) for node in nodes),
             "decides": _decides(within),
             "shows_only": definition.node is not None and changed <= private,
             "acts": any(isinstance(change.statement, ast.Expr) for change in within.changes),

@@ -120,6 +120,8 @@ def train(
     rate, _ = own_rate(trainer, problem, alpha)
     count = max(steps, conventions.fewest_steps) if steps else 0
     require(count <= conventions.most_steps)
+    if (ceiling := conventions.domain.ceiling) < np.inf:
+        require(2 * problem.m * problem.plain_cost(exact.start.value) < ceiling)
     try:
         result = call(trainer, problem, rate, count, threshold)
     except CallFailed as failure:
