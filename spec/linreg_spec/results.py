@@ -180,7 +180,12 @@ class Report:
         return self.conforms
 
     def failures(self, severity: str) -> list[tuple[LawResult, Failure]]:
-        return [(law, f) for law in self.laws if law.severity == severity for f in law.failures]
+        """Two laws may find the same thing in the same place, and then the first has it."""
+        found: dict[object, tuple[LawResult, Failure]] = {}
+        for law in (law for law in self.laws if law.severity == severity):
+            for one in law.failures:
+                found.setdefault((one.function, one.place, one.diagnosis.summary), (law, one))
+        return list(found.values())
 
     @property
     def counts(self) -> Counter[str]:

@@ -15,7 +15,7 @@ from linreg_spec.diagnosis.goals import ONE_USUAL_EDIT, Goal, LawGoal
 from linreg_spec.diagnosis.reruns import Rerun
 from linreg_spec.diagnosis.run_goals import CostGoal, EpochGoal, StopGoal
 from linreg_spec.diagnosis.step_goals import FreshGoal, MethodGoal, StepsGoal
-from linreg_spec.laws import formulas
+from linreg_spec.laws import LAWS, formulas
 from linreg_spec.laws.law import MUST, Property
 from linreg_spec.laws.subject.function import Answered, Function
 from linreg_spec.laws.subject.roles import DESCENDING, Role
@@ -145,6 +145,9 @@ def _of_function(
     steps = [
         goal for run in record.runs[: function.role == Role.FIT] for goal in _of_run(program, run)
     ]
+    if any(check is LAWS[name].check for name in _OF_THRESHOLDS):
+        # Its stop rule may have ended the run before any step showed.
+        steps = [goal for goal in steps if not goal.is_of_steps]
     family = program.family({record.definition, *record.called})
     owner = program.definitions[record.definition].owner
     more = [
@@ -160,8 +163,7 @@ def _of_function(
     ]
     definitions = program.family(one.id for one in chain(family, more))
     yield from steps
-    # A stop rule may end its run before any step shows.
-    if not steps or (function.resembles and all(one.is_of_steps for one in steps)):
+    if not steps:
         loops = [
             program.loops[program.run(run).loop] for run in record.runs[: function.role == Role.FIT]
         ]

@@ -539,7 +539,9 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         (".mean()", "the mean over the rows is left out", 3.6),
     ):
         if not flow.variables(node) <= words.scalars:
-            yield Edit(code.replaced(node, atom + suffix), what, cost)
+            # Its author may have written just that elsewhere.
+            is_usual = is_variable(node) and atom + suffix in code.text
+            yield Edit(code.replaced(node, atom + suffix), what, cost / (1 + is_usual))
     if words.numpy and _multiplies_matrices(node):
         inverse = f"{words.numpy}.linalg.inv({code.of(node)})"
         yield Edit(code.replaced(node, inverse), "the inverse is left out", 3.3)
