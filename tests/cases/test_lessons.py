@@ -104,3 +104,19 @@ descend([(2, 5), (4, 7), (6, 14), (7, 14), (8, 17), (10, 19)], 0.25, 0.25, 0.001
     report = checked(tmp_path, text)
     assert "not reset" in report.summary
     assert mended_lines(report) in (["total0 = 0", "total1 = 0"], ["total0 = total1 = 0"])
+
+
+TWO_RATES = """
+def step(w, b, x, y, rate_w, rate_b):
+    errors = w * x + b - y
+    return w - rate_w * np.mean(errors * x), b - {rate} * np.mean(errors)
+
+w, b, rate_w, rate_b, tolerance = 0, 0, 0.05, 0.2, 0.01
+for _ in range(300):
+    w, b = step(w, b, x, y, rate_w, rate_b)
+"""
+
+
+@pytest.mark.parametrize(("rate", "conforms"), [("rate_b", True), ("tolerance", False)])
+def test_the_intercept_may_have_a_rate_of_its_own(tmp_path, rate, conforms):
+    assert checked(tmp_path, DATA + TWO_RATES.format(rate=rate)).conforms == conforms

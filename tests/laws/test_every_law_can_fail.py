@@ -7,7 +7,7 @@ from linreg_reference import methods
 from linreg_spec import check
 from linreg_spec.laws import LAWS
 from linreg_spec.mistakes import MISTAKES
-from tests.laws import test_differences
+from tests.laws import test_plain_variants
 from tests.laws import wrong_code as wrong
 
 
@@ -205,7 +205,12 @@ PENALISED_BREAKS = {law.id: name for name, law in DEFINING.items() if law.about}
 
 
 def test_the_table_covers_every_law():
-    assert {*BREAKS, *SCRIPT_BREAKS, *PENALISED_BREAKS, test_differences.LAW.id} == LAWS.keys()
+    assert {
+        *BREAKS,
+        *SCRIPT_BREAKS,
+        *PENALISED_BREAKS,
+        *(law.id for law in test_plain_variants.LAWS),
+    } == LAWS.keys()
 
 
 @pytest.mark.parametrize("law", PENALISED_BREAKS)

@@ -21,6 +21,7 @@ from linreg_spec.binding.hints import (
     names_errors,
     purpose,
     says_which,
+    words,
 )
 from linreg_spec.binding.inventing import TURNING, Scheme, inventions
 from linreg_spec.binding.plan import Plan, plan_of
@@ -126,7 +127,17 @@ class Suspect:
         # What has a rate takes steps, and is not blamed for being no solver.
         has_a_rate = any(hint(leaf.name) == Hint.RATE for leaf in inputs.values())
         steps = has_a_rate and self.function.role == Role.SOLVE and not plan.record.runs
-        return self.call.is_fair and not any([by_row, partial, misread, untrained, idle, steps])
+        doubts = [by_row, partial, misread, untrained, idle, steps, self._has_two_rates]
+        return self.call.is_fair and not any(doubts)
+
+    @property
+    def _has_two_rates(self) -> bool:
+        """As `lr_w` and `lr_b`. The laws would set one of them, and blame it for the other."""
+        names = {one.name for one in self.plan.record.inputs.values() if one.size == 1}
+        stems = [words(name)[0] for name in names if hint(name) == Hint.RATE]
+        loops = self.plan.program.loops
+        is_read = any(sum(hint(name) == Hint.RATE for name in loop.feeds) > 1 for loop in loops)
+        return len({*stems}) < len(stems) and (is_read or not loops)
 
     @property
     def reads_theta(self) -> bool:

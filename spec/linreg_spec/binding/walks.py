@@ -108,6 +108,7 @@ class Walks:
             if 0 < one.number < np.inf and one.number not in settings and "seed" not in one.name
         ]
         takes_roots = bool(self._operations & _ROOTS)
+        divides = {"square", "Sub", "Div"} <= self._operations
         shared = [rate / self._watched.run.targets for rate in rates[:_MOST_RATES]]
         rates = list(dict.fromkeys(rates[:_MOST_RATES] + shared))
         return Constants(
@@ -116,7 +117,8 @@ class Walks:
             written,
             idle[:2],
             takes_roots,
-            {"square", "Sub", "Div"} <= self._operations,
+            divides,
+            sorted(said),
         )
 
     def choices(self, walk: Walk) -> Choices:
@@ -196,9 +198,11 @@ class Walks:
                     left -= 1
                     yield guess, walk
         # A penalty turns the first move aside. The names then count for something.
-        for _, guess, index, picker in (
-            others[:1] + sorted(others[1:], key=itemgetter(0))[:_MOST_OTHERS]
-        ):
+        nearest = others[:1] + sorted(others[1:], key=itemgetter(0))[:_MOST_OTHERS]
+        # So does a second rate, and then some odd choice of rows may fit better than all of them.
+        for guess in self._guesses[: _MOST_OTHERS * (len(self.constants.named_rates) > 1)]:
+            nearest += [(a, guess, i, p) for a, _, i, p in islice(self._opened(guess), 1)]
+        for _, guess, index, picker in nearest:
             if walk := self._walk(guess, index, picker):
                 yield guess, walk
 

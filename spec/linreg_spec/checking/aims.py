@@ -15,7 +15,7 @@ from linreg_spec.diagnosis.goals import ONE_USUAL_EDIT, Goal, LawGoal
 from linreg_spec.diagnosis.reruns import Rerun
 from linreg_spec.diagnosis.run_goals import CostGoal, EpochGoal, StopGoal
 from linreg_spec.diagnosis.step_goals import FreshGoal, MethodGoal, StepsGoal
-from linreg_spec.laws import LAWS, formulas
+from linreg_spec.laws import LAWS, formulas, training
 from linreg_spec.laws.law import MUST, Property
 from linreg_spec.laws.subject.function import Answered, Function
 from linreg_spec.laws.subject.roles import DESCENDING, Role
@@ -51,7 +51,7 @@ def _goals(examined: Examined) -> Iterator[Goal]:
         )
         for goal in _of_function(program, function, fault.law.check, fault.example):
             if fault.law.id in _OF_THRESHOLDS:
-                goal.dearest = ONE_USUAL_EDIT
+                goal.dearest, goal.is_of_a_stop = ONE_USUAL_EDIT, True
             yield goal
     for one in runner.own_runs.failed if not faults else ():
         if one.run is not None and one.in_costs and one.trace.descent:
@@ -147,7 +147,7 @@ def _of_function(
     ]
     if any(check is LAWS[name].check for name in _OF_THRESHOLDS):
         # Its stop rule may have ended the run before any step showed.
-        steps = [goal for goal in steps if not goal.is_of_steps]
+        steps, check = [goal for goal in steps if not goal.is_of_steps], _and_stops(check)
     family = program.family({record.definition, *record.called})
     owner = program.definitions[record.definition].owner
     more = [
@@ -173,3 +173,8 @@ def _of_function(
         # Steps that are right on its author's data may be wrong on wider.
         spared = frozenset().union(*(loop.feeds for loop in loops if function.resembles))
         yield LawGoal(function, check, example, suspects, spared)
+
+
+def _and_stops(check: Property) -> Property:
+    """A rule that never holds would cure any stop that comes too soon."""
+    return lambda *given: chain(check(*given), training.a_large_threshold_stops_it.check(*given))

@@ -20,6 +20,7 @@ from linreg_spec.methods.momentum import HeavyBall
 from linreg_spec.methods.penalty import Penalty
 from linreg_spec.methods.rows import Rows
 from linreg_spec.methods.schedule import Schedule
+from linreg_spec.methods.two_rates import TwoRates
 from linreg_spec.numerics.json_numbers import plain
 from linreg_spec.results import Failure, LawResult, Outcome
 
@@ -32,6 +33,7 @@ _BY_PART = {
     rules.adaptive_follows_its_recurrence.id: Adaptive,
     rules.clipping_cuts_the_gradient_back.id: Clip,
     rules.differences_give_the_slope.id: Differences,
+    rules.each_part_keeps_its_rate.id: TwoRates,
     schedule.sets_each_rate.id: Schedule,
 }
 

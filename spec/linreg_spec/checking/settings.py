@@ -22,7 +22,7 @@ from linreg_spec.laws.subject.roles import ROLES
 SETTINGS_VERSION = 1
 MOST_EXAMPLES = 100_000
 _METHODS = "minibatch stochastic ridge lasso momentum nesterov adagrad rmsprop adam clipping"
-PARTS = (*map(str, ROLES), *_METHODS.split(), "differences", "schedule", "polynomial")
+PARTS = (*map(str, ROLES), *_METHODS.split(), "differences", "two-rates", "schedule", "polynomial")
 Name = Annotated[str, msgspec.Meta(min_length=1)]
 _IN_WORDS = {
     int: "a whole number",

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import dropwhile
 
-from linreg_spec.binding.hints import Hint, hint, names_a_penalty
+from linreg_spec.binding.hints import Hint, hint, names_a_penalty, names_the_past
 from linreg_spec.binding.program import PLAIN
 from linreg_spec.diagnosis.code import Code, Edit
 from linreg_spec.diagnosis.drafting import Draft, Unit
@@ -18,6 +18,7 @@ from linreg_spec.diagnosis.run_goals import CostGoal, StopGoal
 from linreg_spec.worker import flow
 
 _INVERSES = (ast.Add, ast.Sub), (ast.Mult, ast.Div)
+_OF_TESTS = {"abs", "and", "or", "not", "any", "all", "copy"}
 _ZEROS = [ast.dump(ast.Constant(zero)) for zero in (0, 0.0)]
 
 
@@ -138,13 +139,23 @@ def _reading(draft: Draft) -> tuple[Counter[str], set[str], int]:
     return read, local, sum(isinstance(node, ast.operator) for node in nodes)
 
 
+def _suits_a_test(word: str, old: Counter[str], new: Counter[str]) -> bool:
+    """It makes a difference of a sum, or is a cost, an earlier value, or an unused threshold."""
+    if word == "-":
+        return new["+"] < old["+"]
+    is_unused = hint(word) == Hint.THRESHOLD and old[word] < 2
+    return word in _OF_TESTS or hint(word) == Hint.COST or names_the_past(word) or is_unused
+
+
 def is_in_bounds(goal: Goal, unit: Unit, edit: Edit) -> bool:
     """Some goals are reached as well by leaving the work undone."""
     before, after = unit.text, edit.text
-    if isinstance(goal, StopGoal):
+    if goal.is_of_a_stop:
         # To compare anything else with a threshold would also keep a loop going.
         old, new = (Counter(re.findall(r"\w+|[-+*/]", text)) for text in (before, after))
-        return {*(old - new), *(new - old)} <= {"abs", "and", "or", "not", "any", "all", "copy"}
+        if isinstance(goal, StopGoal):
+            return {*(old - new), *(new - old)} <= _OF_TESTS
+        return all(_suits_a_test(word, old, new) for word in new - old)
     if isinstance(goal, CostGoal) and goal.is_by_batch and after.count("+=") < before.count("+="):
         # The cost on the last batch alone is a cost too, but a total was meant.
         return False

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import combinations, pairwise, product
 from typing import Any
 
-from linreg_spec.binding.hints import PARAMETERS, Hint, hint, names_the_past
+from linreg_spec.binding.hints import PARAMETERS, Hint, hint
 from linreg_spec.diagnosis.code import ATOM, POWER, PRODUCT, SIGN, SUM, Code, Edit, binding
 from linreg_spec.worker import flow
 
@@ -71,11 +71,6 @@ class Vocabulary:
 
 
 def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
-    if _is_a_change(code.parents[node]):
-        return
-    if _is_a_change(node):
-        yield from (*_orders(code, node, words), *_left_out(code, node, words))
-        return
     yield from _another_variable(code, node, words)
     if isinstance(node, (ast.Name, ast.Subscript, ast.Call, ast.Attribute)):
         yield from _another_phrase(code, node, words)
@@ -97,14 +92,6 @@ def edits(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         end, listed = code.span(node.elts[-1])[1], [*map(code.of, node.elts)]
         for name in (one for one in words.names if hint(one) in PARAMETERS and one not in listed):
             yield Edit(code.spliced(end, end, f", {name}"), f"`{name}` is left out", 2)
-
-
-def _is_a_change(node: ast.AST) -> bool:
-    """From one pass to the next. To put anything else in its place would only disarm a test."""
-    if not (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub)):
-        return False
-    sides = [ast.unparse(side) for side in (node.left, node.right) if is_variable(side)]
-    return sorted(map(names_the_past, sides)) == [False, True]
 
 
 def is_variable(node: ast.AST) -> bool:

@@ -43,6 +43,7 @@ class Goal:
     """The one that is run again, if it is not a call that is."""
     is_of_steps = False
     """Its results are that loop's first steps."""
+    is_of_a_stop = False
     last_line = 0
     """The statements after that loop are run too, up to this line."""
     subject: object

@@ -61,6 +61,8 @@ class EpochGoal(LoopGoal):
 class StopGoal(LoopGoal):
     """A loop that stopped too soon takes the same steps, and goes on."""
 
+    is_of_a_stop = True
+
     def __init__(self, rerun: Rerun, steps: int) -> None:
         guess = rerun.recogniser.reading.guess
         self._paths, self._most = guess.paths if guess else (), steps + 2 * STEPS

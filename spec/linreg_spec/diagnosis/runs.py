@@ -8,6 +8,7 @@ from linreg_spec.laws import runs
 from linreg_spec.laws.law import Law
 from linreg_spec.laws.subject.new_rows import NewRows, Preparation
 from linreg_spec.laws.subject.trace import Descent, Trace
+from linreg_spec.methods.two_rates import TwoRates
 from linreg_spec.mistakes.scalers import not_scaled, own_statistics
 from linreg_spec.numerics.precision import Array, norm
 from linreg_spec.numerics.problem import Problem
@@ -74,8 +75,10 @@ def _diverges(descent: Descent, last: Array) -> Diagnosis:
         )
     ends = "diverges" if np.isfinite(last).all() else "ends in NaN"
     if not descent.has_a_limit:
+        rule = descent.method.rule
+        other = f" or {rule.of_intercept:g}" if isinstance(rule, TwoRates) else ""
         return Diagnosis(
-            f"the rate {rate:g} is too high for this data, so the run {ends}",
+            f"the rate {rate:g}{other} is too high for this data, so the run {ends}",
             fix="use a lower rate" + f", or {_SCALE}" * (not is_scaled(descent.problem)),
         )
     if rate < limit:

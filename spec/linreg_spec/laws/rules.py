@@ -13,6 +13,7 @@ from linreg_spec.methods.adaptive import Adaptive
 from linreg_spec.methods.clipping import Clip
 from linreg_spec.methods.differences import Differences
 from linreg_spec.methods.momentum import HeavyBall
+from linreg_spec.methods.two_rates import TwoRates
 
 
 @run_law("rules.momentum-follows-its-recurrence", MUST)
@@ -79,3 +80,17 @@ def differences_give_the_slope(run: Trace) -> Claims:
     3B/h is added to the gradient's bound, and too small an h leaves a step that says nothing.
     """
     yield from follows(run, Differences)
+
+
+@run_law("rules.each-part-keeps-its-rate", MUST)
+def each_part_keeps_its_rate(run: Trace) -> Claims:
+    r"""With a second rate α₀, the intercept moves by that and every weight by α.
+
+    $$\theta_0 \leftarrow \theta_0 - \alpha_0 \, g_0, \qquad \theta_j \leftarrow \theta_j - \alpha \, g_j$$
+
+    This is plain descent with √(α₀/α) in the place of the ones, so it has the same optimum. Both
+    rates must be held by variables that are named as rates. Any other factor is a mistake.
+
+    Rounding: As for momentum.
+    """  # noqa: E501
+    yield from follows(run, TwoRates)

@@ -7,7 +7,7 @@ for every penalty at once. What is left are the rates that the steps took, which
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from itertools import islice, product
+from itertools import chain, islice, permutations, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ from linreg_spec.methods.penalty import Penalty, penalties
 from linreg_spec.methods.rows import Batch, Order, Rows, arranged
 from linreg_spec.methods.rule import PLAIN, Memory, Rule
 from linreg_spec.methods.schedule import FIXED, Schedule, Time, schedules
+from linreg_spec.methods.two_rates import TwoRates
 from linreg_spec.numerics.precision import Array, norm
 from linreg_spec.numerics.running import gradient
 
@@ -43,6 +44,7 @@ class Constants:
     """Without that, it follows no adaptive rule."""
     divides_costs: bool = False
     """Without that, it takes no finite differences."""
+    named_rates: Sequence[float] = ()
 
     @property
     def meant(self) -> "Constants":
@@ -113,7 +115,11 @@ class Search:
             for rule in filter(partial(self._may_open, rows, clip), choices.rule):
                 yield from filter(self._is_in_the_open, self._following(rows, clip, rule))
         yield from filter(self._is_in_the_open, self._proximal())
-        yield from self._by_differences()
+        # These are few, so each is simply tried.
+        plain = (
+            chain(self._by_differences(), self._with_two_rates()) if PLAIN in choices.rule else ()
+        )
+        yield from (one for one in plain if all(claim.holds for claim in self._walk.claims(one)))
 
     def _may_open(self, rows: Rows, clip: Clip | None, rule: Rule) -> bool:
         """A first move is along the gradient, or by an adaptive rule has its signs."""
@@ -268,16 +274,18 @@ class Search:
                 yield Method(rate, GRADIENTS[scale], rows, replace(lassos[lasso], proximal=True))
 
     def _by_differences(self) -> Iterator[Method]:
-        """Its rounding is far more than a gradient's, so each method is held to its own bound."""
-        constants, walk = self._constants, self._walk
-        if constants.divides_costs and PLAIN in self._choices.rule:
-            listed = product(differences(constants.all), constants.rates[:3], GRADIENTS)
-            for one, rate, scale in listed:
-                method = Method(rate, scale, self._choices.rows[0], differences=one)
-                is_open = rate != one.width or constants.settings.count(rate) > 1
-                yield from [method] * (
-                    is_open and all(claim.holds for claim in walk.claims(method))
-                )
+        constants, rows = self._constants, self._choices.rows[0]
+        widths = constants.all * constants.divides_costs
+        for one, rate, scale in product(differences(widths), constants.rates[:3], GRADIENTS):
+            if rate != one.width or constants.settings.count(rate) > 1:
+                yield Method(rate, scale, rows, differences=one)
+
+    def _with_two_rates(self) -> Iterator[Method]:
+        """Any other number in the place of a rate would be a slip."""
+        X, rows = self._walk.problem.X, self._choices.rows[0]
+        named = self._constants.named_rates if X.shape[1] > 1 and np.all(X[:, 0] == 1) else ()
+        for (rate, other), scale in product(permutations(named, 2), GRADIENTS):
+            yield Method(rate, scale, rows, rule=TwoRates(other))
 
 
 def _along(pushes: Array, moves: Array) -> tuple[Array, Array, Array]:
