@@ -270,3 +270,62 @@ descend(x, y, 0.1, 200)
 )
 def test_a_trainer_may_give_its_whole_path(tmp_path, text):
     assert checked(tmp_path, DATA + text).conforms
+
+
+@pytest.mark.parametrize(("back", "conforms"), [("/= x.max()", True), ("*= x.max()", False)])
+def test_what_an_object_does_to_theta_afterwards_must_unscale_it(tmp_path, back, conforms):
+    text = f"""
+class Line:
+    def train(self, x, y):
+        self.w = self.b = 0.0
+        share = x / x.max()
+        for _ in range(500):
+            errors = self.w * share + self.b - y
+            self.w, self.b = self.w - 0.5 * np.mean(errors * share), self.b - 0.5 * errors.mean()
+        self.w {back}
+
+Line().train(x, y)
+"""
+    assert checked(tmp_path, DATA + text).conforms == conforms
+
+
+RIDGE = """
+def descend(X, y, lam):
+    theta = np.zeros(X.shape[1])
+    for _ in range(200):
+        theta = theta - 0.1 * (X.T @ (X @ theta - y) / len(y) {sign} lam * theta)
+    return theta
+
+"""
+
+
+def test_a_learning_curve_may_start_from_one_row(tmp_path):
+    curve = "curve = [descend(X[5:k], y[5:k], 0.3) for k in range(6, 16)]"
+    assert checked(tmp_path, DATA + RIDGE.format(sign="+") + curve).conforms
+
+
+def test_a_sweep_from_zero_keeps_its_fix(tmp_path):
+    sweep = "tried = [descend(X, y, lam) for lam in (0, 0.03, 0.2)]"
+    (line,) = mended_lines(checked(tmp_path, DATA + RIDGE.format(sign="-") + sweep))
+    assert line.endswith("+ lam * theta)")
+
+
+def test_a_last_batch_may_be_empty(tmp_path):
+    text = """
+theta = np.zeros(2)
+for epoch in range(50):
+    for k in range(len(y) // 10 + 1):
+        rows, targets = X[10 * k : 10 * k + 10], y[10 * k : 10 * k + 10]
+        theta = theta - 0.01 * rows.T @ (rows @ theta - targets)
+"""
+    assert checked(tmp_path, DATA + text).conforms
+
+
+def test_a_cost_may_be_in_the_targets_own_units(tmp_path):
+    text = """
+scaled, theta = (y - y.mean()) / y.std(), np.zeros(2)
+for _ in range(100):
+    theta = theta - 0.1 * X.T @ (X @ theta - scaled) / 30
+    mse = np.mean((X @ theta * y.std() + y.mean() - y) ** 2)
+"""
+    assert checked(tmp_path, DATA + text).conforms

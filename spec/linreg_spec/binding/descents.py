@@ -273,7 +273,7 @@ class Recogniser:
         idles = not counts and any(0 <= count * size - descent.problem.m < size for count in inner)
         takes_one = ([*counts] == [1] or idles) and 2 * size <= descent.problem.m
         # A step that follows the loop over the batches takes only the short last one.
-        sizes = {one.number for one in self.watched.held.values() if "batch" in one.name}
+        sizes = {one.number for one in self.watched.held.values() if "batch" in words(one.name)}
         is_last = size not in sizes and any(descent.problem.m % one == size for one in sizes if one)
         is_amiss = as_a_count or takes_one or is_last or _slides(descent)
         return (is_amiss and size > 1) or self.skips_rows(descent) or self._is_left_over(descent)

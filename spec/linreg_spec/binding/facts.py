@@ -197,6 +197,8 @@ class Loop(Struct, frozen=True, eq=False):
     """Its steps read what the last pass of an inner loop left behind."""
     branches: bool = False
     """What its steps are made of may depend on a condition."""
+    powers: bool = False
+    """Its steps take some, here or in what it calls."""
     unconditional: bool = False
     """No condition, here or in what it calls, can keep a step from being taken."""
     scales: frozenset[str] = frozenset()

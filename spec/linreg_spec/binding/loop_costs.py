@@ -14,6 +14,7 @@ from linreg_spec.binding.measures import (
     MEAN_ERROR,
     PART,
     is_a_multiple,
+    is_affine,
     is_the_variance,
     other_measure,
 )
@@ -72,7 +73,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
         if right or (likely and _is_over_batches(descent, site, site.name in watched.loop.zeroed)):
             found.through |= {*site.calls}
             accounted |= {site.name} - watched.loop.feeds
-        elif site.name in watched.loop.feeds or _is_in_other_units(options[0], found.right):
+        elif site.name in watched.loop.feeds or _is_in_other_units(reading, options, found.right):
             continue
         elif measure := next(filter(None, map(_other_measure, options)), None):
             # Only its name can tell a metric from a wrong cost. But errors that cancel are neither.
@@ -135,9 +136,18 @@ def _add_last(found: LoopCosts, reading: Reading, site: Site, options: list[Cost
         found.meant.append(site)
 
 
-def _is_in_other_units(shown: Costs, right: list[Costs]) -> bool:
-    """It is a right cost in thousands or the like, which no count of its rows explains."""
-    units = [10.0**power for power in range(3, 13) if 10**power != shown.problem.m]
+def _is_in_other_units(reading: Reading, options: list[Costs], right: list[Costs]) -> bool:
+    """Those of the targets before they were scaled, or a right cost in thousands or the like."""
+    assert reading.guess
+    shown, y = options[0], options[0].problem.y
+    raws = (one for one in reading.guess.pool.columns.T if len(one) == len(y) and is_affine(one, y))
+    stretches = {one.var() / y.var() for one in raws} - {1}
+    for costs, stretch, scale in product(options, stretches, COSTS):
+        plain = [costs.problem.plain_cost(theta) * stretch for theta in costs.thetas]
+        if mismatch(costs.values, scale.own(plain, len(y))) < 1e-6:
+            return True
+    # A count of its rows would explain such a factor as well.
+    units = [10.0**power for power in range(3, 13) if 10**power != len(y)]
     alike = [one.values for one in right if one.values.shape == shown.values.shape]
     return any(np.allclose(shown.values * by, v, 1e-9, 0) for v, by in product(alike, units))
 

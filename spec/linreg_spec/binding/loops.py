@@ -37,7 +37,8 @@ class Loops:
         for run in map(self._program.run, numbers):
             if run.id in self._readings or self._is_inside_a_descent(run):
                 continue
-            unknown = sum(one.kind == Kind.UNKNOWN for one in self._of(run.loop))
+            earlier = (one for one in self._of(run.loop) if not one.watched.has_few_rows)
+            unknown = sum(one.kind == Kind.UNKNOWN for one in earlier)
             recogniser = self._context.recogniser(run.id)
             may_have_several = unknown < _MOST_UNKNOWN and not recogniser.has_layers
             if may_have_several and self._read_each_target(recogniser.watched):
@@ -116,7 +117,7 @@ class Loops:
                 return Status.UNEXPLAINED, Why.RAISES, error.message
             if error and not (covered or starts_others):
                 return Status.UNEXPLAINED, Why.UNAVAILABLE, error.message
-            if not error and (not covered or (loop.feedback and not one.watched.is_summarised)):
+            if not error and (not covered or (loop.feedback and not one.watched.has_few_rows)):
                 if self._is_robust(one.watched.run):
                     return Status.UNEXPLAINED, Why.OTHER_LOSS, ""
                 why = Why.OTHER_METHOD if one.explanation else Why.NO_DESCENT
@@ -202,6 +203,9 @@ class Loops:
         """A loop that only starts descents, as at several rates, is explained by those."""
         if reading.kind != Kind.UNKNOWN:
             return True
+        if reading.watched.has_few_rows and not reading.watched.run.error:
+            # So few show nothing against a run of the same loop on more, as in a learning curve.
+            return any(one.kind == Kind.RIGHT for one in self._of(reading.watched.loop.id))
         number = reading.watched.run.id
         inner = [one for one in self._readings.values() if one.watched.run.parent == number]
         return any(one.trace.steps > 1 for one in inner) and all(map(self._is_explained, inner))

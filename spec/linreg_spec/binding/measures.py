@@ -47,6 +47,8 @@ def _measures(problem: Problem) -> Iterator[tuple[str, Array]]:
         for k in (problem.n, problem.n - 1)
         if m > k + 1
     )
+    units = (np.ptp(y), y.mean(), y.std())
+    yield from (("the relative error", np.sqrt(r @ r / m) / unit) for unit in units)
     yield from (("the targets' spread", spread / count) for count in (1, m, max(m - 1, 1)))
     yield "the least-squares predictions", X @ problem.nearest_optimum(0 * problem.theta)
     for a, b in ((predictions, y), (y, predictions)):

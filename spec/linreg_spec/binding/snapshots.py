@@ -200,8 +200,7 @@ class Watched:
         for rows, (leaf, table) in product(self._splits, [*chain(*by_rows.values())]):
             for part in _parts(table, rows):
                 by_rows.setdefault(len(part), []).append((leaf, part))
-        with_powers = bool(self.loop.operations & {"Pow", "power", "pow"})
-        pools = (_pool(tables, with_powers) for tables in by_rows.values())
+        pools = (_pool(tables, self.loop.powers) for tables in by_rows.values())
         # What goes with an array that was too large to keep is of no use without it.
         pools = (pool for pool in pools if not self.run.large or len(pool.columns) < _MANY_ROWS)
         return sorted(filter(_holds_data, pools), key=lambda pool: -len(pool.columns))
@@ -223,8 +222,8 @@ class Watched:
         ]
 
     @property
-    def is_summarised(self) -> bool:
-        """It reads no rows, but only such sums over them as XᵀX."""
+    def has_few_rows(self) -> bool:
+        """No more than θ has entries. They may only be such sums over its rows as XᵀX."""
         size = sum(self.first[path].size for path in self.movers if self.is_stepped(path))
         return bool(self.pools) and len(self.pools[0].columns) <= size
 
@@ -251,7 +250,7 @@ class Watched:
             leaf, name = self.first[path], variable(path)
             # A step's result may go to another variable than the one that it was made from.
             astray = bool(self.loop.stepped & self.loop.fresh) and hint(leaf.name) in PARAMETERS
-            in_model = name in self.loop.added or (astray and name in self.loop.feeds)
+            in_model = name in self.loop.added or (astray and path in self.loop.feeds)
             still = self.is_stepped(path) or (in_model and not leaf.numbers.any())
             grows = self.last[path].size > leaf.size and not self.is_stepped(path)
             if 0 < leaf.size <= _MOST_ENTRIES and not self._is_fresh(path) and not grows:

@@ -233,7 +233,7 @@ class TrainerInquiry(Inquiry):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, penalty)
         if rate := self._variants.ignored_rate(one, self.seen_calls()):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, rate)
-        if one.misnames_its_intercept:
+        if one.misnames_its_intercept or one.unscales_wrongly:
             return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
         written = {function.conventions.rate for function in functions}
         for path, leaf in one.record.inputs.items():

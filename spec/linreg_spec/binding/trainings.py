@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -236,6 +237,32 @@ class Training:
         return True
 
     @property
+    def unscales_wrongly(self) -> bool:
+        """After its loop it changes θ where that is kept, and not to θ for the data as it came."""
+        assert self.reading and self.descent and self.reading.trace.last is not None
+        inner, last, outputs = self.descent.problem, self.reading.trace.last, self.record.outputs
+        kept = (
+            outputs.get(path) for path in (self.reading.guess.paths if self.reading.guess else ())
+        )
+        changed = [v for leaf in kept if leaf for v in leaf.numbers.flat if v not in last]
+        if not changed or self.keeps_the_best or not np.isfinite(last).all():
+            return False
+        given = [
+            one.numbers
+            for one in self.record.inputs.values()
+            if one.numbers.shape[:1] == (inner.m,)
+        ]
+        columns = [column for table in given for column in table.reshape(inner.m, -1).T]
+        X, y = np.column_stack([_raw(one, columns) for one in inner.X.T]), _raw(inner.y, columns)
+        predictions = (inner.X @ last, np.polyval(np.polyfit(inner.y, y, 1), inner.X @ last))
+        allowed = np.append(
+            last,
+            [np.linalg.lstsq(A, b, rcond=None)[0] for A, b in product((X, inner.X), predictions)],
+        )
+        is_scaled = not (np.array_equal(X, inner.X) and np.array_equal(y, inner.y))
+        return is_scaled and not all(np.isclose(allowed, one, 1e-3, 1e-3).any() for one in changed)
+
+    @property
     def predicts_rightly(self) -> bool:
         """What it returns for each row of some other table that it was given is Xθ."""
         assert self.reading and self.descent and self.reading.trace.last is not None
@@ -253,6 +280,11 @@ class Training:
             if expected and not history and min(mismatch(values, one) for one in expected) > 1e-4:
                 return False
         return True
+
+
+def _raw(scaled: Array, columns: Sequence[Array]) -> Array:
+    others = (one for one in columns if not np.array_equal(one, scaled))
+    return next((one for one in others if is_affine(one, scaled)), scaled)
 
 
 def _is_centred(problem: Problem) -> bool:

@@ -98,7 +98,17 @@ class Variants:
     def ignored_count(self, base: Training) -> str | None:
         """The name of a count that it is given, if no count changes how long any loop runs."""
         free = [(path, one) for path, one in self._free(base.record) if one.whole and one.size == 1]
-        counts = {path: one.name for path, one in free if hint(one.name) == Hint.COUNT}
+        own = self._inquiry.definition
+        # What its object is built with may be meant for another of its methods.
+        beside = (
+            d for d in self._program.definitions if d.owner == own.owner != "" and d is not own
+        )
+        theirs = {name for d in beside if self._program.loops_in(d) for name in d.attributes}
+        counts = {
+            p: one.name
+            for p, one in free
+            if hint(one.name) == Hint.COUNT and one.name not in theirs
+        }
 
         def lengths(count: int) -> object:
             values = self._set(base, dict.fromkeys(counts, count))

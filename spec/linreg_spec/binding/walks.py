@@ -290,6 +290,15 @@ class Walks:
             }
             for k in (k for k in usable if k + 1 in usable):
                 states: tuple[Leaves, Leaves] = one.states[k], one.states.get(k + 1, one.last)
+                is_empty = any(not leaf.size and one.feeds(p) for p, leaf in states[1].items())
+                if (
+                    nested
+                    and is_empty
+                    and k == one.run.count - 1
+                    and (usable[k] == last[guess.order]).all()
+                ):
+                    # A last batch with no rows moves nothing.
+                    continue
                 time = (epoch, k) if nested else (k, 0)
                 moments.append(Moment(start + k, *time, k, states))
                 thetas |= {start + k: usable[k], start + k + 1: usable[k + 1]}

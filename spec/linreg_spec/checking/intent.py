@@ -51,7 +51,9 @@ def _settings(before: Means, after: Means) -> bool:
     """The numbers of its method, such as a second rate or a penalty, still count."""
     settings = {leaf.name for leaf in before.held if leaf.number % 1 or "batch" in leaf.name}
     on = {leaf.name for leaf in before.held if leaf.number}
-    off, numbers = {leaf.name for leaf in after.held if not leaf.number}, before.fractions
+    # A sweep of a penalty may begin at 0.
+    off = {leaf.name for leaf in after.held} - {leaf.name for leaf in after.held if leaf.number}
+    numbers = before.fractions
     return (
         settings <= after.feeding
         # A variable that is 0 only silences the term that it is put in.

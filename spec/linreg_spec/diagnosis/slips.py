@@ -281,11 +281,14 @@ def _resets(code: Code, loop: ast.For | ast.While) -> Iterator[Edit]:
     inner = (node for one in nodes if isinstance(one, ast.For) for node in flow.within(one))
     # Each parameter may have a total of its own over the rows.
     lines += [*zeros, *["\n".join(totals := _zeros(code, inner))] * (len(totals) > 1)]
+    reason, indent = "the gradient is not set back to zero for each step", code.indent(first)
     for line in filter(None, lines):
-        text = code.inserted(line, first.lineno - 1, code.indent(first))
         yield Edit(
-            text, "the gradient is not set back to zero for each step", 2.6 + line.endswith("= 0")
+            code.inserted(line, first.lineno - 1, indent), reason, 2.6 + line.endswith("= 0")
         )
+    # A loop over the parameters can clear each only once it has stepped.
+    for name in {*held} & flow.variables(getattr(loop, "target", ast.Pass())):
+        yield Edit(code.inserted(f"{name}.grad.zero_()", code.rows(loop).stop, indent), reason, 2.5)
 
 
 def _zeros(code: Code, nodes: Iterable[ast.AST]) -> list[str]:
