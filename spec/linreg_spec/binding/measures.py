@@ -94,7 +94,7 @@ def estimates(problem: Problem, values: Array) -> bool:
     """The gradient, as nearly as finite differences give it."""
     slope = gradient(problem, problem.theta)
     units = (slope * float(scale.factor(problem.m)) for scale in GRADIENTS)
-    return any(mismatch(values.ravel(), one) < _ESTIMATED for one in units)
+    return values.size == problem.n and any(mismatch(values.ravel(), g) < _ESTIMATED for g in units)
 
 
 def is_a_multiple(values: Array, costs: Array) -> bool:
@@ -106,8 +106,7 @@ def is_a_multiple(values: Array, costs: Array) -> bool:
 def other_scaling(X: Array, scaled: Array) -> str | None:
     """A sound way to scale that is neither z-scores nor min-max."""
     scalers = INNER_SCALERS | {
-        "the deviation": lambda F: F / F.std(axis=0),
-        "the sample deviation": lambda F: F / F.std(axis=0, ddof=1),
+        "greatest magnitude": lambda F: F / abs(F).max(axis=0),
         "the greatest value": lambda F: F / F.max(axis=0),
         "the length": lambda F: F / np.linalg.norm(F, axis=0),
         "−1 to 1": lambda F: 2 * INNER_SCALERS["min-max"](F) - 1,

@@ -14,7 +14,8 @@ INNER_SCALERS: dict[str, Callable[[Array], Array]] = {
     "centring": lambda F: F - F.mean(axis=0),
     "the deviation": lambda F: F / F.std(axis=0),
     "the sample deviation": lambda F: F / F.std(axis=0, ddof=1),
-    "greatest magnitude": lambda F: F / abs(F).max(axis=0),
+    # With its sign, so that code which divides by the greatest value leaves this alone too.
+    "greatest magnitude": lambda F: F / np.where(F.max(0) < -F.min(0), F.min(0), F.max(0)),
     "the range": lambda F: F / np.ptp(F, axis=0),
     "z-scores": lambda F: (F - F.mean(axis=0)) / F.std(axis=0),
     "sample z-scores": lambda F: (F - F.mean(axis=0)) / F.std(axis=0, ddof=1),
