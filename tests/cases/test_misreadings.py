@@ -329,3 +329,28 @@ for _ in range(100):
     mse = np.mean((X @ theta * y.std() + y.mean() - y) ** 2)
 """
     assert checked(tmp_path, DATA + text).conforms
+
+
+def test_a_rate_is_not_taken_for_theta(tmp_path):
+    text = """
+import numpy as np
+
+class Model:
+    def __init__(self, width, lr=0.01):
+        self.lr, self.theta = lr, np.zeros((1, width))
+
+    def predict(self, X):
+        return X.dot(self.theta.T)
+"""
+    assert checked(tmp_path, text).verdict != "fails"
+
+
+def test_a_fix_aims_at_the_targets(tmp_path):
+    text = """
+e = np.cos(9 * x)
+w = b = 0.0
+for _ in range(100):
+    errors = w * x + b - w
+    w, b = w - 0.1 * np.mean(errors * x), b - 0.1 * np.mean(errors)
+"""
+    assert mended_lines(checked(tmp_path, DATA + text)) == ["errors = w * x + b - y"]

@@ -29,3 +29,13 @@ def test_a_librarys_arrays_are_made_and_read(name, right, wrong, folder):
     assert report.conforms, report.summary
     path.write_text(path.read_text().replace(right, wrong))
     assert mistake(check(path)).endswith(".sign")
+
+
+def test_a_compilers_helper_may_wrap_a_library(folder):
+    text = (folder / "formulas.js").read_text().replace("theta + rate", "theta - rate")
+    wrapped = text.replace(
+        'import math from "mathjs"', 'const math = __importStar(require("mathjs"))'
+    )
+    assert wrapped != text
+    (folder / "compiled.js").write_text(wrapped)
+    assert check(folder / "compiled.js").conforms

@@ -117,6 +117,8 @@ class Suspect:
         features = (s for s in plan.view.of(Quantity.DATA) if TARGET not in s.columns)
         tables = (inputs[slot.path] for slot in features)
         misread = any(t.trainable or hint(t.name) in (Hint.TARGETS, *PARAMETERS) for t in tables)
+        thetas = (inputs[slot.path] for slot in plan.view.of(Quantity.THETA))
+        misread |= any(hint(one.name) in (Hint.RATE, Hint.COUNT, Hint.THRESHOLD) for one in thetas)
         # An object that was never trained may divide by a count that is still 0.
         results = (leaf.numbers for p, leaf in plan.record.outputs.items() if p.startswith(RESULT))
         untrained = plan.record.anew and not plan.record.runs and bool(self.call.scheme)

@@ -9,8 +9,10 @@ from msgspec.structs import replace as changed
 
 from linreg_spec.binding.descents import MOST_WALKED, Recogniser
 from linreg_spec.binding.facts import Glimpses, Leaves, Loop
+from linreg_spec.binding.hints import Hint
 from linreg_spec.binding.program import Program
 from linreg_spec.binding.several_targets import for_each_target
+from linreg_spec.binding.snapshots import Guess
 from linreg_spec.diagnosis.goals import READING, Goal, Texts, patches_of, scalars_of
 from linreg_spec.laws.subject.trace import Descent
 from linreg_spec.numerics.precision import Array
@@ -95,8 +97,18 @@ class LoopGoal(Goal):
         each = for_each_target(program, recogniser.watched, or_wrong=False)
         may_be_other = rerun.recogniser.has_other_means or rerun.loop.picks or not rerun.loop.shifts
         reading = each[0] if each else recogniser.exact if may_be_other else recogniser.plain
-        is_meant = reading and reading.guess and not reading.guess.defies_the_names
+        is_meant = reading and reading.guess and (rows or self._may_be_meant(reading.guess))
         return reading.trace.descent if reading and is_meant else None
+
+    def _may_be_meant(self, guess: Guess) -> bool:
+        """Where something is named as the targets, no edit fits the features or other data."""
+        hints, pools = guess.pool.hints, self._rerun.wider.watched.pools
+        said, aim = [hints[j] for j in guess.columns], hints[guess.target]
+        fits_features = aim == Hint.FEATURES and Hint.FEATURES not in said
+        first = guess.pool.columns[0, guess.target]
+        is_new = aim is None and not any(first in one.columns[0] for one in self._watched.pools)
+        has_targets = any(Hint.TARGETS in pool.hints for pool in pools)
+        return not (guess.defies_the_names or (has_targets and (fits_features or is_new)))
 
 
 def fingerprint(seen: Glimpses) -> bytes:

@@ -157,6 +157,13 @@ class _JavaScript:
         if re.match(r"require\s*\(|Math(\.\w+)?$", self._text(value)) and "." not in path:
             self._piece(path, _span(value), f"var {path} = {TEXT}")
             return []
+        if re.fullmatch(r"_\w+\(require\([^()]*\)\)", self._text(value)) and "." not in path:
+            # A compiler's helper, which only gives a module its `default`.
+            wrap = "m => ({ __proto__: m, default: m.default ?? m })"
+            self._piece(
+                path, _span(value.child_by_field_name("arguments")), f"var {path} = ({wrap}){TEXT}"
+            )
+            return []
         return self._unpacked(target, self.value(value) if value else ast.Constant(None))
 
     def _held(self, path: str, holder: Any) -> list[ast.stmt]:

@@ -17,6 +17,8 @@ from .wire import Message
 _NOT_THE_AUTHORS = re.compile(
     "only 0-dimensional arrays|was removed|has been removed|read-only|Inert|Missing"
     "|Permission denied|cannot be opened|CUDA|does not exist\\.$|unable to open database"
+    # PyTorch's `arange` once gave floats.
+    "|but got: long int != float"
 )
 
 
