@@ -40,11 +40,8 @@ def by_results(inquiry: Inquiry, function: Function, outputs: Leaves) -> Finding
     is_no_cost = not (inquiry.claims(Role.COST) or inquiry.steers)
     if is_no_cost and measures.is_the_variance(problem, results[0]):
         return inquiry.finding(Status.UNRELATED, Why.COMPUTES, "the variance of the residuals")
-    if (
-        role == Role.DERIVATIVE
-        and _compares_costs(inquiry)
-        and measures.estimates(problem, results[0])
-    ):
+    may_estimate = role == Role.DERIVATIVE and _compares_costs(inquiry)
+    if may_estimate and measures.estimates(problem, results[0]):
         return inquiry.finding(Status.UNRELATED, Why.COMPUTES, "an estimate of the gradient")
     what = [measures.other_measure(problem, values) for values in results]
     # With a single weight, the whole gradient would pass for a part of it.

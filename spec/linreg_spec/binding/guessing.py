@@ -143,8 +143,9 @@ class Guessing:
         """
         pool, held = self._watched.pools[0], [one.number for one in self._read if one.number % 1]
         for x, y in permutations(range(1, min(pool.given, _MOST_FOR_A_LINE)), 2):
-            line = [0, x]
-            best = np.linalg.pinv(pool.gram[line][:, line]) @ pool.gram[line, y]
+            means, line = pool.gram[0], [0, x]
+            slope = (pool.gram[x, y] - means[x] * means[y]) / (pool.gram[x, x] - means[x] ** 2)
+            best = means[y] - slope * means[x], slope
             for value, j in product(held, range(2)):
                 if len(paths) == 1 and abs(value - best[j]) < _KNOWN * abs(best[j]):
                     rest = pool.with_targets(pool.columns[:, y] - value * pool.columns[:, line[j]])

@@ -203,9 +203,11 @@ class Loops:
         """A loop that only starts descents, as at several rates, is explained by those."""
         if reading.kind != Kind.UNKNOWN:
             return True
-        if reading.watched.has_few_rows and not reading.watched.run.error:
-            # So few show nothing against a run of the same loop on more, as in a learning curve.
-            return any(one.kind == Kind.RIGHT for one in self._of(reading.watched.loop.id))
+        right = (one for one in self._of(reading.watched.loop.id) if one.kind == Kind.RIGHT)
+        is_tiny = reading.watched.has_few_rows and not reading.watched.run.error
+        if is_tiny and any(one.trace.own for one in right):
+            # So few rows show nothing against its runs on more, as in a learning curve.
+            return True
         number = reading.watched.run.id
         inner = [one for one in self._readings.values() if one.watched.run.parent == number]
         return any(one.trace.steps > 1 for one in inner) and all(map(self._is_explained, inner))

@@ -240,27 +240,20 @@ class Training:
     def unscales_wrongly(self) -> bool:
         """After its loop it changes θ where that is kept, and not to θ for the data as it came."""
         assert self.reading and self.descent and self.reading.trace.last is not None
-        inner, last, outputs = self.descent.problem, self.reading.trace.last, self.record.outputs
-        kept = (
-            outputs.get(path) for path in (self.reading.guess.paths if self.reading.guess else ())
-        )
-        changed = [v for leaf in kept if leaf for v in leaf.numbers.flat if v not in last]
+        inner, last, guess = self.descent.problem, self.reading.trace.last, self.reading.guess
+        kept = filter(None, map(self.record.outputs.get, guess.paths if guess else ()))
+        changed = [value for leaf in kept for value in leaf.numbers.flat if value not in last]
         if not changed or self.keeps_the_best or not np.isfinite(last).all():
             return False
-        given = [
-            one.numbers
-            for one in self.record.inputs.values()
-            if one.numbers.shape[:1] == (inner.m,)
+        given = [leaf.numbers for leaf in self.record.inputs.values()]
+        X, y = np.column_stack([_raw(one, given) for one in inner.X.T]), _raw(inner.y, given)
+        if np.array_equal(X, inner.X) and np.array_equal(y, inner.y):
+            return False
+        predictions = inner.X @ last, np.polyval(np.polyfit(inner.y, y, 1), inner.X @ last)
+        thetas = [
+            np.linalg.lstsq(*pair, rcond=None)[0] for pair in product((X, inner.X), predictions)
         ]
-        columns = [column for table in given for column in table.reshape(inner.m, -1).T]
-        X, y = np.column_stack([_raw(one, columns) for one in inner.X.T]), _raw(inner.y, columns)
-        predictions = (inner.X @ last, np.polyval(np.polyfit(inner.y, y, 1), inner.X @ last))
-        allowed = np.append(
-            last,
-            [np.linalg.lstsq(A, b, rcond=None)[0] for A, b in product((X, inner.X), predictions)],
-        )
-        is_scaled = not (np.array_equal(X, inner.X) and np.array_equal(y, inner.y))
-        return is_scaled and not all(np.isclose(allowed, one, 1e-3, 1e-3).any() for one in changed)
+        return not all(np.isclose([last, *thetas], one, 1e-3, 1e-3).any() for one in changed)
 
     @property
     def predicts_rightly(self) -> bool:
@@ -282,7 +275,10 @@ class Training:
         return True
 
 
-def _raw(scaled: Array, columns: Sequence[Array]) -> Array:
+def _raw(scaled: Array, given: Sequence[Array]) -> Array:
+    """The column among some arrays that this one was scaled from, or else itself."""
+    tables = (one.reshape(len(one), -1) for one in given if one.shape[:1] == scaled.shape)
+    columns = (column for table in tables for column in table.T)
     others = (one for one in columns if not np.array_equal(one, scaled))
     return next((one for one in others if is_affine(one, scaled)), scaled)
 

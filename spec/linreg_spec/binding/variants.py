@@ -98,17 +98,12 @@ class Variants:
     def ignored_count(self, base: Training) -> str | None:
         """The name of a count that it is given, if no count changes how long any loop runs."""
         free = [(path, one) for path, one in self._free(base.record) if one.whole and one.size == 1]
-        own = self._inquiry.definition
         # What its object is built with may be meant for another of its methods.
-        beside = (
-            d for d in self._program.definitions if d.owner == own.owner != "" and d is not own
-        )
-        theirs = {name for d in beside if self._program.loops_in(d) for name in d.attributes}
-        counts = {
-            p: one.name
-            for p, one in free
-            if hint(one.name) == Hint.COUNT and one.name not in theirs
-        }
+        own, program = self._inquiry.definition, self._program
+        beside = (d for d in program.definitions if own.owner and d.owner == own.owner and d != own)
+        theirs = {name for one in beside if program.loops_in(one) for name in one.attributes}
+        free = [(path, one) for path, one in free if one.name not in theirs]
+        counts = {path: one.name for path, one in free if hint(one.name) == Hint.COUNT}
 
         def lengths(count: int) -> object:
             values = self._set(base, dict.fromkeys(counts, count))
@@ -126,19 +121,17 @@ class Variants:
     def ignored_rate(self, base: Training, calls: Sequence[Record]) -> str | None:
         """The name of one that its author gave, and that the run neither took nor changes with."""
         assert base.descent
-        for record in [one for one in calls if one.own and one.runs][:1]:
-            free = self._free(record)
-            rates = {p: one for p, one in free if one.size == 1 and hint(one.name) == Hint.RATE}
-            if rates and base.descent.method.constants.isdisjoint(
-                abs(v.number) for v in rates.values()
-            ):
-                own = replace(base, call=Call(record))
-                halved = self._set(own, {path: leaf.number / 2 for path, leaf in rates.items()})
-                both = (self._trained(own, values) for values in ({}, halved))
-                seen = [one.descent.method for one in both if one and one.is_right and one.descent]
-                if seen[1:] == seen[:1] != []:
-                    return next(iter(rates.values())).name
-        return None
+        if not (record := next((one for one in calls if one.own and one.runs), None)):
+            return None
+        numbers = {p: leaf for p, leaf in self._free(record) if leaf.kind == Container.NUMBER}
+        rates = {p: leaf.number for p, leaf in numbers.items() if hint(leaf.name) == Hint.RATE}
+        if not rates or base.descent.method.constants & {*map(abs, rates.values())}:
+            return None
+        own = replace(base, call=Call(record))
+        halved = self._set(own, {path: rate / 2 for path, rate in rates.items()})
+        both = (self._trained(own, values) for values in ({}, halved))
+        seen = [one.descent.method for one in both if one and one.is_right and one.descent]
+        return numbers[min(rates)].name if len(seen) == 2 and seen[0] == seen[1] else None
 
     def ignored_data(self, record: Record) -> list[str]:
         """The features and targets of a call, if they change nothing.

@@ -111,15 +111,7 @@ class Walks:
         divides = {"square", "Sub", "Div"} <= self._operations
         shared = [rate / self._watched.run.targets for rate in rates[:_MOST_RATES]]
         rates = list(dict.fromkeys(rates[:_MOST_RATES] + shared))
-        return Constants(
-            rates,
-            settings,
-            written,
-            idle[:2],
-            takes_roots,
-            divides,
-            sorted(said),
-        )
+        return Constants(rates, settings, written, idle[:2], takes_roots, divides, sorted(said))
 
     def choices(self, walk: Walk) -> Choices:
         """Arithmetic alone clips nothing."""
@@ -291,12 +283,8 @@ class Walks:
             for k in (k for k in usable if k + 1 in usable):
                 states: tuple[Leaves, Leaves] = one.states[k], one.states.get(k + 1, one.last)
                 is_empty = any(not leaf.size and one.feeds(p) for p, leaf in states[1].items())
-                if (
-                    nested
-                    and is_empty
-                    and k == one.run.count - 1
-                    and (usable[k] == last[guess.order]).all()
-                ):
+                is_last = nested and k == one.run.count - 1
+                if is_last and is_empty and np.array_equal(usable[k], usable[k + 1]):
                     # A last batch with no rows moves nothing.
                     continue
                 time = (epoch, k) if nested else (k, 0)

@@ -277,10 +277,9 @@ def _resets(code: Code, loop: ast.For | ast.While) -> Iterator[Edit]:
     held = [code.of(n.value) for n in nodes if isinstance(n, ast.Attribute) and n.attr == "grad"]
     cleared = [f"{name}.grad = None" for name in dict.fromkeys(held)]
     lines += [*cleared, "\n".join(cleared)]
-    zeros = _zeros(code, nodes)
     inner = (node for one in nodes if isinstance(one, ast.For) for node in flow.within(one))
     # Each parameter may have a total of its own over the rows.
-    lines += [*zeros, *["\n".join(totals := _zeros(code, inner))] * (len(totals) > 1)]
+    lines += [*_zeros(code, nodes), "\n".join(_zeros(code, inner))]
     reason, indent = "the gradient is not set back to zero for each step", code.indent(first)
     for line in filter(None, lines):
         yield Edit(

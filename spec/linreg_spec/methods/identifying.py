@@ -116,10 +116,9 @@ class Search:
                 yield from filter(self._is_in_the_open, self._following(rows, clip, rule))
         yield from filter(self._is_in_the_open, self._proximal())
         # These are few, so each is simply tried.
-        plain = (
-            chain(self._by_differences(), self._with_two_rates()) if PLAIN in choices.rule else ()
-        )
-        yield from (one for one in plain if all(claim.holds for claim in self._walk.claims(one)))
+        for one in chain(self._by_differences(), self._with_two_rates()):
+            if PLAIN in choices.rule and all(claim.holds for claim in self._walk.claims(one)):
+                yield one
 
     def _may_open(self, rows: Rows, clip: Clip | None, rule: Rule) -> bool:
         """A first move is along the gradient, or by an adaptive rule has its signs."""
