@@ -141,13 +141,16 @@ class Guessing:
 
         One that was only forgotten would not be a fraction, and near its best value too.
         """
+        if len(paths) != 1:
+            return
         pool, held = self._watched.pools[0], [one.number for one in self._read if one.number % 1]
+        means = pool.gram[0]
         for x, y in permutations(range(1, min(pool.given, _MOST_FOR_A_LINE)), 2):
-            means, line = pool.gram[0], [0, x]
+            line = [0, x]
             slope = (pool.gram[x, y] - means[x] * means[y]) / (pool.gram[x, x] - means[x] ** 2)
             best = means[y] - slope * means[x], slope
             for value, j in product(held, range(2)):
-                if len(paths) == 1 and abs(value - best[j]) < _KNOWN * abs(best[j]):
+                if abs(value - best[j]) < _KNOWN * abs(best[j]):
                     rest = pool.with_targets(pool.columns[:, y] - value * pool.columns[:, line[j]])
                     yield Guess(paths, rest, [line[1 - j]], rest.given - 1, value)
 

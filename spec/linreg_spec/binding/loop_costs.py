@@ -142,9 +142,9 @@ def _is_in_other_units(reading: Reading, options: list[Costs], right: list[Costs
     shown, y = options[0], options[0].problem.y
     raws = (one for one in reading.guess.pool.columns.T if len(one) == len(y) and is_affine(one, y))
     stretches = {one.var() / y.var() for one in raws} - {1}
-    for costs, stretch, scale in product(options, stretches, COSTS):
+    for costs, stretch in product(options, stretches):
         plain = [costs.problem.plain_cost(theta) * stretch for theta in costs.thetas]
-        if mismatch(costs.values, scale.own(plain, len(y))) < 1e-6:
+        if any(mismatch(costs.values, scale.own(plain, len(y))) < 1e-6 for scale in COSTS):
             return True
     # A count of its rows would explain such a factor as well.
     units = [10.0**power for power in range(3, 13) if 10**power != len(y)]

@@ -282,9 +282,9 @@ class Walks:
             }
             for k in (k for k in usable if k + 1 in usable):
                 states: tuple[Leaves, Leaves] = one.states[k], one.states.get(k + 1, one.last)
-                is_empty = any(not leaf.size and one.feeds(p) for p, leaf in states[1].items())
+                empties = (not leaf.size and one.feeds(p) for p, leaf in states[1].items())
                 is_last = nested and k == one.run.count - 1
-                if is_last and is_empty and np.array_equal(usable[k], usable[k + 1]):
+                if is_last and any(empties) and np.array_equal(usable[k], usable[k + 1]):
                     # A last batch with no rows moves nothing.
                     continue
                 time = (epoch, k) if nested else (k, 0)

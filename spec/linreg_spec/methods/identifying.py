@@ -115,9 +115,11 @@ class Search:
             for rule in filter(partial(self._may_open, rows, clip), choices.rule):
                 yield from filter(self._is_in_the_open, self._following(rows, clip, rule))
         yield from filter(self._is_in_the_open, self._proximal())
+        if PLAIN not in choices.rule:
+            return
         # These are few, so each is simply tried.
         for one in chain(self._by_differences(), self._with_two_rates()):
-            if PLAIN in choices.rule and all(claim.holds for claim in self._walk.claims(one)):
+            if all(claim.holds for claim in self._walk.claims(one)):
                 yield one
 
     def _may_open(self, rows: Rows, clip: Clip | None, rule: Rule) -> bool:
