@@ -202,6 +202,7 @@ for _ in range(100):
         (":split", "split:", True),
         (":20", "20:", True),
         ("chosen", "chosen", True),
+        (":20", ":20", False),
         (":29", ":29", False),
         (":8", ":8", False),
     ],

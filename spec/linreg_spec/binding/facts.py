@@ -281,6 +281,8 @@ class Greeting(Struct, frozen=True):
     mentions: frozenset[str] = frozenset()
     lacking: frozenset[str] = frozenset()
     """Of the libraries whose containers a call may be given, those that are not installed."""
+    holds_rows_out: bool = True
+    """It may keep the later rows of a table for a test."""
     script_mentions: frozenset[str] = frozenset()
     graphs: str = ""
     """The reason that is given wherever a graph library is used."""

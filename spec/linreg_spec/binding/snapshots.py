@@ -11,6 +11,7 @@ import numpy as np
 
 from linreg_spec.binding.facts import Container, Leaf, Leaves, Loop, Run
 from linreg_spec.binding.hints import PARAMETERS, Hint, hint, names_the_past
+from linreg_spec.methods.rows import Indices
 from linreg_spec.numerics.precision import FLOAT32, FLOAT64, Array, Precision
 from linreg_spec.numerics.problem import Problem
 
@@ -221,6 +222,14 @@ class Watched:
             *(one for one in indices if len({*one}) == len(one) and one.min() >= 0),
         ]
 
+    def keeps_to_the_first(self, y: Array) -> bool:
+        """Its steps are given these targets only as the start of a longer column."""
+        given = (leaf for p, leaf in self.first.items() if self.feeds(p) and not self._is_fresh(p))
+        tables = (np.atleast_2d(leaf.numbers) for leaf in given if leaf.numbers.ndim < 3)
+        columns = (one for table in tables for side in (table, table.T) for one in side)
+        lengths = [len(one) for one in columns if np.array_equal(one[: len(y)], y)]
+        return min(lengths, default=0) > len(y)
+
     @property
     def has_few_rows(self) -> bool:
         """No more than θ has entries. They may only be such sums over its rows as XᵀX."""
@@ -408,10 +417,15 @@ class Watched:
         return None if counted or held_out or not all(small) else max(map(max, small))
 
 
+def leaves_some_for_a_test(rows: Array | Indices, m: int) -> bool:
+    """And is not a count that is one or two short."""
+    return bool(len(rows) <= min(0.95 * m, m - 2) and rows.max() < m)
+
+
 def _parts(table: Array, rows: Array) -> list[Array]:
-    """For training and for testing, unless it is only a batch, or a count that is one short."""
+    """For training and for testing, unless it is only a batch."""
     (m, width), taken = table.shape, rows.astype(int)
-    if max(m / 2, width + 3) <= len(rows) <= min(0.95 * m, m - 2) and rows.max() < m:
+    if max(m / 2, width + 3) <= len(rows) and leaves_some_for_a_test(rows, m):
         return [table[taken], np.delete(table, taken, axis=0)]
     return []
 

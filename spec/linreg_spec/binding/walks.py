@@ -13,7 +13,7 @@ from linreg_spec.binding.batches import Moment, Picker, Pickings, Way
 from linreg_spec.binding.facts import Container, Definition, Leaf, Leaves, Loop
 from linreg_spec.binding.hints import Hint, hint
 from linreg_spec.binding.program import PLAIN, Program
-from linreg_spec.binding.snapshots import Guess, Watched, variable
+from linreg_spec.binding.snapshots import Guess, Watched, leaves_some_for_a_test, variable
 from linreg_spec.methods.identifying import Choices, Constants
 from linreg_spec.methods.method import Walk
 from linreg_spec.methods.rows import Batch, Indices
@@ -321,8 +321,8 @@ class Walks:
             (
                 rows
                 for rows, by_indices in self._subsets(len(used), problem.y)
-                if fewest < len(rows) + by_indices < 0.95 * problem.m
-                if np.isin(used, rows).all() and rows.max() < problem.m
+                if fewest < len(rows) + by_indices and leaves_some_for_a_test(rows, problem.m)
+                if np.isin(used, rows).all()
             ),
             None,
         )

@@ -18,6 +18,7 @@ Loop = Union[ast.For, ast.While]
 _BRANCHES = (ast.If, ast.IfExp, getattr(ast, "Match", ast.If))
 _PRODUCTS = (ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
 _FOLDED: dict[type, Callable[[float, float], Any]] = {ast.Div: truediv, ast.Mult: mul, ast.Pow: pow}
+_RANGES = {"range", "xrange", "arange"}
 SOLVING = {"inv", "pinv", "solve", "lstsq", "inverse", "getI"}
 # How the libraries that differentiate by themselves take a step.
 LIBRARY_STEPS = {"backward", "step", "apply_gradients", "assign_sub", "sub_"}
@@ -147,6 +148,16 @@ def constants(nodes: Iterable[ast.AST]) -> list[float]:
                 left, right = (float(ast.literal_eval(side)) for side in (node.left, node.right))
                 numbers.append(_FOLDED[type(node.op)](left, right))
     return list(dict.fromkeys(float(n) for n in numbers if type(n) in (int, float) and n < 1e300))
+
+
+def starts_midway(nodes: list[ast.AST]) -> bool:
+    """Some slice or range starts at a place that no loop moves, as the rows for a test do."""
+    ranges = (arguments(n) for n in nodes if mentioned([getattr(n, "func", ast.Pass())]) & _RANGES)
+    starts = [one[0] for one in ranges if one[1:]]
+    starts += [node.lower for node in nodes if isinstance(node, ast.Slice) and node.lower]
+    counters = set().union(*(variables(n.target) for n in nodes if isinstance(n, ast.For)))
+    later = (one for one in starts if ast.unparse(one) not in ("0", "1", "-1"))
+    return "tail" in mentioned(nodes) or any(not variables(one) & counters for one in later)
 
 
 def added(nodes: Iterable[ast.AST]) -> set[str]:

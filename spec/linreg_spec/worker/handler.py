@@ -84,6 +84,7 @@ class Handler:
             "assumptions": program.assumptions,
             "found": self._confinement.overlay.found,
             "mentions": sorted(flow.mentioned(nodes) | imported),
+            "holds_rows_out": flow.starts_midway(nodes),
             "lacking": program.lacking,
             "script_mentions": sorted(flow.mentioned(top)),
             "graphs": GRAPHS_REASON,

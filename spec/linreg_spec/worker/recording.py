@@ -12,9 +12,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from . import flow, standins
+from . import flow
 from .leaves import copied, leaves
 from .retrying import Checkpoint
+from .successors import old_division, one_number
 from .sums import MOST_WEIGHTS, Tape
 from .survey import Definition, Survey
 from .watching import MOST_STEPS, Glimpses, Run, in_reach
@@ -97,7 +98,7 @@ class Recorder:
 
     def install(self) -> None:
         probes = {"define": self._define, "watch": self._watch, "outdated": _outdated}
-        probes |= {"one": standins.one_number, "divide": standins.old_division}
+        probes |= {"one": one_number, "divide": old_division}
         given = {**probes, "tape": self.tape, "due": self.tape.due}
         vars(builtins).update({f"@{name}": probe for name, probe in given.items()})
 

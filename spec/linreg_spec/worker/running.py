@@ -28,6 +28,7 @@ from .isolation import alarm
 from .parsing import Parsed, parse
 from .recording import Recorder
 from .standins import Inert, Missing, Unavailable
+from .successors import PYTHON_2_BUILTINS, Successors
 from .sums import Taper
 from .survey import Definition, Survey
 from .watching import is_own
@@ -51,6 +52,7 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.namespaces: dict[str, dict[str, Any]] = {}
         self.stumbles: list[Message] = []
         self.assumptions: list[str] = []
+        self._successors = Successors(self.files, self.assumptions)
         self.elsewhere: dict[str, str] = {}
         self.lacking = [name for name in ("pandas", "torch") if not importlib.util.find_spec(name)]
         self._began = time.monotonic()
@@ -224,18 +226,15 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         names = flow.mentioned(n for n in attributes if flow.variable(n) in ("np", "numpy", "time"))
         names |= {node.name for node in nodes if isinstance(node, ast.alias)}
         modules = (node.module for node in nodes if isinstance(node, ast.ImportFrom))
-        names |= {str(module).rpartition(".")[2] for module in modules}
-        words = {str(node.arg) for node in nodes if isinstance(node, ast.keyword)}
-        words |= names | flow.mentioned(attributes)
-        standins.supply_to_numpy(words, self.assumptions)
-        self.assumptions += standins.supply_squared(words)
+        names |= {part for module in modules for part in str(module).split(".")}
+        self._successors.restore(names | flow.mentioned(attributes))
         if "*" in names:
             names |= flow.mentioned(n for n in nodes if isinstance(n, ast.Name)) - set(
                 dir(builtins)
             )
-        self.assumptions += standins.supply_renamed(names)
+        self._successors.rename(names)
         if parsed.python_2:
-            namespace.update(standins.PYTHON_2_BUILTINS, raw_input=standins.no_input)
+            namespace.update(PYTHON_2_BUILTINS, raw_input=standins.no_input)
         namespace["print"] = standins.muted_print
         if path.endswith(".ipynb") or "get_ipython" in flow.mentioned(nodes):
             namespace.update(display=Inert(), get_ipython=lambda: _Shell(self, path))
