@@ -13,6 +13,7 @@ from linreg_spec.binding.inquiry import Context, Finding, Inquiry
 from linreg_spec.binding.loops import Loops
 from linreg_spec.binding.new_rows import add_new_rows
 from linreg_spec.binding.program import Program
+from linreg_spec.binding.scalings import odd_scalings
 from linreg_spec.binding.trainers import TrainerInquiry
 from linreg_spec.laws.subject.function import CallFailed
 from linreg_spec.laws.subject.roles import TRAINERS, Role
@@ -73,6 +74,7 @@ class Binder:
         binding.coverage.entries += map(self._loops.entry, loops.values())
         if not self._alone:
             add_new_rows(binding, program.facts.sums)
+            binding.coverage.entries += odd_scalings(program.facts.scaled, binding.descents)
             binding.coverage.entries += stumbles.gaps(program)
             if not (binding.runs or any(one.role in TRAINERS for one in binding.functions)):
                 binding.coverage.entries += stumbles.out_of_sight(program)
@@ -105,7 +107,8 @@ class Binder:
             return False
         if loops := program.loops_of(one):
             return not all(is_another_model(program, loop.id) for loop in loops)
-        return one.is_a_fit and not program.is_a_transformers_fit(one)
+        helps = one.id in self._context.vouched or program.is_a_transformers_fit(one)
+        return one.is_a_fit and not helps
 
     def _takes_a_rate(self, one: Definition) -> bool:
         names = (p.name for way in self._program.ways(one) for p in way.parameters)

@@ -48,6 +48,9 @@ class Why(StrEnum):
     STALE = "its steps are right, but its stop rule goes by `{}`, which is never brought up to date"
     NO_ONES = "its steps are right, but its data has zeros where the column of ones belongs"
     FIRST_ROWS = "its steps are right, but only for its first rows, and nothing uses the rest"
+    ODD_SCALING = (
+        "it takes a centre and a spread of the data, and does not scale each column by them"
+    )
     BATCH_SIZE = "its batches are not of the size that it sets, or do not make up an epoch"
     TOO_LARGE = "it reads an array of over 1,000,000 numbers"
     IGNORES = "it takes no notice of `{}`"

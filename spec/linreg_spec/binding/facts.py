@@ -187,6 +187,8 @@ class Loop(Struct, frozen=True, eq=False):
     uses: list[int]
     passed: list[float] = []
     """The numbers that it writes out for a parameter, which makes them settings."""
+    totals: frozenset[str] = frozenset()
+    """What an inner loop adds to for the steps outside it: a gradient, though never set back."""
     lost: frozenset[str] = frozenset()
     """What it steps in vain, since the next pass sets that afresh."""
     timing: list[float | str] = []
@@ -263,6 +265,15 @@ class Sum(Struct, frozen=True):
     terms: list[list[Any]]
 
 
+class Scaled(Struct, frozen=True):
+    """What a statement made of some data by its statistics."""
+
+    file: str
+    line: int
+    data: Leaf
+    result: Leaf
+
+
 class Greeting(Struct, frozen=True):
     refusal: str = ""
     definitions: list[Definition] = []
@@ -289,6 +300,7 @@ class Greeting(Struct, frozen=True):
     runs: int = 0
     dropped: list[int] = []
     sums: list[Sum] = []
+    scaled: list[Scaled] = []
 
 
 class Snapshot(Struct, frozen=True):

@@ -126,11 +126,12 @@ class Guessing:
                         yield Guess(paths, pool, choices[row], target), float(paces[row, target])
 
     def of_lessons(self) -> Iterator[tuple[Guess, float]]:
-        """A script may show descent on less than a whole problem. Each guess has its rate."""
+        """Its author may show descent on less than a whole problem. Each guess has its rate."""
         watched = self._watched
         paths = tuple(filter(watched.is_stepped, watched.movers))
         is_small = 0 < len(paths) == sum(map(watched.size, paths)) <= 2
-        if is_small and watched.loop.definition is None and (early := self._early(paths)):
+        is_shown = watched.loop.definition is None or (watched.run.own and watched.pools)
+        if is_small and is_shown and (early := self._early(paths)):
             for guess in (self._beside_a_known if watched.pools else self._on_one_row)(paths):
                 rows = guess.pool.gram[guess.columns]
                 slope = rows[:, guess.columns] @ early[0][0] - rows[:, guess.target]
@@ -143,7 +144,8 @@ class Guessing:
         """
         if len(paths) != 1:
             return
-        pool, held = self._watched.pools[0], [one.number for one in self._read if one.number % 1]
+        numbers = [*(one.number for one in self._read), *self._watched.loop.constants]
+        pool, held = self._watched.pools[0], [number for number in numbers if number % 1]
         means = pool.gram[0]
         for x, y in permutations(range(1, min(pool.given, _MOST_FOR_A_LINE)), 2):
             line = [0, x]

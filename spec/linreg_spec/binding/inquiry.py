@@ -29,7 +29,7 @@ from linreg_spec.binding.program import PLAIN, Program
 from linreg_spec.binding.slots import ONES, TARGET, Quantity, Shape, paths
 from linreg_spec.binding.views import Known, is_argument, is_plain
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
-from linreg_spec.laws.subject.roles import DESCENDING, SCALERS, SIGNATURES, Role
+from linreg_spec.laws.subject.roles import DESCENDING, SCALERS, SIGNATURES, TRAINERS, Role
 from linreg_spec.methods.conventions import Conventions
 from linreg_spec.mistakes.evidence import Explanation
 from linreg_spec.mistakes.gradient_terms import intercept_frozen
@@ -41,6 +41,7 @@ from linreg_spec.numerics.ball import Unsuitable
 from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Precision
 from linreg_spec.numerics.probes import probes
+from linreg_spec.worker.flow import SOLVING
 from linreg_spec.worker.wire import GLOBAL, RESULT, SELF
 
 _MOST_INVENTIONS, _MOST_SUSPECTS, _MOST_TO_MEND = 400, 8, 3
@@ -129,7 +130,18 @@ class Suspect:
         # What has a rate takes steps, and is not blamed for being no solver.
         has_a_rate = any(hint(leaf.name) == Hint.RATE for leaf in inputs.values())
         steps = has_a_rate and self.function.role == Role.SOLVE and not plan.record.runs
-        doubts = [by_row, partial, misread, untrained, idle, steps, self._has_two_rates]
+        # Where it picks columns by name, we made up the others.
+        is_padded = any(len({*map(type, leaf.labels)}) > 1 for leaf in inputs.values())
+        doubts = [
+            is_padded and bool(self.call.scheme),
+            by_row,
+            partial,
+            misread,
+            untrained,
+            idle,
+            steps,
+            self._has_two_rates,
+        ]
         return self.call.is_fair and not any(doubts)
 
     @property
@@ -438,7 +450,10 @@ class Inquiry:
         if (self.errors[0][1] if self.exact else error).kind == Trouble.UNAVAILABLE:
             return None
         if error.kind in (*FATAL, Trouble.FAULT):
-            certain = self.claims(raising[-1].function.role) or any(d.steps for d in self.family)
+            role, loops = raising[-1].function.role, self.program.loops_of(self.definition)
+            # A search over a grid is called `fit` too.
+            may_be = role not in TRAINERS or self.declared or loops or self.operations & SOLVING
+            certain = (self.claims(role) and may_be) or any(d.steps for d in self.family)
             return self.checked(raising[-1].function) if certain else None
         return self.checked(settling.as_wrong(first.function)) if self.declared else None
 

@@ -259,9 +259,9 @@ def _schemes(
     found += laid_out(widths, shapes[:1], container=Container.LIST) + laid_out(widths, mixed)
     if framed := mentions & {"pandas", "iloc", "loc", "columns", "values", "to_numpy"}:
         found += laid_out(widths, [*shapes, mixed[1]], container=Container.FRAME)
-    for count in {len(one.columns) for one in way.parameters} & {2, 3, 4, 5}:
+    for count in {len(one.columns) for one in way.parameters} & {1, 2, 3, 4, 5}:
         # The keys that it reads may be those of any dictionary.
-        labelled = laid_out([Scheme(count - 1, False)], shapes[:1], container=Container.FRAME)
+        labelled = laid_out([Scheme(count - 1 or 1, False)], shapes[:1], container=Container.FRAME)
         found = labelled + found if framed or not way.owner else found + labelled
     # A width or a row count may be written into the code.
     written = [c for one in family for c in one.constants if c % 1 == 0]

@@ -19,7 +19,7 @@ from linreg_spec.binding.measures import (
     other_measure,
 )
 from linreg_spec.binding.program import PLAIN, Program
-from linreg_spec.binding.snapshots import Guess
+from linreg_spec.binding.snapshots import Guess, variable
 from linreg_spec.laws import runs
 from linreg_spec.laws.attempt import judged
 from linreg_spec.laws.subject.function import Place
@@ -103,6 +103,7 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     found.unknown += [
         Site(name, at, frozenset(), [], []) for name, at in idle if names_a_cost(name)
     ]
+    found.unknown += [] if found.right or found.wrong or descent.walk else _kept_by_helpers(reading)
     found.meant += [
         one
         for one in doubtful
@@ -113,6 +114,23 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
     if descent.walk and descent.walk.epochs:
         found.unknown += _of_batches(program, reading, descent.walk)
     return found
+
+
+def _kept_by_helpers(reading: Reading) -> list[Site]:
+    """What is called a cost and changes from pass to pass, though no line of the loop sets it."""
+    watched, descent = reading.watched, reading.trace.descent
+    assert descent
+    costs = [descent.problem.plain_cost(theta) for theta in descent.thetas.values()]
+    right = np.ravel([scale.own(costs, descent.problem.m) for scale in COSTS])
+    kept = {
+        path: leaf.numbers.ravel()
+        for path, leaf in watched.last.items()
+        if names_a_cost(leaf.name) and leaf.size and leaf is not watched.first.get(path)
+        if variable(path) not in watched.loop.changed
+    }
+    if any(_is_near(value, right).any() for one in kept.values() for value in one[[0, -1]]):
+        return []
+    return [Site(path, watched.loop.line, frozenset(), [], []) for path in kept]
 
 
 def _counts_the_passes(site: Site) -> bool:

@@ -44,6 +44,9 @@ def on_own_calls(inquiry: Inquiry, records: Sequence[Record]) -> list[Function]:
         for role, view in Castings(inquiry, record).roles(one_row):
             judged = role in (_FOR_ONE_ROW if one_row else _JUDGED)
             problem = view.problem(record.inputs) if judged else None
+            if problem and np.isin([*problem.X.flat, *problem.y], (0, 1)).all():
+                # On labels, a classifier's precision is a least-squares slope.
+                continue
             for reads in answers.reads(role, view, problem.m, outputs, known) if problem else ():
                 plan = Plan(inquiry.program, record, view, reads)
                 calls = _examples(role, plan, records)

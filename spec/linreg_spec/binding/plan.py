@@ -191,9 +191,12 @@ class Plan:
         effects = Effects(changed, seen.overwrote, seen.repeated, seen.warned)
         if outcome.error:
             return Reply(error=outcome.error.error, effects=effects)
-        return replace(
-            self.read(function.role, args, outcome.outputs, outcome.nothing), effects=effects
-        )
+        reply = self.read(function.role, args, outcome.outputs, outcome.nothing)
+        gave = any(path in self.record.outputs for path in self.reads.paths)
+        if reply.error and reply.error.kind == Trouble.NOTHING and gave and not outcome.counts:
+            # It answers other calls, and left this one before any work, as a guard does.
+            reply = Reply(error=replace(reply.error, kind=Trouble.REFUSED))
+        return replace(reply, effects=effects)
 
     def read(self, role: Role, args: Arguments, outputs: Leaves, nothing: bool = False) -> Reply:
         reads = self.reads

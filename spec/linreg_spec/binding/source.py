@@ -54,6 +54,12 @@ class Source:
             line -= length
         return None, line
 
+    def searched(self) -> list[str]:
+        """The folders that it names as it adds to `sys.path`."""
+        text = "\n".join(cell[0].text for cell in self.cells)
+        calls = re.findall(r"sys\.path\.(?:append|insert)\(.*", text)
+        return ["/".join(re.findall(r"""['"]/?([\w./ -]+)['"]""", call)) for call in calls]
+
     def imports(self) -> set[str]:
         """The dotted names that it may import or `%run`. A leading dot marks a relative one."""
         text = "\n".join(cell[0].text for cell in self.cells)

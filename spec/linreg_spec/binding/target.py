@@ -111,6 +111,8 @@ def locate(text: str) -> Target:
         packages, root = [root.name, *packages], root.parent
     # A script may be run from its own folder, or as part of a project from one above it.
     roots = list(dict.fromkeys([root, path.parent, *root.parents[:2], Path.cwd()]))
+    added = (Path(os.path.realpath(one / name)) for name in source.searched() for one in roots)
+    roots = list(dict.fromkeys([*roots, *filter(os.path.isdir, added)]))
     target = Target(".".join(packages), path, only, roots, {str(path): source})
     _gather(target, path, {target.module})
     return target

@@ -4,21 +4,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 
+from linreg_spec.binding import identify
 from linreg_spec.binding.coverage import Why
-from linreg_spec.binding.descents import Kind
+from linreg_spec.binding.descents import Kind, Recogniser
 from linreg_spec.binding.facts import Site
 from linreg_spec.binding.plan import Plan, plan_of
 from linreg_spec.binding.predictions import Predicting
 from linreg_spec.binding.program import Program
 from linreg_spec.checking.findings import Examined
 from linreg_spec.diagnosis.goals import ONE_USUAL_EDIT, Goal, LawGoal
-from linreg_spec.diagnosis.reruns import Rerun
+from linreg_spec.diagnosis.reruns import STEPS, Rerun
 from linreg_spec.diagnosis.run_goals import CostGoal, EpochGoal, StopGoal
 from linreg_spec.diagnosis.step_goals import FreshGoal, MethodGoal, StepsGoal
 from linreg_spec.laws import LAWS, formulas, training
 from linreg_spec.laws.law import MUST, Property
 from linreg_spec.laws.subject.function import Answered, Function
-from linreg_spec.laws.subject.roles import DESCENDING, Role
+from linreg_spec.laws.subject.roles import DESCENDING, Arguments, Role
+from linreg_spec.numerics.probes import probes
 from linreg_spec.numerics.problem import Example
 
 _OF_RIGHT_STEPS = (Why.IGNORES, Why.BATCH_SIZE, Why.STOPS_EARLY, Why.ONE_PASS, Why.BACKWARDS)
@@ -76,7 +78,8 @@ def _goals(examined: Examined) -> Iterator[Goal]:
             for n in runs
             if program.run(n).parent in runs and program.loops[program.run(n).loop].indexed
         }
-        for run in [number for number in dict.fromkeys(runs) if number not in epochs][:2]:
+        first = {program.run(n).loop: n for n in runs[::-1] if n not in epochs}
+        for run in sorted(first.values(), key=runs.index)[:2]:
             yield from _of_run(program, run)
         for run, site in binding.doubted_costs[:1]:
             yield from _of_cost(program, run, site, sure=False)
@@ -142,9 +145,7 @@ def _of_function(
     if not isinstance(function.caller, Plan) or function.conventions.penalty:
         return
     record = plan_of(function).record
-    steps = [
-        goal for run in record.runs[: function.role == Role.FIT] for goal in _of_run(program, run)
-    ]
+    steps = [goal for run in _telling_runs(program, function) for goal in _of_run(program, run)]
     if any(check is LAWS[name].check for name in _OF_THRESHOLDS):
         # Its stop rule may have ended the run before any step showed.
         steps, check = [goal for goal in steps if not goal.is_of_steps], _and_stops(check)
@@ -173,6 +174,19 @@ def _of_function(
         # Steps that are right on its author's data may be wrong on wider.
         spared = frozenset().union(*(loop.feeds for loop in loops if function.resembles))
         yield LawGoal(function, check, example, suspects, spared)
+
+
+def _telling_runs(program: Program, function: Function) -> list[int]:
+    """A trainer's first. Its own data may hide a slip, as centred data does in an intercept."""
+    plan = plan_of(function)
+    runs = plan.record.runs[: function.role == Role.FIT]
+    if not runs or function.resembles or not Recogniser(program, program.run(runs[0])).plain:
+        return runs
+    problem = probes(function.conventions.domain)[0]
+    args: Arguments = {"X": problem.X, "y": problem.y, "theta": problem.theta}
+    args |= {"alpha": identify.RATE, "max_iterations": 2 * STEPS, "threshold": 0.0}
+    number = plan.outcome(function, args, None, keep=True).record
+    return runs if number is None else program.record(number).runs[:1]
 
 
 def _and_stops(check: Property) -> Property:

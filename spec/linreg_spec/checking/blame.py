@@ -22,7 +22,7 @@ from linreg_spec.results import (
     Standing,
 )
 
-_OF_RIGHT_STEPS = {
+_LAWS_BROKEN = {
     Why.STOPS_EARLY: (runs.stops_once_it_has_slowed, "a slip makes it stop too soon"),
     Why.IGNORES: (training.first_steps, "a slip makes it ignore one of its settings"),
     Why.STALE: (training.arriving_stops_it, "a slip keeps its stop rule from working"),
@@ -60,8 +60,12 @@ def _slip(found: Findings, mended: Mended) -> tuple[Law, str]:
         return runs.does_not_raise, f"in the file's own run, {first.name} raises {first.detail}"
     if not binding.doubted_runs and (error := _mended_name(found, mended.changes)):
         return runs.does_not_raise, f"in the file's own run it raises {error}"
-    for one in (one for one in binding.coverage.entries if one.why in _OF_RIGHT_STEPS):
-        return _OF_RIGHT_STEPS[one.why]
+    for one in (one for one in binding.coverage.entries if one.why in _LAWS_BROKEN):
+        return _LAWS_BROKEN[one.why]
+    if any(one.why == Why.ODD_SCALING for one in binding.coverage.entries):
+        by_ends = any("min" in words_in(one.after) for one in mended.changes)
+        role = Role.MINMAX if by_ends else Role.ZSCORE
+        return formulas.DEFINING[role], "a slip keeps its data from being scaled"
     if not (binding.doubted_runs or roles & {*DESCENDING}):
         if Role.COST in roles or binding.doubted_costs:
             return runs.computes_the_cost, "a slip makes its cost wrong"

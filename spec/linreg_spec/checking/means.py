@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import cached_property
 
+from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.binding.facts import Leaf, Run
 from linreg_spec.binding.hints import PARAMETERS, Hint, hint
 from linreg_spec.binding.program import PLAIN
@@ -12,6 +13,7 @@ from linreg_spec.diagnosis.drafting import Manuscript
 from linreg_spec.diagnosis.reruns import Rerun
 from linreg_spec.laws.attempt import judged
 from linreg_spec.laws.runs import does_not_diverge
+from linreg_spec.laws.subject.roles import DESCENDING
 from linreg_spec.methods.method import Method
 from linreg_spec.worker.flow import last_part
 
@@ -49,6 +51,14 @@ class Means:
         return {one.name for one in own} - sound
 
     @property
+    def doubts_some_steps(self) -> bool:
+        """Otherwise only a cost or a scaling was not understood, and its method is known."""
+        binding = self.examined.found.binding
+        gaps = {one.why for one in binding.coverage.having(Status.UNEXPLAINED)}
+        steps = binding.doubted_runs or any(one.role in DESCENDING for one in binding.doubted)
+        return bool(steps or gaps - {Why.NOT_UNDERSTOOD, Why.ODD_SCALING})
+
+    @property
     def changes_its_rate(self) -> bool:
         names = (name for loop in self.program.loops for name in loop.feeds & loop.changed)
         return any(hint(last_part(name)) == Hint.RATE for name in names)
@@ -66,6 +76,7 @@ class Means:
             for run in self.runs
             for leaf in Watched(run, loops[run.loop]).held.values()
             if leaf.name in self.feeding - moved - loops[run.loop].changed and not leaf.trainable
+            if hint(leaf.name) not in (Hint.RESIDUALS, Hint.PREDICTIONS)
         ]
 
     @property

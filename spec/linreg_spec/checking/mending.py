@@ -15,7 +15,7 @@ from linreg_spec.checking.findings import Examined
 from linreg_spec.checking.intent import is_kept, suits_any_data
 from linreg_spec.checking.means import Means
 from linreg_spec.checking.unlisted import shows_a_slip
-from linreg_spec.diagnosis import slips
+from linreg_spec.diagnosis import scaling_slips, slips
 from linreg_spec.diagnosis.code import Code
 from linreg_spec.diagnosis.drafting import Manuscript
 from linreg_spec.diagnosis.fixing import MOST_EDITS, Fixer, Tries
@@ -29,7 +29,7 @@ from linreg_spec.worker.wire import GLOBAL
 _MOST_TRIES, _MOST_PROOFS, _MOST_UNSCORED = 6000, 6, 3
 _OF_NAMES = ("NameError", "AttributeError", "TypeError")
 _NO_SLIPS = (Why.NOT_IMPLEMENTED, Why.DOES_NOT_PARSE, Why.TOO_LARGE)
-_OF_TESTS = (Why.NEVER_COUNTS, Why.STALE)
+_STUCK = (Why.NEVER_COUNTS, Why.STALE)
 
 
 class Examiner(Protocol):
@@ -113,7 +113,8 @@ class Mender:
         unknown = {one.unknown for one in _errors(examined)}
         entries = examined.found.binding.coverage.entries
         doubts = {one.why for one in entries}
-        stuck = {one.place.line for one in entries if one.why in _OF_TESTS and one.place}
+        stuck = {one.place.line for one in entries if one.why in _STUCK and one.place}
+        misscaled = {one.place.line for one in entries if one.why == Why.ODD_SCALING and one.place}
         # Wrong results are not the work of a misspelling.
         raises = all(failure.error for _, failure in examined.report.failures("error")[:1])
         for edits in (
@@ -123,7 +124,7 @@ class Mender:
             slips.of_draws(code, _missing_rows(examined)),
             slips.of_tests(code, stuck) if not examined.report.failures("error") else (),
             slips.of_zeros(code) if Why.NO_ONES in doubts else (),
-            slips.of_scalings(code) if _only_diverges(examined) else (),
+            scaling_slips.edits(code, misscaled, _only_diverges(examined)),
         ):
             for edit in sorted(edits, key=lambda one: one.cost)[:_MOST_UNSCORED]:
                 yield manuscript.edited(slice(None), edit)
@@ -191,9 +192,9 @@ def _sizes(examined: Examined) -> set[str]:
 
 
 def _has_gained(before: Examined, after: Examined) -> bool:
-    def standing(one: Examined) -> tuple[int, set[str]]:
-        failures = {failure.diagnosis.summary for _, failure in one.report.failures("error")}
-        return one.report.counts[Outcome.PASSED], failures or {one.report.summary}
+    def standing(one: Examined) -> tuple[int, list[str]]:
+        failures = sorted(failure.diagnosis.summary for _, failure in one.report.failures("error"))
+        return one.report.counts[Outcome.PASSED], failures or [one.report.summary]
 
     (passed, failures), (passed_now, failures_now) = standing(before), standing(after)
     # To be no longer understood is no gain.

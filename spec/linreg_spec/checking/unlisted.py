@@ -38,9 +38,10 @@ def _takes_something_out(
     touches_a_function = not before.operations.isdisjoint(words_in(was))
     adapts = any(one.schedule.name or one.rule.name for one in after.own_methods or after.methods)
     constants = {value for one in after.methods for value in one.constants if value % 1}
-    return bool(
-        _transforms(was) - _transforms(now)
-        or (touches_a_function and not (after.parts or rearranges))
+    if _transforms(was) - _transforms(now):
+        return True
+    return before.doubts_some_steps and bool(
+        (touches_a_function and not (after.parts or rearranges))
         # Any move of a fixed size would pass for one that is clipped.
         or (any(one.clip for one in after.methods) and not after.operations)
         or (before.changes_its_rate and not adapts)

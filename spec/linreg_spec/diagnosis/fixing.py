@@ -278,7 +278,7 @@ def _chosen(goal: Goal, code: Code, unit: Unit) -> set[ast.stmt]:
     last = {change.name: one for one in before for change in flow.changes([one])}
     before = [one for name, one in last.items() if name in read and len(code.of(one)) < 100]
     # Descent may start from any number.
-    starts = [last[name] for name in goal.loop.stepped & last.keys()]
+    starts = [last[name] for name in (goal.loop.stepped - goal.loop.totals) & last.keys()]
     before = [one for one in before if one not in starts or not isinstance(one.value, ast.Constant)]
     after = [
         one

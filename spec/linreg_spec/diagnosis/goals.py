@@ -115,7 +115,7 @@ class LawGoal(Goal):
             except CallFailed:
                 return Score(RAISES)
         first = attempt(trials[0][0], Candidate({function.role: function}), trials[0][1])
-        if first.error:
+        if first.error or first.excused:
             return Score(RAISES)
         key = pickle.dumps([one.result for one in first.exchanges])
         if key not in self._scores or not first.failed:

@@ -62,7 +62,12 @@ class LoopGoal(Goal):
         self._request = {"rows": {}, **request}
         if request.get("loop", self.loop.id) == self.loop.id:
             inner = map(rerun.program.run, self._watched.run.children[:1])
-            self.work += sum(run.count for run in inner) * request.get("most", STEPS) / 100
+            passes = sum(run.count for run in inner)
+            done = self.loop.operations | rerun.program.operations(self.definitions)
+            if done & {"For", "Subscript"} and not self.loop.picks:
+                # It may go through its table an entry at a time.
+                passes += sum(pool.columns.size for pool in self._watched.pools[:1]) // 20
+            self.work += passes * request.get("most", STEPS) / 100
 
     def _seen(self, texts: Texts, timed: bool = True, **rows: object) -> Glimpses:
         return self._rerun.glimpses(

@@ -12,7 +12,7 @@ from operator import attrgetter
 import numpy as np
 
 from linreg_spec.binding.facts import DRAWS
-from linreg_spec.binding.hints import Hint, hint, hints_in, names_the_past
+from linreg_spec.binding.hints import Hint, hint, names_the_past
 from linreg_spec.diagnosis import expression_slips
 from linreg_spec.diagnosis.code import ATOM, PRODUCT, Code, Edit, binding
 from linreg_spec.diagnosis.expression_slips import Vocabulary, is_variable, likeness, swapped
@@ -59,6 +59,7 @@ def edits(
         if code.stands_alone(statement):
             found += _moves(code, owner, block, block.index(statement), chosen)
             found += _lines_left_out(code, statement, block, words)
+            found += _done_again(code, statement, block)
         yield from sorted(_usual(found), key=by_cost)
         found += (edit for node in nodes for edit in expression_slips.omissions(code, node, words))
         yield from sorted((edit for edit in found if edit.cost >= _USUAL), key=by_cost)
@@ -356,6 +357,26 @@ def _lines_left_out(
             yield Edit(kept, f"`{own}` is not kept in `{name}`", 3.4)
 
 
+def _done_again(code: Code, loop: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
+    """What is worked out before a loop, from something that the loop changes, is due there too."""
+    if not isinstance(loop, flow.LOOPS):
+        return
+    inside = [*flow.changes(flow.within(loop))]
+    changed, indent = {one.name for one in inside}, code.indent(loop.body[0])
+    before = (one for one in block[: block.index(loop)] if isinstance(one, ast.Assign))
+    for one in flow.changes(before):
+        sources = flow.values(one.value) & changed
+        if sources and one.name in flow.variables(loop) - changed:
+            renewing = (line for line in loop.body if sources & {*_set_by(line)})
+            for row in (*(code.rows(line).stop for line in renewing), loop.body[0].lineno - 1):
+                text = code.inserted(code.of(one.statement), row, indent)
+                yield Edit(text, f"`{one.name}` is not worked out again in the loop", 2.2)
+
+
+def _set_by(statement: ast.stmt) -> Iterator[str]:
+    return (change.name for change in flow.changes(ast.walk(statement)))
+
+
 def _moves(
     code: Code, owner: ast.AST, block: list[ast.stmt], index: int, chosen: Collection[ast.stmt]
 ) -> Iterator[Edit]:
@@ -381,7 +402,9 @@ def _moves(
                 reason += ", to be done on each pass" * isinstance(other, flow.LOOPS)
                 for row in (inside.start, inside.stop)[place < index :]:
                     text = code.moved(group, row, code.indent(other.body[0]))
-                    yield Edit(text, reason, 1.4 + far / 4 + extra + isinstance(other, ast.If))
+                    # Little belongs beside a `break`.
+                    odd = isinstance(other, ast.If) + isinstance(other.body[-1], ast.Break)
+                    yield Edit(text, reason, 1.4 + far / 4 + extra + odd)
             if code.stands_alone(other) and not several:
                 row = rows.start if place < index else rows.stop
                 reason = f"this comes too {'late' if place < index else 'early'}"
@@ -463,20 +486,6 @@ def of_zeros(code: Code) -> Iterator[Edit]:
             end, is_alone = code.span(node.func)[1], isinstance(code.parents[node], ast.stmt)
             text = code.spliced(end - len("zeros"), end, "ones")
             yield Edit(text, "`zeros` stands where `ones` belongs", 1 + is_alone)
-
-
-def of_scalings(code: Code) -> Iterator[Edit]:
-    """In a whole file, where only a part of a difference is divided by a spread."""
-    for one in (node for node in ast.walk(code.root) if isinstance(node, ast.Assign)):
-        nodes = list(ast.walk(one.value))
-        is_a_difference = isinstance(getattr(one.value, "op", None), ast.Sub)
-        said = set().union(*map(hints_in, flow.mentioned(nodes)))
-        if (
-            is_a_difference
-            and said & {Hint.OFFSET, Hint.SPREAD}
-            and "Div" in flow.operations(nodes)
-        ):
-            yield from expression_slips.regrouped(code, one.value)
 
 
 def of_pairs(code: Code) -> list[Edit]:

@@ -86,7 +86,8 @@ class StepsGoal(LoopGoal):
 
 def _plausible(rerun: Rerun, guesses: list[Guess]) -> list[Guess]:
     # The weights alone may be right, beside an intercept that is wrong.
-    needed = {*rerun.recogniser.watched.parameters}
+    needed = {*rerun.recogniser.watched.parameters} - rerun.loop.totals
+    guesses = [one for one in guesses if rerun.loop.totals.isdisjoint(one.paths)] or guesses
     guesses = [one for one in guesses if needed <= {*one.paths}] or guesses
     # Right steps towards a copy of a feature may be just the slip.
     guesses = [one for one in guesses if not _aims_at_a_feature(one)] or guesses

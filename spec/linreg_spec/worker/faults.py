@@ -87,7 +87,9 @@ def _kind(error: BaseException) -> str:
     """A `fault` is one that no argument could cause."""
     if is_environmental(error):
         return "unavailable"
-    if isinstance(error, (MemoryError, SystemExit, RecursionError)):
+    if isinstance(error, SystemExit):
+        return "refused"
+    if isinstance(error, (MemoryError, RecursionError)):
         return "fault"
     if isinstance(error, NameError):
         return "raised" if isinstance(error, UnboundLocalError) else "fault"

@@ -18,6 +18,7 @@ Loop = Union[ast.For, ast.While]
 _BRANCHES = (ast.If, ast.IfExp, getattr(ast, "Match", ast.If))
 _PRODUCTS = (ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
 _FOLDED: dict[type, Callable[[float, float], Any]] = {ast.Div: truediv, ast.Mult: mul, ast.Pow: pow}
+_MULTIPLYING = {"Mult", "MatMult", "dot", "matmul"}
 _RANGES = {"range", "xrange", "arange"}
 SOLVING = {"inv", "pinv", "solve", "lstsq", "inverse", "getI"}
 # How the libraries that differentiate by themselves take a step.
@@ -357,6 +358,12 @@ class Flow:
         counted = {c.name for c in own if c.increment and not variables(c.increment)}
         return counted | variables(getattr(self.node, "target", ast.Pass()))
 
+    def totals(self, steps: list[Change]) -> set[str]:
+        """What only an inner loop adds to, and a step outside that is made of."""
+        outer = [step for step in steps if step.statement not in self._inner]
+        read = set().union(*(variables(step.increment or step.value) for step in outer))
+        return read & {step.name for step in steps} - {step.name for step in outer}
+
     def exits(self) -> list[ast.expr]:
         """The tests that may end a loop, or that set a flag which does."""
         branches = [n for n in self.nodes if isinstance(n, ast.If) and n not in self._inner]
@@ -436,7 +443,7 @@ class Flow:
             library = mentioned(n.func for n in ast.walk(change.value) if isinstance(n, ast.Call))
             moves = callee.moves or bool(library & LIBRARY_STEPS)
             shifted = callee.shifts or shifts(change) or self.is_a_step(change)
-            if not (moves or shifted) or _by_item(change, counters):
+            if not (moves or shifted or self._hands_over(change)) or _by_item(change, counters):
                 continue
             repeats = not counters & self.sources(change.value)[0]
             if change.base and change.increment and not callee.shifts:
@@ -452,6 +459,18 @@ class Flow:
         return found or [
             c for c in self.changes if self._overwrites(c) and not _by_item(c, counters)
         ]
+
+    def _hands_over(self, change: Change) -> bool:
+        """A call is given a variable and its gradient, and gives the variable's next value."""
+        given = arguments(change.value)
+        if not change.name or change.name not in map(variable, given):
+            return False
+        for names, parts in (self.sources(one) for one in given if variable(one) != change.name):
+            done = operations(node for part in parts for node in ast.walk(part))
+            errs = any(self._callees(part).errs for part in parts)
+            if change.name in names and (errs or ("Sub" in done and done & _MULTIPLYING)):
+                return True
+        return False
 
     def strayed(self, following: list[ast.stmt]) -> list[Change]:
         """The steps just after a loop that works out their gradient afresh in every pass."""

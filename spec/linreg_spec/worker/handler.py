@@ -91,6 +91,7 @@ class Handler:
             "runs": len(self._recorder.runs),
             "dropped": sorted(self._recorder.dropped),
             "sums": self._recorder.tape.sums,
+            "scaled": self._recorder.scaled.kept,
         }
 
     def _roots(self, target: Any, load: Message) -> list[Definition]:
@@ -245,7 +246,7 @@ class Handler:
             body = self._retrier.surveyed(text, start.loop)
             cuts = {one.id: most for one in survey.loops if one.goes_by_rows or one.id == known}
             recorder.begin(own=False, recording=True, cuts=cuts, closely=most > FIRST_STEPS)
-            with self._retrier.changed(request["patches"]):
+            with self._retrier.changed(request["patches"], whole=True):
                 start.run(text, body, request["rows"])
             reply["loops"] = [*map(survey.of_loop, survey.loops[known:])]
             reply["runs"] = [self._run({"number": n}) for n in range(made, len(recorder.runs))]

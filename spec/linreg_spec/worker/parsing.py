@@ -36,11 +36,11 @@ def parse(path: str, source: Message) -> Parsed:
             parsed.python_2 |= reading["python_2"]
             break
         else:
-            line, text = len(parsed.lines) + (errors[0].lineno or 1), readings[0]["text"]
+            # The reading that gets furthest is the one that was meant.
+            last = max(errors, key=lambda error: error.lineno or 1)
+            line, text = len(parsed.lines) + (last.lineno or 1), readings[0]["text"]
             names = re.findall(r"\w+", " ".join(re.findall(_BINDING, text)))
-            parsed.broken.append(
-                {"file": path, "line": line, "message": errors[0].msg, "names": names}
-            )
+            parsed.broken.append({"file": path, "line": line, "message": last.msg, "names": names})
         count = readings[0]["text"].count("\n") + 1
         parsed.lines += [*reading["text"].split("\n"), *[""] * count][:count]
     nodes = list(ast.walk(parsed.tree))

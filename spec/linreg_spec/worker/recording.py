@@ -12,9 +12,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from . import flow
 from .leaves import copied, leaves
 from .retrying import Checkpoint
+from .scalings import Scaled
 from .successors import old_division, one_number
 from .sums import MOST_WEIGHTS, Tape
 from .survey import Definition, Survey
@@ -89,7 +92,7 @@ class Recorder:
         self.starts: dict[int, Checkpoint] = {}
         self.keeps_starts = False
         self.glimpses: Glimpses | None = None
-        self.tape = Tape(self.files)
+        self.tape, self.scaled = Tape(self.files), Scaled()
         self._open_calls: list[Record] = []
         self._open_runs: list[tuple[Run, Message]] = []
         self._built: dict[int, tuple[Any, dict[str, Any]]] = {}
@@ -99,7 +102,7 @@ class Recorder:
     def install(self) -> None:
         probes = {"define": self._define, "watch": self._watch, "outdated": _outdated}
         probes |= {"one": one_number, "divide": old_division}
-        given = {**probes, "tape": self.tape, "due": self.tape.due}
+        given = {**probes, "tape": self.tape, "due": self.tape.due, "scaled": self.scaled}
         vars(builtins).update({f"@{name}": probe for name, probe in given.items()})
 
     def begin(
@@ -119,6 +122,7 @@ class Recorder:
         self._deadline = time.monotonic() + 3 * seconds
         self.latest, self.last_variables = [], {}
         self.tape.due.clear()
+        self.scaled.is_on = own
 
     def _new_record(
         self, definition: Definition, function: Any, given: dict[str, Any], **more: Any
@@ -184,9 +188,12 @@ class Recorder:
                 CONSTRUCTOR + k: copied(v, memo) for k, v in given.items() if k != SELF and builds
             }
             self._built[id(instance)] = instance, taken
-        if count not in _RECORDED_CALLS or self._kept[key] >= _MOST_RECORDS:
+        # However late it comes, a call in other shapes may be the one that broadcasts.
+        shapes = key, *(one.ndim for one in args if isinstance(one, np.ndarray))
+        is_usual = self._kept[key] >= _MOST_RECORDS and self._kept[shapes]
+        if count not in _RECORDED_CALLS or is_usual:
             return function(*args, **options)
-        self._kept[key] += 1
+        self._kept.update([key, shapes])
         around = in_reach(function, [*given.values()], self.files)
         given.update({GLOBAL + name: value for name, (_, value) in around.items()})
         records = self._records(definition, function, given, around)

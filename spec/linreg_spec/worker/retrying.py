@@ -29,7 +29,7 @@ from .survey import Definition, Loop, Survey
 from .watching import is_own, surroundings
 from .wire import Message
 
-_LEAST_SECONDS, _SPARE_BYTES, _LONG = 0.1, 2**27, 50
+_LEAST_SECONDS, _MOST_USUAL, _SPARE_BYTES, _LONG = 0.1, 0.2, 2**27, 50
 
 
 class Checkpoint:
@@ -220,7 +220,7 @@ class Retrier:
     def __init__(self, survey: Survey, python_2: bool) -> None:
         self._survey, self._python_2 = survey, python_2
         self.patcher = Patcher(survey, python_2)
-        self._seconds = 0.0
+        self._latest = self._longest = 0.0
         vars(builtins)["@shown"] = self._shown
         self.notes: list[tuple[str, float]] | None = None
 
@@ -240,9 +240,12 @@ class Retrier:
         return value
 
     @contextmanager
-    def changed(self, patches: list[Message] | None) -> Iterator[None]:
-        """With none, it times the code. A change may make it endless, or take vast memory."""
-        began = time.process_time()
+    def changed(self, patches: list[Message] | None, whole: bool = False) -> Iterator[None]:
+        """With none, it times the code. A change may make it endless, or take vast memory.
+
+        The latest timing may have been on a few rows, which says nothing of the `whole` data.
+        """
+        began, usual = time.process_time(), self._longest if whole else self._latest
         if patches is None:
             self.patcher.closures.clear()
         with ExitStack() as stack:
@@ -253,13 +256,13 @@ class Retrier:
                 signal.signal(signal.SIGVTALRM, _ring)
                 stack.enter_context(_little_memory())
                 stack.callback(signal.setitimer, signal.ITIMER_VIRTUAL, 0)
-                signal.setitimer(signal.ITIMER_VIRTUAL, _LEAST_SECONDS + 10 * self._seconds, 0.05)
+                signal.setitimer(signal.ITIMER_VIRTUAL, _LEAST_SECONDS + 10 * usual, 0.05)
             try:
                 yield
             finally:
-                self._seconds = (
-                    self._seconds if patches is not None else time.process_time() - began
-                )
+                if patches is None:
+                    self._latest = time.process_time() - began
+                    self._longest = min(max(self._longest, self._latest), _MOST_USUAL)
 
 
 @contextmanager

@@ -60,6 +60,8 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def describe(self, error: BaseException) -> Message:
         files = {one.file for one in self.survey.definitions} | set(self.files)
         fault = faults.describe(error, files, self.elsewhere)
+        if fault["unknown"] and self._lacks_a_method(getattr(error, "obj", None), fault["unknown"]):
+            fault["kind"] = "fault"
         causes = [one["fault"] for one in self.stumbles if not one["imports"]]
         # The script raised just that before, so its cause lies further up.
         earlier = [one["message"] for one in causes if len(one["stack"]) == 1]
@@ -69,6 +71,17 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return (
             {**fault, "message": causes[0]["message"]} if Missing.__name__ in str(error) else fault
         )
+
+    def _lacks_a_method(self, instance: Any, name: str) -> bool:
+        """The author calls it on an object of their own, and defines it nowhere."""
+        kinds = type(instance).__mro__[:-1]
+        if not all(is_own(kind, self.recorder.files) for kind in kinds):
+            return False
+        nodes = [node for parsed in self.files.values() for node in ast.walk(parsed.tree)]
+        called = [node.func for node in nodes if isinstance(node, ast.Call)]
+        stored = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)]
+        defined = flow.mentioned(stored) | {one.short_name for one in self.survey.definitions}
+        return name in flow.mentioned(called) - defined and "setattr" not in flow.mentioned(called)
 
     def run(self, name: str, path: str | None) -> ModuleType:
         sys.meta_path.insert(0, self)
@@ -134,6 +147,7 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         parsed, self.namespaces[path] = self.files[path], namespace
         linecache.cache[path] = (1, None, [f"{line}\n" for line in parsed.lines], path)
         self._supply(path, namespace)
+        self.recorder.scaled.add(path, parsed.tree)
         if path.endswith(".ipynb"):
             # Its author may have run the cells in another order.
             self.elsewhere.update(dict.fromkeys(_bound(parsed.tree), "another cell sets it"))
@@ -156,6 +170,10 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         for definition in self.survey.definitions:
             if definition.function in own - {None} and kind not in definition.classes:
                 definition.classes.append(kind)
+            elif definition.short_name in vars(kind) and {*definition.classes} & {
+                *kind.__mro__[1:]
+            }:
+                definition.overridden = True
 
     def _execute(self, statement: ast.stmt, path: str, namespace: dict[str, Any]) -> None:
         imported = [
@@ -168,6 +186,7 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if self.survey.loops:
             Taper(self.recorder.tape).visit(module)
             self.recorder.tape.resume(set())
+            self.recorder.scaled.probe(path, module)
         exec(compile(module, path, "exec", _LAZY_ANNOTATIONS, dont_inherit=True), namespace)
         if imported[-1] == "*" and isinstance(sys.modules.get(imported[0]), Inert):
             # It would have given whatever else the code calls and never defines.

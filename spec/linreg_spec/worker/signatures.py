@@ -42,7 +42,7 @@ class Signatures:
     def of(self, definition: Definition, owner: type | None) -> Iterator[tuple[Message, Any]]:
         """Each input's facts, and the value that it has unless we give another."""
         family = [definition, *self._survey.reached(definition.nodes)]
-        columns = _labels(family)
+        columns = _labels(family, self._namespaces.get(definition.file, {}))
         for facts, value in self._inputs(definition, owner, family):
             yield {**facts, "columns": columns}, value
 
@@ -127,7 +127,7 @@ def _started(definitions: list[Definition]) -> set[str]:
     return {name[len("self.") :] for name in fresh if name.startswith("self.")} | by_text
 
 
-def _labels(definitions: list[Definition]) -> list[str]:
+def _labels(definitions: list[Definition], namespace: dict[str, Any]) -> list[str]:
     """The texts and attributes that are looked up in local variables, and that no array has."""
     found: list[str] = []
     for one in definitions:
@@ -135,7 +135,9 @@ def _labels(definitions: list[Definition]) -> list[str]:
         local = {*one.locals, *one.parameters} - {"self"}
         for node in one.nodes:
             if node not in called and flow.variable(node) in local:
-                key = getattr(getattr(node, "slice", None), "value", None)
+                index = getattr(node, "slice", None)
+                is_global = isinstance(index, ast.Name) and index.id not in local
+                key = namespace.get(vars(index)["id"]) if is_global else getattr(index, "value", 0)
                 found += [label for label in (key, getattr(node, "attr", 0)) if type(label) is str]
     return [label for label in dict.fromkeys(found) if label not in _OF_TABLES]
 

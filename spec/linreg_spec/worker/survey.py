@@ -30,6 +30,7 @@ class Definition:
     function: Any = None
     """None until the program has defined it."""
     replaced: bool = False
+    overridden: bool = False
     classes: list[type] = field(default_factory=list)
     """Those that have it as a method, once they exist."""
 
@@ -313,7 +314,8 @@ class Survey:
             "file": definition.file,
             "line": definition.line,
             "last_line": getattr(definition.node, "end_lineno", None) or definition.line,
-            "replaced": definition.replaced,
+            # An empty method only says what its subclasses must have.
+            "replaced": definition.replaced or (definition.overridden and not statements),
             "readable": definition.node is not None,
             "empty": definition.node is not None and not statements,
             "uses": [one.id for one in self._used_by(definition) if one is not definition],
@@ -371,6 +373,7 @@ class Survey:
             "counted": isinstance(loop.node, ast.For),
             "stepped": sorted({step.name for step in own or carried or loop.steps} - {""} | bases),
             "shifted": sorted({step.name for step in loop.steps} - within.fresh() - {""}),
+            "totals": sorted(within.totals(loop.steps)),
             "fresh": sorted(within.fresh() | within.counters()),
             "lost": sorted({step.name for step in own if within.is_lost(step, feeds | stepped)}),
             "timing": within.timing(feeds, {step.name for step in own or carried} | bases),

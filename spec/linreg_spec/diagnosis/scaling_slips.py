@@ -1,0 +1,93 @@
+"""The edits that would mend a statement which scales data, and which no goal can score."""
+
+import ast
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from linreg_spec.binding.hints import Hint, hint, hints_in
+from linreg_spec.diagnosis import expression_slips
+from linreg_spec.diagnosis.code import Code, Edit
+from linreg_spec.diagnosis.expression_slips import Vocabulary
+from linreg_spec.worker import flow
+from linreg_spec.worker.scalings import CENTRES, SPREADS, Scaling, scalings
+
+
+def edits(code: Code, lines: Collection[int], diverges: bool) -> Iterator[Edit]:
+    """In a whole file: of the scalings on some lines, or of any where right steps diverge."""
+    for one in (one for one in scalings(code.root) if one.statement.lineno in lines):
+        if _is_well_formed(one):
+            yield from _axes(code, one)
+        else:
+            yield from (e for e in _forms(code, one) if _mends_the_form(e, one.statement.lineno))
+    for statement in (n for n in ast.walk(code.root) if diverges and isinstance(n, ast.Assign)):
+        if _divides_a_part(statement.value):
+            yield from expression_slips.regrouped(code, statement.value)
+
+
+def _divides_a_part(value: ast.expr) -> bool:
+    nodes = list(ast.walk(value))
+    said = set().union(*map(hints_in, flow.mentioned(nodes)))
+    is_a_difference = isinstance(getattr(value, "op", None), ast.Sub)
+    return is_a_difference and "Div" in flow.operations(nodes) and bool(said & _STATISTICS)
+
+
+_STATISTICS = {Hint.OFFSET, Hint.SPREAD}
+
+
+def _is_well_formed(scaling: Scaling) -> bool:
+    """It is `(data - centre) / spread`, where a spread may be a range, or have a guard."""
+
+    def computes(node: ast.AST, names: set[str]) -> bool:
+        call = scaling.statistics.get(node)
+        return bool(call and flow.mentioned([call.func]) & names)
+
+    match scaling.statement.value:
+        case ast.BinOp(ast.BinOp(data, ast.Sub(), centre), ast.Div(), spread):
+            match spread:
+                case ast.BinOp(most, ast.Sub(), least):
+                    is_a_spread = computes(most, {"max", "amax"}) and computes(
+                        least, {"min", "amin"}
+                    )
+                case ast.BinOp(size, ast.Add(), ast.Constant()) | size:
+                    is_a_spread = computes(size, SPREADS - {"var"})
+            return data is scaling.data and computes(centre, CENTRES) and is_a_spread
+    return False
+
+
+def _mends_the_form(edit: Edit, line: int) -> bool:
+    with suppress(SyntaxError):
+        found = scalings(Code(edit.text).root)
+        return any(one.statement.lineno == line and _is_well_formed(one) for one in found)
+    return False
+
+
+def _forms(code: Code, scaling: Scaling) -> Iterator[Edit]:
+    nodes = [one for one in ast.walk(scaling.statement.value) if isinstance(one, ast.BinOp)]
+    named = {code.of(part): call for part, call in scaling.statistics.items()}
+    words = Vocabulary(names=[name for name in named if name.isidentifier()])
+    for node in (*nodes, *scaling.statistics, *named.values()):
+        yield from expression_slips.edits(code, node, words)  # type: ignore[arg-type]
+    if len(named) == 2:
+        (name, first), (_, second) = sorted(named.items(), key=lambda one: code.span(one[1]))
+        is_misnamed = (hint(name) == Hint.OFFSET) != bool(flow.mentioned([first.func]) & CENTRES)
+        yield from expression_slips.swapped(code, [first, second], cost=0.5 if is_misnamed else 3)
+
+
+def _axes(code: Code, scaling: Scaling) -> Iterator[Edit]:
+    """Each statistic along the other axis or along the first, and then all of them."""
+    every = code.text
+    for call in sorted({*scaling.statistics.values()}, key=code.span, reverse=True):
+        given = [*call.args, *(word.value for word in call.keywords if word.arg in ("axis", "dim"))]
+        axis = next((one for one in given if isinstance(one, ast.Constant)), None)
+        end = code.span(call)[1] - 1
+        start, end = code.span(axis) if axis else (end, end)
+        text = (
+            str(int(not axis.value)) if axis else ", " * bool(call.args or call.keywords) + "axis=0"
+        )
+        edit = Edit(
+            code.spliced(start, end, text), "the statistics must be those of each column", 2
+        )
+        every = every[:start] + text + every[end:]
+        yield edit
+    yield replace(edit, text=every, cost=3)
