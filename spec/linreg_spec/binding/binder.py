@@ -13,7 +13,7 @@ from linreg_spec.binding.inquiry import Context, Finding, Inquiry
 from linreg_spec.binding.loops import Loops
 from linreg_spec.binding.new_rows import add_new_rows
 from linreg_spec.binding.program import Program
-from linreg_spec.binding.scalings import odd_scalings
+from linreg_spec.binding.scalings import odd_scalings, scaled_apart
 from linreg_spec.binding.trainers import TrainerInquiry
 from linreg_spec.laws.subject.function import CallFailed
 from linreg_spec.laws.subject.roles import TRAINERS, Role
@@ -75,6 +75,7 @@ class Binder:
         if not self._alone:
             add_new_rows(binding, program.facts.sums)
             binding.coverage.entries += odd_scalings(program.facts.scaled, binding.descents)
+            binding.coverage.entries += scaled_apart(program, binding.functions)
             binding.coverage.entries += stumbles.gaps(program)
             if not (binding.runs or any(one.role in TRAINERS for one in binding.functions)):
                 binding.coverage.entries += stumbles.out_of_sight(program)

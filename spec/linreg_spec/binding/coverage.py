@@ -51,6 +51,8 @@ class Why(StrEnum):
     ODD_SCALING = (
         "it takes a centre and a spread of the data, and does not scale each column by them"
     )
+    OWN_STATISTICS = "it would scale `{}` by its own statistics, and the script did not get there"
+    SHORT_BATCH = "its steps follow no listed method where the last batch is a short one"
     BATCH_SIZE = "its batches are not of the size that it sets, or do not make up an epoch"
     TOO_LARGE = "it reads an array of over 1,000,000 numbers"
     IGNORES = "it takes no notice of `{}`"

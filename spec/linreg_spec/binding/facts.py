@@ -111,6 +111,8 @@ class Definition(Struct, frozen=True, eq=False):
     """It returns nothing, and changes nothing that outlasts the call."""
     options: dict[str, list[Option]]
     defaults: list[float] = []
+    given: list[str] = []
+    """The variables in those of its calls that have one argument."""
     yields: bool = False
     decides: bool = False
     """It steps nothing, and returns only how some things compare."""

@@ -166,6 +166,7 @@ class FormulaInquiry(Inquiry):
             options = tuple(leaf.option for p, leaf in record.inputs.items() if p.isidentifier())
             layouts.setdefault((layout_of(record), options), []).append(record)
         functions: list[Function] = []
+        unread: list[Record] = []
         for alike in islice(layouts.values(), _MOST_LAYOUTS):
             before, call = len(self.suspects), Call(alike[:3][-1])
             fitting = self._fitting(call, narrow=False) or self._fitting(call, narrow=True)
@@ -174,9 +175,12 @@ class FormulaInquiry(Inquiry):
                 return self.finding(Status.UNEXPLAINED, Why.SWAPPED)
             if fitting:
                 del self.suspects[before:]
-                functions += fitting
+            functions += fitting
+            unread += [] if fitting else alike
         if functions and not self._aside and (wrong := self.by_mistake(self._widest_first)):
             functions += wrong.functions
+        elif not self._aside:
+            functions[:1] = [with_own_calls(one, unread) for one in functions[:1]]
         return self._vouching(functions, records[0]) if functions else None
 
     def _is_swapped(self, plan: Plan, record: Record) -> bool:

@@ -120,9 +120,13 @@ def names_the_past(name: str) -> bool:
     return any(re.match(r"prev|old|last|before|prior", word) for word in words(name))
 
 
-def names_training_data(name: str) -> bool:
+def names_held_out_data(name: str) -> bool:
     is_held_out = any(re.fullmatch(r"test.*|val.*|new|eval.*|cv|dev", word) for word in words(name))
-    return hint(name) in (Hint.FEATURES, Hint.TARGETS) and not is_held_out
+    return hint(name) in (Hint.FEATURES, Hint.TARGETS) and is_held_out
+
+
+def names_training_data(name: str) -> bool:
+    return hint(name) in (Hint.FEATURES, Hint.TARGETS) and not names_held_out_data(name)
 
 
 def names_errors(name: str) -> bool:

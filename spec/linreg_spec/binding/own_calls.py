@@ -24,16 +24,20 @@ _JUDGED = (*_FOR_ONE_ROW, Role.SOLVE, *SCALERS)
 
 
 def with_own_calls(function: Function, records: Sequence[Record]) -> Function:
-    """Only those that ask for the same, since an argument may choose which entry is wanted."""
+    """Only those that ask for the same, since an argument may choose which entry is wanted.
+
+    A column in the place of a flat array asks for the same, and may broadcast.
+    """
     plan = plan_of(function)
 
-    def choices(record: Record) -> list[float]:
-        free = record.inputs.keys() - paths(plan.view.slots)
-        leaves = (record.inputs[path] for path in sorted(free) if path.isidentifier())
-        return [leaf.number for leaf in leaves if leaf.whole and leaf.size == 1]
+    def asked(record: Record) -> list[object]:
+        given = {p: leaf for p, leaf in sorted(record.inputs.items()) if p.isidentifier()}
+        free = [leaf for path, leaf in given.items() if path not in paths(plan.view.slots)]
+        choices = [leaf.number if leaf.whole and leaf.size == 1 else leaf.option for leaf in free]
+        return [*choices, *(np.squeeze(leaf.numbers).ndim for leaf in given.values())]
 
-    own = [record for record in records if record.own and choices(record) == choices(plan.record)]
-    return replace(function, own_calls=_examples(function.role, plan, own))
+    own = [record for record in records if record.own and asked(record) == asked(plan.record)]
+    return replace(function, own_calls=[*function.own_calls, *_examples(function.role, plan, own)])
 
 
 def on_own_calls(inquiry: Inquiry, records: Sequence[Record]) -> list[Function]:

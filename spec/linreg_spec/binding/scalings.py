@@ -1,4 +1,4 @@
-"""Whether the data that reached a loop was scaled as the statement that made it sets out to."""
+"""Whether a script scales its data as it sets out to."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -7,7 +7,10 @@ import numpy as np
 
 from linreg_spec.binding.coverage import Entry, Status, Why
 from linreg_spec.binding.facts import Container, Scaled
-from linreg_spec.laws.subject.function import Place
+from linreg_spec.binding.hints import names_held_out_data, names_training_data
+from linreg_spec.binding.program import Program
+from linreg_spec.laws.subject.function import Function, Place
+from linreg_spec.laws.subject.roles import SCALERS
 from linreg_spec.laws.subject.trace import Descent
 from linreg_spec.numerics.precision import Array
 
@@ -30,6 +33,16 @@ def odd_scalings(scaled: Sequence[Scaled], descents: Sequence[Descent]) -> Itera
         if reached and not any(_is_scaled(*pair, may_mix) for pair in reached):
             place = Place(one.file, one.line)
             yield Entry("the scaling", place, Status.UNEXPLAINED, Why.ODD_SCALING)
+
+
+def scaled_apart(program: Program, functions: Sequence[Function]) -> Iterator[Entry]:
+    """Where the script did not run, only names show that held-out rows are scaled on their own."""
+    scalers = {one.place for one in functions if one.role in SCALERS}
+    for one in (one for one in program.definitions if one.place in scalers):
+        held_out = [*filter(names_held_out_data, one.given)]
+        has_run = any(record.outputs for record in program.records(one, []))
+        if held_out and any(map(names_training_data, one.given)) and not has_run:
+            yield Entry(one.name, one.place, Status.UNEXPLAINED, Why.OWN_STATISTICS, held_out[0])
 
 
 def _feeds(table: Array, trained: list[Array]) -> bool:

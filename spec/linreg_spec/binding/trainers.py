@@ -48,6 +48,7 @@ class TrainerInquiry(Inquiry):
         """The other methods of its class that need no inquiry of their own."""
         self.observed: list[Observed] = []
         """What was learnt of its runs that no watched loop shows."""
+        self._misses_a_short_batch = False
         self._unseen = 0
         """How many of its suspects were tried for another method by their results."""
 
@@ -82,6 +83,8 @@ class TrainerInquiry(Inquiry):
                 replace(one, functions=[f for f in one.functions if f.role == Role.PREDICT])
                 for one in findings
             ]
+        if self._misses_a_short_batch:
+            findings.append(self.finding(Status.UNEXPLAINED, Why.SHORT_BATCH))
         if base and base.is_right and not (self.predictors or base.later_intercept):
             findings[0].functions += self._predictions(base)
         return self.with_controls(findings)
@@ -112,8 +115,11 @@ class TrainerInquiry(Inquiry):
         varied: list[tuple[Leaf | None, Training]] = [*self._variants.with_other_settings(base)]
         for _, plan in islice(TrainerPlans(self, base).castings(), 1):
             self._note_expansion(base, plan)
-            if (other := self._variants.on_other_rows(base, plan)) and other.is_of_a_method:
+            other = self._variants.on_other_rows(base, plan)
+            if other and other.is_of_a_method:
                 varied.append((None, other))
+            elif other and not other.is_right and base.descent.method.rows.size > 1:
+                self._misses_a_short_batch = True
         for leaf, one in varied:
             if one.is_of_a_method:
                 self.witnesses += one.record.runs

@@ -80,7 +80,9 @@ def _pattern(
     noise = 1e-3 * min(errors)
 
     def same(*indices: int) -> bool:
-        return bool(np.ptp([factors[i] for i in indices]) <= noise)
+        # Factors that are all small differ by little, and need not be one factor.
+        chosen = np.take(factors, indices)
+        return bool(np.ptp(chosen) <= min(noise, 1e-3 * abs(chosen).max()))
 
     if max(left) <= noise and same(0, 4):
         if not any(factors):

@@ -208,6 +208,9 @@ class Inputs:
         """Those that it reads before it sets them, each with the scope that they are in."""
         found: dict[str, ast.AST] = {}
         family, defined = self._family(definition), {d.node.name for d in self._survey.definitions}
+        # Its data can then only come from another of a page's scripts.
+        takes_nothing = not any(one.parameters[one.takes_self :] for one in family)
+        takes_nothing &= not self._outline.language.finds_by_file
         for one in (one for one in family if one.enclosing not in [d.node for d in family]):
             tree = self._survey.trees[one.file]
             declared = {n for node in one.nodes if isinstance(node, ast.Global) for n in node.names}
@@ -216,7 +219,7 @@ class Inputs:
                     None, [one.enclosing, tree] * (not self._outline.language.finds_by_file)
                 )
                 scope = next((scope for scope in scopes if name in _set_in(scope)), None)
-                if scope or name in declared:
+                if scope or name in declared or (takes_nothing and _is_indexed(name, one.nodes)):
                     found.setdefault(name, scope or tree)
         return found
 
@@ -300,6 +303,10 @@ def _root(node: ast.AST) -> str:
     """The variable that a chain of calls and look-ups starts from."""
     inner = getattr(node, "func", None) or getattr(node, "value", None)
     return _name(node) or (_root(inner) if isinstance(inner, ast.AST) else "")
+
+
+def _is_indexed(name: str, nodes: list[ast.AST]) -> bool:
+    return any(isinstance(node, ast.Subscript) and _name(node.value) == name for node in nodes)
 
 
 def _has_methods(name: str, nodes: list[ast.AST]) -> bool:

@@ -343,8 +343,10 @@ class Flow:
         if change.increment is None or not self.feeds_back(change):
             return False
         feeding = [n for part in self.sources(change.increment)[1] for n in ast.walk(part)]
-        # `theta[0] + theta[1] * x` only predicts. A step also takes a difference, or calls for one.
-        errs = any(isinstance(node, (ast.Sub, ast.Call)) for node in feeding)
+        # `theta[0] + theta[1] * x` only predicts. A step takes a difference, or passes θ on.
+        calls = (node for node in feeding if isinstance(node, ast.Call))
+        errs = any(isinstance(node, ast.Sub) for node in feeding)
+        errs = errs or any(self.sources(call)[0] & variables(change.base or call) for call in calls)
         return errs and bool(operations(feeding) & {"Mult", "multiply"})
 
     @cached_property

@@ -141,6 +141,7 @@ class Survey:
         self._files: dict[ast.AST, str] = {}
         self._names: dict[str, set[str]] = {}
         self._variables: dict[str, set[str]] = {}
+        self._given: dict[str, set[str]] = {}
         self._callees: dict[Definition, Callee] = {}
         self._uses: dict[Definition, list[Definition]] = {}
 
@@ -151,6 +152,9 @@ class Survey:
         given = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
         self._variables[file] = given | {change.name for change in flow.changes(ast.walk(tree))}
         self._add_scope(file, tree, None, None)
+        for call in (n for n in ast.walk(tree) if isinstance(n, ast.Call) and not n.keywords):
+            if isinstance(call.func, ast.Name) and len(call.args) == 1:
+                self._given.setdefault(call.func.id, set()).update(flow.variables(call.args[0]))
 
     def add(self, name: str, file: str, node: Any, line: int, **more: Any) -> Definition:
         definition = Definition(len(self.definitions), name, file, node, line, **more)
@@ -331,6 +335,7 @@ class Survey:
             "shows_only": definition.node is not None and changed <= private,
             "acts": any(isinstance(change.statement, ast.Expr) for change in within.changes),
             "options": self._options(nodes),
+            "given": sorted(self._given.get(definition.name, ())),
         }
 
     def of_loop(self, loop: Loop) -> Message:
