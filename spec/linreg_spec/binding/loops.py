@@ -183,7 +183,7 @@ class Loops:
             Why.NEVER_STOPS: _never_stops(reading),
             Why.NEVER_COUNTS: reading.watched.is_endless,
             Why.FIRST_ROWS: not self._program.facts.holds_rows_out
-            and reading.watched.keeps_to_the_first(trace.descent.problem.y),
+            and all(map(reading.watched.keeps_to_the_first, (X[:, -1], trace.descent.problem.y))),
             Why.ONE_PASS: reading.watched.loop.once and trace.steps == 1,
             Why.BACKWARDS: bool(trace.own and reading.guess and reading.guess.defies_the_names),
             Why.NO_ONES: not (X[:, 0].any() and X[:, -1].any()) and not (X == 1).all(0).any(),

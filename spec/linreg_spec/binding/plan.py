@@ -203,7 +203,9 @@ class Plan:
         # What a call leaves as it was is still its answer.
         needed = [slot.path for slot in (*reads.theta, *filter(None, [reads.value]))]
         needed += [f"{FOLLOW_UP}0"] * bool(reads.then)
-        if not all(path in outputs for path in needed) or (nothing and RESULT in needed):
+        held = {p for p, leaf in outputs.items() if leaf.kind != Container.OPTION}
+        held = {*outputs} if role == Role.SHOULD_STOP else held
+        if not {*needed} <= held or (nothing and RESULT in needed):
             what = "it returned nothing" if nothing else "its result holds no numbers where it did"
             return Reply(error=Error(what, Trouble.NOTHING))
         if (size := sum(leaf.size for leaf in outputs.values())) > MOST_NUMBERS:

@@ -222,13 +222,13 @@ class Watched:
             *(one for one in indices if len({*one}) == len(one) and one.min() >= 0),
         ]
 
-    def keeps_to_the_first(self, y: Array) -> bool:
-        """Its steps are given these targets only as the start of a longer column."""
+    def keeps_to_the_first(self, column: Array) -> bool:
+        """Its steps are given a column only as the start of a longer one."""
         given = (leaf for p, leaf in self.first.items() if self.feeds(p) and not self._is_fresh(p))
         tables = (np.atleast_2d(leaf.numbers) for leaf in given if leaf.numbers.ndim < 3)
         columns = (one for table in tables for side in (table, table.T) for one in side)
-        lengths = [len(one) for one in columns if np.array_equal(one[: len(y)], y)]
-        return min(lengths, default=0) > len(y)
+        lengths = [len(one) for one in columns if np.array_equal(one[: len(column)], column)]
+        return min(lengths, default=0) > len(column)
 
     @property
     def has_few_rows(self) -> bool:

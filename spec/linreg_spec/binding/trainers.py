@@ -64,9 +64,10 @@ class TrainerInquiry(Inquiry):
             groups.setdefault(key, []).append(record)
         tried = [*map(self._observed, islice(groups.values(), _MOST_LAYOUTS))] or [self._searched()]
         findings, base = [finding for finding, _ in tried], tried[0][1]
+        calls = [one for alike in groups.values() for one in alike]
         if base and base.is_right:
-            self._note_ignored_data(base, [one for alike in groups.values() for one in alike])
-        if base and base.is_right and (doubt := self._doubt(base, findings[0].functions)):
+            self._note_ignored_data(base, calls)
+        if base and base.is_right and (doubt := self._doubt(base, findings[0].functions, calls)):
             # The laws would blame it for what is its method.
             return [doubt] if doubt.entry.why == Why.OTHER_METHOD else [doubt, *findings]
         if findings[0].entry.status != Status.CHECKED:
@@ -218,7 +219,9 @@ class TrainerInquiry(Inquiry):
             v.size == 1 and v.name not in changed and abs(v.number) in constants for v in held
         )
 
-    def _doubt(self, one: Training, functions: list[Function]) -> Finding | None:
+    def _doubt(
+        self, one: Training, functions: list[Function], calls: list[Record]
+    ) -> Finding | None:
         """Its steps are right. What else about it might not be, that no law would see?"""
         assert one.reading
         if (
@@ -237,7 +240,7 @@ class TrainerInquiry(Inquiry):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, count)
         if not one.is_of_a_method and (penalty := self._variants.ignored_penalty(one)):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, penalty)
-        if rate := self._variants.ignored_rate(one, self.seen_calls()):
+        if rate := self._variants.ignored_rate(one, calls):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, rate)
         if one.misnames_its_intercept or one.unscales_wrongly:
             return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)

@@ -16,7 +16,7 @@ from linreg_spec.diagnosis.goals import ONE_USUAL_EDIT, Goal, LawGoal
 from linreg_spec.diagnosis.reruns import STEPS, Rerun
 from linreg_spec.diagnosis.run_goals import CostGoal, EpochGoal, StopGoal
 from linreg_spec.diagnosis.step_goals import FreshGoal, MethodGoal, StepsGoal
-from linreg_spec.laws import LAWS, formulas, training
+from linreg_spec.laws import formulas, training
 from linreg_spec.laws.law import MUST, Property
 from linreg_spec.laws.subject.function import Answered, Function
 from linreg_spec.laws.subject.roles import DESCENDING, Arguments, Role
@@ -25,9 +25,9 @@ from linreg_spec.numerics.problem import Example
 
 _OF_RIGHT_STEPS = (Why.IGNORES, Why.BATCH_SIZE, Why.STOPS_EARLY, Why.ONE_PASS, Why.BACKWARDS)
 _OF_THRESHOLDS = (
-    "training.a-large-threshold-stops-it",
-    "training.a-small-threshold-brings-it-near",
-    "training.arriving-stops-it",
+    training.a_large_threshold_stops_it.check,
+    training.a_small_threshold_brings_it_near.check,
+    training.arriving_stops_it.check,
 )
 
 
@@ -52,7 +52,7 @@ def _goals(examined: Examined) -> Iterator[Goal]:
             else fault.function
         )
         for goal in _of_function(program, function, fault.law.check, fault.example):
-            if fault.law.id in _OF_THRESHOLDS:
+            if fault.law.check in _OF_THRESHOLDS:
                 goal.dearest, goal.is_of_a_stop = ONE_USUAL_EDIT, True
             yield goal
     for one in runner.own_runs.failed if not faults else ():
@@ -146,7 +146,7 @@ def _of_function(
         return
     record = plan_of(function).record
     steps = [goal for run in _telling_runs(program, function) for goal in _of_run(program, run)]
-    if any(check is LAWS[name].check for name in _OF_THRESHOLDS):
+    if check in _OF_THRESHOLDS:
         # Its stop rule may have ended the run before any step showed.
         steps, check = [goal for goal in steps if not goal.is_of_steps], _and_stops(check)
     family = program.family({record.definition, *record.called})

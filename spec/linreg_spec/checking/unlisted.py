@@ -75,11 +75,12 @@ def _are_data(names: set[str]) -> bool:
 
 def _mends_no_method(change: Change) -> bool:
     """No method picks other targets than rows, needs a call left out, steps by leftovers,
-    divides a total for each row, or sums for one parameter what it averages for another."""
+    divides a total for each row, never sets one back, or sums for one parameter what it averages
+    for another."""
     if "=" not in "".join([*change.before, *change.after]):
         return _rearranges(change)
     if not change.before:
-        return False
+        return all(re.fullmatch(r"\s*\w+ = 0\.?0?", line) for line in change.after)
     is_moved = [*map(str.strip, change.before)] == [*map(str.strip, change.after)]
     deepens = len(change.after[0] if is_moved else "") > len(change.before[0])
     only_scales = not re.search(r"[-+]", "".join(change.before))

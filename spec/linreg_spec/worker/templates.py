@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from . import flow
@@ -25,7 +26,8 @@ _ANY_SIZE = (7, 3)
 class Templates:
     def __init__(self, program: Program, fixed: Message) -> None:
         self._program, self._survey = program, program.survey
-        self._signatures = Signatures(program.survey, program.namespaces, fixed)
+        signatures = Signatures(program.survey, program.namespaces, fixed)
+        self._signature = cache(lambda *call: list(signatures.of(*call)))
         nodes = [node for tree in self._survey.trees.values() for node in ast.walk(tree)]
         # Live functions come without their files.
         nodes = nodes or [node for one in self._survey.definitions for node in one.nodes]
@@ -54,7 +56,7 @@ class Templates:
 
     def _inputs(self, definition: Definition, owner: type | None) -> list[tuple[Message, Any]]:
         """Its parameters, and the global data that it reads and that could not be had."""
-        listed = list(self._signatures.of(definition, owner))
+        listed = list(self._signature(definition, owner))
         passed = {facts.get("passed") for facts, _ in listed}
         nodes = [
             n for one in (definition, *self._survey.reached(definition.nodes)) for n in one.nodes
