@@ -44,10 +44,28 @@ def test_one_sample_in_plain_numbers(tmp_path, rate, pull, verdict):
     assert checked(tmp_path, ONE_SAMPLE.format(rate=rate, pull=pull)).verdict == verdict
 
 
-@pytest.mark.parametrize(("slope", "is_known"), [(2.95, True), (3, False), (0.45, False)])
-def test_a_parameter_is_known_only_at_a_fraction_near_its_best(tmp_path, slope, is_known):
+@pytest.mark.parametrize(
+    ("slope", "is_known"), [(2.95, True), (29.19, True), (3, False), (0.45, False)]
+)
+def test_a_parameter_is_known_only_at_a_fraction_that_is_meant(tmp_path, slope, is_known):
     report = checked(tmp_path, DATA + ONE_PARAMETER.format(slope=slope))
     assert report.conforms == is_known == (f"held at {slope}" in report.summary)
+
+
+@pytest.mark.parametrize(("sign", "conforms"), [("-", True), ("+", False)])
+def test_an_object_may_hold_the_known_parameter(tmp_path, sign, conforms):
+    text = f"""
+class Line:
+    def __init__(self):
+        self.m, self.b = 2.951, -4
+
+    def fit(self, x, y):
+        for _ in range(100):
+            self.b -= 0.1 * np.mean(self.m * x + self.b {sign} y)
+
+Line().fit(x, y)
+"""
+    assert checked(tmp_path, DATA + text).conforms == conforms
 
 
 @pytest.mark.parametrize(("quotient", "side"), [(FORWARD, "forward"), (CENTRAL, "central")])

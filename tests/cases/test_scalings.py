@@ -47,6 +47,7 @@ def test_a_sound_scaling_conforms(tmp_path, scaling):
         (f"{STATISTICS}\nZ = (raw - sigma) / mu", RIGHT),
         (f"mu, sigma = raw.std(axis=0), raw.mean(axis=0)\n{RIGHT}", STATISTICS),
         (f"mu, sigma = raw.mean(axis=0), raw.var(axis=0)\n{RIGHT}", STATISTICS),
+        (f"mu, sigma = raw.mean(axis=0), y.std(axis=0)\n{RIGHT}", STATISTICS),
         (f"mu, sigma = raw.mean(), raw.std(axis=0)\n{RIGHT}", STATISTICS),
         (
             "Z = (raw - raw.min(0)) / raw.max(0) - raw.min(0)",

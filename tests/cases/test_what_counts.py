@@ -179,3 +179,45 @@ fit((x - x.mean())[:, None], y - y.mean(), 0.01, 50)
 )
 def test_a_slip_is_mended(tmp_path, text, mended):
     assert mended_lines(checked(tmp_path, DATA + text)) == [mended]
+
+
+REPORTED = """
+def report(theta):
+    print("cost", {cost})
+
+theta = np.zeros(2)
+for _ in range(50):
+    theta = theta - 0.1 * X.T @ (X @ theta - y) / 30
+    report(theta)
+"""
+
+
+@pytest.mark.parametrize(
+    ("cost", "conforms"),
+    [("np.mean((X @ theta - y) ** 2)", True), ("np.mean(X @ theta - y) ** 2", False)],
+)
+def test_a_cost_that_a_helper_prints_counts(tmp_path, cost, conforms):
+    assert checked(tmp_path, DATA + REPORTED.format(cost=cost)).conforms == conforms
+
+
+def test_a_call_that_a_guard_turns_down_does_not_stand_for_the_rest(tmp_path):
+    text = """
+def mse(y, predicted):
+    return np.mean((y - predicted) ** 2) if y.shape == predicted.shape else None
+
+print(mse(y, X @ theta))
+print(mse(y, y[:3]))
+"""
+    assert checked(tmp_path, SOUND + text).conforms
+
+
+def test_every_clause_of_a_stop_rule_is_mended(tmp_path):
+    text = """
+w = b = 0.0
+while True:
+    dw, db = np.mean((w * x + b - y) * x), np.mean(w * x + b - y)
+    w, b = w - 0.1 * dw, b - 0.1 * db
+    if dw < 1e-6 and db < 1e-6:
+        break
+"""
+    assert mended_lines(checked(tmp_path, DATA + text)) == ["if abs(dw) < 1e-6 and abs(db) < 1e-6:"]

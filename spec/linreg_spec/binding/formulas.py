@@ -168,7 +168,9 @@ class FormulaInquiry(Inquiry):
         functions: list[Function] = []
         unread: list[Record] = []
         for alike in islice(layouts.values(), _MOST_LAYOUTS):
-            before, call = len(self.suspects), Call(alike[:3][-1])
+            # A guard may have turned one down.
+            answered = [one for one in alike if any(leaf.size for leaf in one.outputs.values())]
+            before, call = len(self.suspects), Call((answered or alike)[:3][-1])
             fitting = self._fitting(call, narrow=False) or self._fitting(call, narrow=True)
             fitting = [with_own_calls(one, alike) for one in fitting] or on_own_calls(self, alike)
             if any(self._is_swapped(plan_of(one), record) for one in fitting for record in alike):

@@ -140,7 +140,8 @@ class Guessing:
     def _beside_a_known(self, paths: tuple[str, ...]) -> Iterator[Guess]:
         """One parameter of a line is given, and leaves the other what remains of the targets.
 
-        One that was only forgotten would not be a fraction, and near its best value too.
+        One that was only forgotten would not be a fraction that is near its best value, or that
+        is typed to four or five digits.
         """
         if len(paths) != 1:
             return
@@ -152,7 +153,8 @@ class Guessing:
             slope = (pool.gram[x, y] - means[x] * means[y]) / (pool.gram[x, x] - means[x] ** 2)
             best = means[y] - slope * means[x], slope
             for value, j in product(held, range(2)):
-                if abs(value - best[j]) < _KNOWN * abs(best[j]):
+                is_typed = float(f"{value:.3g}") != value == float(f"{value:.5g}")
+                if is_typed or abs(value - best[j]) < _KNOWN * abs(best[j]):
                     rest = pool.with_targets(pool.columns[:, y] - value * pool.columns[:, line[j]])
                     yield Guess(paths, rest, [line[1 - j]], rest.given - 1, value)
 

@@ -437,7 +437,8 @@ class TrainerInquiry(Inquiry):
         if one.reading is None:
             return self._not_understood
         views = [plan.view for plan in plans]
-        for plan in plans[:1]:
+        # A parameter that is known suits only its author's data.
+        for plan in plans[: not (one.descent and one.descent.known)]:
             other = self._variants.mirrored(one, plan)
             # Its stop rule too may suit only one sign.
             self.witnesses += other.record.runs if other and other.descent else []
@@ -465,7 +466,7 @@ class TrainerInquiry(Inquiry):
         plans, suspected = TrainerPlans(self, one), False
         if one.is_of_a_method and not self.exact and self.declared != Role.PREDICT:
             return []
-        is_open = one.keeps_the_best or one.fills_a_path
+        is_open = one.keeps_the_best or one.fills_a_path or (one.descent and one.descent.known)
         if one.is_right and (is_open or one.is_one_of_several(self.context)) and not self.declared:
             # The laws could not tell which θ to expect, so it is judged on its run.
             return []

@@ -246,6 +246,9 @@ class Variants:
         )
         for path, leaf in self._free(base.record):
             said = hint(leaf.name)
+            if path in base.record.outputs and not leaf.numbers.any():
+                # The call moves it on from 0, as it would a velocity.
+                continue
             if leaf.kind == Container.NUMBER and said not in (*PARAMETERS, *_NO_SETTINGS):
                 is_the_rate = said == Hint.RATE and descent and abs(leaf.number) == descent.rate
                 if "batch" in words(leaf.name) or not (is_the_rate or leaf.number in sizes):

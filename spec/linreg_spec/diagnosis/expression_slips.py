@@ -509,7 +509,8 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         return
     if isinstance(parent, ast.Compare):
         reason = "without `abs`, any negative number passes for a small one"
-        for rank, terms in enumerate(([*_terms(node)], [node])):
+        each = [term for side in _compared_alike(code, node) for term in _terms(side)]
+        for rank, terms in enumerate((each, [node])):
             text = code.text
             for one in terms[::-1]:
                 start, end = code.with_parentheses(one)
@@ -541,6 +542,17 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
         for word in ("axis=0", "axis=1", "dtype=float"):
             yield Edit(code.spliced(end, end, comma + word), f"`{word}` is left out", 3.3)
     yield from _beside(code, node, words, likely=True)
+
+
+def _compared_alike(code: Code, side: ast.expr) -> list[ast.expr]:
+    """It, and what the rest of its condition holds to the same limit with no `abs`."""
+    test = code.parents[side]
+    if side is not getattr(test, "left", None) or not isinstance(code.parents[test], ast.BoolOp):
+        return [side]
+    clauses = (one for one in vars(code.parents[test])["values"] if isinstance(one, ast.Compare))
+    limit = code.of(vars(test)["comparators"][0])
+    alike = (one.left for one in clauses if code.of(one.comparators[0]) == limit)
+    return [one for one in alike if one is side or "abs" not in code.of(one)]
 
 
 def _multiplies_matrices(node: ast.AST) -> bool:

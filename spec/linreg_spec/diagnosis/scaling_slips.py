@@ -10,13 +10,15 @@ from linreg_spec.diagnosis import expression_slips
 from linreg_spec.diagnosis.code import Code, Edit
 from linreg_spec.diagnosis.expression_slips import Vocabulary
 from linreg_spec.worker import flow
-from linreg_spec.worker.scalings import CENTRES, SPREADS, Scaling, scalings
+from linreg_spec.worker.scalings import CENTRES, SPREADS, Scaling, scalings, subject_of
 
 
 def edits(code: Code, lines: Collection[int], diverges: bool) -> Iterator[Edit]:
     """In a whole file: of the scalings on some lines, or of any where right steps diverge."""
     for one in (one for one in scalings(code.root) if one.statement.lineno in lines):
-        if _is_well_formed(one):
+        if foreign := [*_foreign(code, one)]:
+            yield from foreign
+        elif _is_well_formed(one):
             yield from _axes(code, one)
         else:
             yield from (e for e in _forms(code, one) if _mends_the_form(e, one.statement.lineno))
@@ -26,13 +28,22 @@ def edits(code: Code, lines: Collection[int], diverges: bool) -> Iterator[Edit]:
 
 
 def _divides_a_part(value: ast.expr) -> bool:
-    nodes = list(ast.walk(value))
-    said = set().union(*map(hints_in, flow.mentioned(nodes)))
-    is_a_difference = isinstance(getattr(value, "op", None), ast.Sub)
-    return is_a_difference and "Div" in flow.operations(nodes) and bool(said & _STATISTICS)
+    """As in `x - mean / std`, and in `(x - least) / most - least`."""
+    differences = (n for n in ast.walk(value) if isinstance(getattr(n, "op", None), ast.Sub))
+    for nodes in ([*ast.walk(one)] for one in differences):
+        said = set().union(*map(hints_in, flow.mentioned(nodes)))
+        if "Div" in flow.operations(nodes) and said & {Hint.OFFSET, Hint.SPREAD}:
+            return True
+    return False
 
 
-_STATISTICS = {Hint.OFFSET, Hint.SPREAD}
+def _foreign(code: Code, scaling: Scaling) -> Iterator[Edit]:
+    """A line that was copied may keep a statistic of other data."""
+    data = code.of(scaling.data)
+    for subject in map(subject_of, scaling.statistics.values()):
+        if ast.unparse(subject) != ast.unparse(scaling.data):
+            reason = f"`{code.of(subject)}` stands where `{data}` belongs"
+            yield Edit(code.replaced(subject, data), reason, 1)
 
 
 def _is_well_formed(scaling: Scaling) -> bool:
@@ -75,8 +86,8 @@ def _forms(code: Code, scaling: Scaling) -> Iterator[Edit]:
 
 
 def _axes(code: Code, scaling: Scaling) -> Iterator[Edit]:
-    """Each statistic along the other axis or along the first, and then all of them."""
-    every = code.text
+    """Each statistic along the other axis, or along the first. Where they agree, all at once."""
+    every, singly = code.text, {}
     for call in sorted({*scaling.statistics.values()}, key=code.span, reverse=True):
         given = [*call.args, *(word.value for word in call.keywords if word.arg in ("axis", "dim"))]
         axis = next((one for one in given if isinstance(one, ast.Constant)), None)
@@ -89,5 +100,5 @@ def _axes(code: Code, scaling: Scaling) -> Iterator[Edit]:
             code.spliced(start, end, text), "the statistics must be those of each column", 2
         )
         every = every[:start] + text + every[end:]
-        yield edit
-    yield replace(edit, text=every, cost=3)
+        singly[edit] = axis and axis.value
+    yield from singly if len({*singly.values()}) > 1 else [replace(edit, text=every)]

@@ -88,7 +88,8 @@ def in_descent(descent: Descent, rates: Sequence[float], also_climbing: bool) ->
     if found or not also_climbing:
         return found
     found = Evidence(trainer, exchanges, ("theta",), [(gradients.sign, None)], True).explain()
-    return None if found and found.mistake is gradients.sign else found
+    # The second would only take the wrong sign off the intercept.
+    return None if found and found.mistake in (gradients.sign, gradients.assumes_ones) else found
 
 
 def in_walk(walk: Walk, constants: Constants) -> tuple[Method, Explanation] | None:

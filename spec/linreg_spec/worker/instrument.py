@@ -32,7 +32,8 @@ class Instrumenter(ast.NodeTransformer):
     def __init__(self, survey: Survey, python_2: bool) -> None:
         self._definitions = {one.node: one for one in survey.definitions}
         self._loops = {one.node: one for one in survey.loops}
-        self._sequels, self._named, self._python_2 = survey.sequels, survey.named, python_2
+        self._survey, self._python_2 = survey, python_2
+        self._reporting: tuple[Loop, flow.Flow] | None = None
         self._after: tuple[Loop, flow.Flow] | None = None
         self._originals: dict[ast.AST, Any] = {}
         self._around: list[Loop | None] = [None]
@@ -52,7 +53,7 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit(self, node: ast.AST) -> Any:
         if isinstance(node, ast.stmt):
-            self._after = self._sequels.get(self._originals.get(node, node))
+            self._after = self._survey.sequels.get(self._originals.get(node, node))
         return super().visit(node)
 
     def _inside(self, node: ast.AST, loop: Loop | None) -> None:
@@ -61,8 +62,11 @@ class Instrumenter(ast.NodeTransformer):
         self._around.pop()
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        definition = self._definitions.get(self._originals[node])
+        outer, self._reporting = self._reporting, self._survey.reported(definition)
         self._inside(node, None)
-        if definition := self._definitions.get(self._originals[node]):
+        self._reporting = outer
+        if definition:
             node.decorator_list.append(ast.copy_location(probe("define", definition.id), node))
         return node
 
@@ -120,9 +124,10 @@ class Instrumenter(ast.NodeTransformer):
         if isinstance(node.func, ast.Attribute) and node.func.attr == "cuda":
             node.func.attr, node.args, node.keywords = "cpu", [], []
         converts = getattr(node.func, "id", "") in ("float", "int")
-        if converts or flow.variable(node.func) == "math":
+        takes_many = getattr(node.func, "attr", "") in ("fsum", "prod", "dist", "sumprod")
+        if converts or (flow.variable(node.func) == "math" and not takes_many):
             node.args = [
-                arg if isinstance(arg, ast.Starred) else probe("one", arg, converts)
+                arg if isinstance(arg, ast.Starred) else probe("one", arg, True)
                 for arg in node.args
             ]
         return node
@@ -171,12 +176,14 @@ class Instrumenter(ast.NodeTransformer):
         within = loop and loop.flow
         if after := not loop and self._after and _is_of_its_result(original, *self._after):
             loop, within = self._after
+        if reports := not loop and self._reporting:
+            loop, within = reports
         if not (loop and within and flow.variables(value)) or isinstance(value, ast.Starred):
             return value
         sources, parts = within.sources(original)
         feeding = [node for part in parts for node in ast.walk(part)]
         calls = [node.func for node in feeding if isinstance(node, ast.Call)]
-        meant = {one.short_name for one in self._named(calls) if not one.owner}
+        meant = {one.short_name for one in self._survey.named(calls) if not one.owner}
         loop.sites.append(
             {
                 "name": name or called(original),
@@ -188,7 +195,8 @@ class Instrumenter(ast.NodeTransformer):
                 "after": bool(after),
             }
         )
-        return ast.copy_location(probe(f"run{loop.id}.note", len(loop.sites) - 1, value), value)
+        note = ("note", loop.id) if reports else (f"run{loop.id}.note",)
+        return ast.copy_location(probe(*note, len(loop.sites) - 1, value), value)
 
 
 def _is_of_its_result(value: ast.AST, loop: Loop, sequel: flow.Flow) -> bool:

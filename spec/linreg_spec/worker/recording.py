@@ -100,7 +100,8 @@ class Recorder:
         self.begin(own=False, recording=False)
 
     def install(self) -> None:
-        probes = {"define": self._define, "watch": self._watch, "outdated": _outdated}
+        probes = {"define": self._define, "watch": self._watch, "note": self._note}
+        probes |= {"outdated": _outdated}
         probes |= {"one": one_number, "divide": old_division}
         given = {**probes, "tape": self.tape, "due": self.tape.due, "scaled": self.scaled}
         vars(builtins).update({f"@{name}": probe for name, probe in given.items()})
@@ -271,6 +272,11 @@ class Recorder:
                 record.runs.append(about["id"])
         self._open_runs.append((run, about))
         return run
+
+    def _note(self, loop: int, site: int, value: Any) -> Any:
+        """In a helper, which a run of the loop may have called."""
+        runs = (run for run, _ in self._open_runs[::-1] if run.loop.id == loop)
+        return run.note(site, value) if (run := next(runs, None)) else value
 
     def _leave(self, run: Run, error: BaseException | None) -> None:
         # A generator's loop may end long after those that began later.

@@ -27,7 +27,7 @@ class Scaling:
 
 
 def scalings(scope: ast.AST) -> Iterator[Scaling]:
-    """Those made of some data, a centre and a spread of it, and nothing else but a small guard."""
+    """Those made only of some data, a centre, a spread and a small guard. One is the data's own."""
     for block in (getattr(node, "body", None) for node in ast.walk(scope)):
         known: dict[str, ast.Call] = {}
         for statement in block if isinstance(block, list) else ():
@@ -37,7 +37,7 @@ def scalings(scope: ast.AST) -> Iterator[Scaling]:
                 known = {
                     name: call
                     for name, call in known.items()
-                    if change.name not in (name, flow.variable(_subject(call)))
+                    if change.name not in (name, flow.variable(subject_of(call)))
                 }
                 if change.statement is statement and _is_a_statistic(change.value):
                     known[ast.unparse(change.target)] = change.value  # type: ignore[assignment]
@@ -49,8 +49,8 @@ def _scaling(statement: ast.Assign, known: dict[str, ast.Call]) -> Scaling | Non
     statistics = {part: call for part, call in calls.items() if _is_a_statistic(call)}
     names = flow.mentioned(call.func for call in statistics.values())
     rest = [one for one in parts if one not in statistics]
-    subjects = {ast.unparse(_subject(call)) for call in statistics.values()}
-    if len(rest) != 1 or subjects != {ast.unparse(rest[0])} or not flow.variable(rest[0]):
+    subjects = {ast.unparse(subject_of(call)) for call in statistics.values()}
+    if len(rest) != 1 or ast.unparse(rest[0]) not in subjects or not flow.variable(rest[0]):
         return None
     return Scaling(statement, rest[0], statistics) if names & CENTRES and names & SPREADS else None
 
@@ -69,7 +69,7 @@ def _is_a_statistic(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and bool(flow.mentioned([node.func]) & (CENTRES | SPREADS))
 
 
-def _subject(call: ast.Call) -> ast.AST:
+def subject_of(call: ast.Call) -> ast.AST:
     """`X`, in `X.mean(0)` and in `np.mean(X, 0)`."""
     owner = getattr(call.func, "value", None)
     is_a_method = owner and flow.variable(owner) not in ("np", "numpy", "torch")

@@ -204,6 +204,15 @@ class Survey:
                     Loop(len(self.loops), file, node, definition, within, steps, following)
                 )
 
+    def reported(self, definition: Definition | None) -> tuple[Loop, Flow] | None:
+        """A loop that calls it only to square something and keep or print that, and its flow."""
+        if not definition or definition.returned or self._callee(definition).moves:
+            return None
+        beside = (loop for loop in self.loops if loop.file == definition.file)
+        callers = (one for one in beside if definition in self.named(one.flow.nodes))
+        loop = next(callers, None) if "square" in flow.operations(definition.nodes) else None
+        return (loop, self.flow_of(definition.body, definition)) if loop else None
+
     def _sequel(self, loop: Loop) -> Flow:
         """The statements after a loop, for as long as θ and the data stay as it left them."""
 
