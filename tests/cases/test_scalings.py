@@ -28,6 +28,7 @@ RIGHT = "Z = (raw - mu) / sigma"
         f"{STATISTICS}\nZ = (raw - mu) / (sigma + 1e-8)",
         f"{STATISTICS}\nraw = (raw - mu) / sigma\nZ = raw * sigma + mu",
         "Z = (raw - raw.min(0)) / (raw.max(0) - raw.min(0))",
+        "least = raw.min(0)\nspan = raw.max(0) - least\nZ = (raw - least) / span",
         "Z = (raw - raw.mean()) / raw.std()",
         "Z = 2 * (raw - raw.min(0)) / np.ptp(raw, 0) - 1",
         "table = pd.DataFrame(raw)\nZ = (table - table.mean()) / table.std()",
@@ -48,6 +49,10 @@ def test_a_sound_scaling_conforms(tmp_path, scaling):
         (f"mu, sigma = raw.std(axis=0), raw.mean(axis=0)\n{RIGHT}", STATISTICS),
         (f"mu, sigma = raw.mean(axis=0), raw.var(axis=0)\n{RIGHT}", STATISTICS),
         (f"mu, sigma = raw.mean(axis=0), y.std(axis=0)\n{RIGHT}", STATISTICS),
+        (
+            "span = raw.max(0) - raw.min(0)\nZ = raw - raw.mean(0) / span",
+            "Z = (raw - raw.mean(0)) / span",
+        ),
         (f"mu, sigma = raw.mean(), raw.std(axis=0)\n{RIGHT}", STATISTICS),
         (
             "Z = (raw - raw.min(0)) / raw.max(0) - raw.min(0)",

@@ -174,8 +174,22 @@ fit((x - x.mean())[:, None], y - y.mean(), 0.01, 50)
 """,
             "b = b - rate * errors.mean()",
         ),
+        (
+            """
+theta, move = np.zeros(2), np.ones(2)
+while np.linalg.norm(move) < 1e-6:
+    move = 0.1 * X.T @ (X @ theta - y) / 30
+    theta = theta - move
+""",
+            "while np.linalg.norm(move) > 1e-6:",
+        ),
     ],
-    ids=["a total that is never set back", "a line that is due again", "hidden by centred data"],
+    ids=[
+        "a total that is never set back",
+        "a line that is due again",
+        "hidden by centred data",
+        "a loop that is never entered",
+    ],
 )
 def test_a_slip_is_mended(tmp_path, text, mended):
     assert mended_lines(checked(tmp_path, DATA + text)) == [mended]
@@ -221,3 +235,62 @@ while True:
         break
 """
     assert mended_lines(checked(tmp_path, DATA + text)) == ["if abs(dw) < 1e-6 and abs(db) < 1e-6:"]
+
+
+@pytest.mark.parametrize(("passes", "conforms"), [("steps", True), ("1, steps", False)])
+def test_a_count_that_is_one_short_is_in_doubt(tmp_path, passes, conforms):
+    text = f"""
+theta, steps = np.zeros(2), 50
+for _ in range({passes}):
+    theta = theta - 0.1 * X.T @ (X @ theta - y) / 30
+"""
+    assert checked(tmp_path, DATA + text).conforms == conforms
+
+
+def test_a_trainer_must_not_lose_its_intercept(tmp_path):
+    text = """
+def fit(X, y, rate, steps):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(steps):
+        errors = X @ w + b - y
+        w, b = w - rate * X.T @ errors / len(y), b - rate * errors.mean()
+    return w
+
+fit(np.c_[x, x**2], y, 0.1, 50)
+"""
+    assert not checked(tmp_path, DATA + text).conforms
+
+
+def test_a_logistic_model_with_the_same_methods_does_not_hide_a_linear_one(tmp_path):
+    model = """
+class {name}:
+    def predict(self, X):
+        return {predictions}
+
+    def fit(self, X, y, rate=0.1, steps=50):
+        self.theta = np.zeros(X.shape[1])
+        for _ in range(steps):
+            self.theta = self.theta - rate * X.T @ (self.predict(X) - y) / len(y)
+"""
+    linear = model.format(name="Linear", predictions="X @ self.theta")
+    logistic = model.format(name="Logistic", predictions="1 / (1 + np.exp(-X @ self.theta))")
+    report = checked(tmp_path, DATA + linear + logistic)
+    assert report.conforms
+    assert "Linear.fit" in {one.function for one in report.bindings}
+
+
+def test_a_missing_import_that_keeps_the_script_from_training_fails(tmp_path):
+    text = """
+def fit(xs, ys, rate, steps):
+    w = 0.0
+    for _ in range(steps):
+        w -= rate * sum((w * x - y) * x for x, y in zip(xs, ys)) / len(xs)
+    return w
+
+def main():
+    xs = np.arange(9.0)
+    print(fit(xs, xs**2, 0.01, 50))
+
+main()
+"""
+    assert mended_lines(checked(tmp_path, text)) == ["import numpy as np"]

@@ -43,6 +43,7 @@ class Why(StrEnum):
     UNPAIRS = "it parts the rows that it hands on from their targets"
     STOPS_EARLY = "its steps are right, but its own rule stops them while the cost is falling fast"
     ONE_PASS = "its step is right, but it always leaves its loop after the first"
+    ONE_SHORT = "its steps are right, but there is one fewer than `{}` asks for"
     NEVER_STOPS = "its steps are right, but it goes on for ever after θ has come to rest"
     NEVER_COUNTS = "its steps are right, but nothing changes that could end its loop"
     STALE = "its steps are right, but its stop rule goes by `{}`, which is never brought up to date"

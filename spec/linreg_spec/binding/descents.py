@@ -26,6 +26,7 @@ from linreg_spec.mistakes.evidence import Explanation
 from linreg_spec.mistakes.gradient_terms import intercept_frozen
 from linreg_spec.mistakes.loops import closed_form
 from linreg_spec.mistakes.recognising import in_descent, in_walk, is_held
+from linreg_spec.mistakes.steps import does_nothing
 from linreg_spec.numerics.precision import Array
 
 _BOUNDS = {"where", "clip", "maximum", "minimum", "max", "min"}
@@ -63,7 +64,12 @@ class Reading:
         descent, held = self.trace.descent, self.watched.held.values()
         penalty = descent and descent.method.penalty
         others = [leaf.number for leaf in held if hint(leaf.name) not in (Hint.COUNT, Hint.ROWS)]
-        return [penalty.strength] if penalty else [one for one in others if 0 < one < np.inf][:4]
+        if not (descent and penalty):
+            return [one for one in others if 0 < one < np.inf][:4]
+        # On some counts of rows, the steps are the same with the rate and the penalty exchanged.
+        rates = {leaf.number for leaf in held if hint(leaf.name) == Hint.RATE}
+        is_exchanged = penalty.strength in rates and descent.rate not in rates
+        return [descent.rate if is_exchanged else penalty.strength]
 
 
 class Recogniser:
@@ -392,6 +398,8 @@ class Recogniser:
         doubtful |= bool(np.all(descent.problem.X == 1))
         # A rate that is cut now and then makes the later steps fit no mistake exactly.
         doubtful |= self._loop.switches
+        # It may take a step only where that gains, and on our data none did.
+        doubtful |= found.mistake is does_nothing and self._loop.branches and not self._run.own
         is_zeroed = (
             bool(self._loop.zeroed & self._loop.feeds)
             and not self._run.children

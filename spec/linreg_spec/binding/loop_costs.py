@@ -77,7 +77,9 @@ def loop_costs(program: Program, reading: Reading) -> LoopCosts:
             continue
         elif measure := next(filter(None, map(_other_measure, options)), None):
             # Only its name can tell a metric from a wrong cost. But errors that cancel are neither.
-            signed = measure in (PART, MEAN_ERROR) and names_a_cost(site.name)
+            signed = measure in (PART, MEAN_ERROR) and any(
+                map(names_a_cost, {site.name, *site.calls})
+            )
             if signed and (wrong := _wrong(options, reading, signed)):
                 found.wrong.append(wrong)
             elif signed or (measure in (PART, MEAN_ERROR) and _totals_errors(site)):

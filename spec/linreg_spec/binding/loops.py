@@ -8,7 +8,7 @@ import numpy as np
 from linreg_spec.binding.coverage import Entry, Observed, Status, Why
 from linreg_spec.binding.descents import Kind, Reading, Recogniser, is_another_model
 from linreg_spec.binding.facts import Loop, Run, Site
-from linreg_spec.binding.hints import Purpose, purpose
+from linreg_spec.binding.hints import Hint, Purpose, hint, purpose
 from linreg_spec.binding.inquiry import Context
 from linreg_spec.binding.loop_costs import loop_costs
 from linreg_spec.binding.several_targets import for_each_target, other_costs
@@ -191,9 +191,11 @@ class Loops:
         self.doubts += [
             Entry("the loop", trace.loop, Status.UNEXPLAINED, why) for why in doubts if doubts[why]
         ]
+        named = {Why.STALE: reading.watched.stale, Why.ONE_SHORT: _unmet_counts(reading)}
         self.doubts += [
-            Entry("the loop", trace.loop, Status.UNEXPLAINED, Why.STALE, name)
-            for name in reading.watched.stale
+            Entry("the loop", trace.loop, Status.UNEXPLAINED, why, name)
+            for why, names in named.items()
+            for name in names
         ]
         self._doubt(reading.watched.loop, costs.unknown)
         self.doubted_costs += [(reading.watched.run.id, site) for site in costs.meant[:1]]
@@ -222,6 +224,19 @@ class Loops:
 
 def _lacked_something(run: Run) -> bool:
     return run.error is not None and run.error.kind == Trouble.UNAVAILABLE
+
+
+def _unmet_counts(reading: Reading) -> list[str]:
+    """A step before the loop, or a start that counts as an entry of a path, would make it up."""
+    trace, watched = reading.trace, reading.watched
+    assert trace.descent and reading.guess
+    counts = {one.name: one.number for one in watched.held.values() if hint(one.name) == Hint.COUNT}
+    start = trace.descent.problem.theta
+    is_plain = watched.loop.counted and not (watched.loop.tested or watched.loop.indexed)
+    if not (trace.own and is_plain) or trace.cut or trace.error or any(start != start.round(2)):
+        return []
+    met = trace.steps in counts.values()
+    return [name for name, count in counts.items() if count == trace.steps + 1 and not met]
 
 
 def _never_stops(reading: Reading) -> bool:

@@ -7,6 +7,7 @@ from linreg_spec.binding.facts import Definition, Stumble
 from linreg_spec.binding.program import Program
 from linreg_spec.laws.subject.function import Place, Trouble
 from linreg_spec.laws.subject.trace import Trace
+from linreg_spec.worker.survey import LIBRARIES
 from linreg_spec.worker.wire import GLOBAL
 
 
@@ -23,7 +24,10 @@ def gaps(program: Program) -> Iterator[Entry]:
             return
         trainers = _trainers(program, stumble)
         called = any(any(program.records(one, [])) for one in trainers)
-        if trainers and not called and len(fault.stack) <= 1:
+        if fault.unknown in LIBRARIES - {"plt"} and fault.kind == Trouble.FAULT and not facts.runs:
+            # Its training never began, for want of an import.
+            yield Entry("the script", place, unexplained, Why.RAISES, fault.message)
+        elif trainers and not called and len(fault.stack) <= 1:
             name = f"the call of {trainers[0].name}"
             yield Entry(name, place, unexplained, Why.RAISES, fault.message)
 

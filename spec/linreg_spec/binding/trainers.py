@@ -242,7 +242,7 @@ class TrainerInquiry(Inquiry):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, penalty)
         if rate := self._variants.ignored_rate(one, calls):
             return self.finding(Status.UNEXPLAINED, Why.IGNORES, rate)
-        if one.misnames_its_intercept or one.unscales_wrongly:
+        if one.misnames_its_intercept or one.loses_its_intercept or one.unscales_wrongly:
             return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
         written = {function.conventions.rate for function in functions}
         for path, leaf in one.record.inputs.items():

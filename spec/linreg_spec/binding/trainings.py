@@ -18,7 +18,7 @@ from linreg_spec.methods.polynomial import MOST_DEGREE, factored
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.probes import mismatch
 from linreg_spec.numerics.problem import Problem
-from linreg_spec.worker.wire import RESULT, SELF
+from linreg_spec.worker.wire import LOOP, RESULT, SELF
 
 _LONG_RUN, _TELLING_ROWS = 5000, 7
 
@@ -179,6 +179,16 @@ class Training:
         return is_the_best or all(
             np.isclose(returned, entry, 1e-3, 1e-3, equal_nan=True).any() for entry in last
         )
+
+    @property
+    def loses_its_intercept(self) -> bool:
+        """It hands back the weights that it reached, and keeps the intercept nowhere."""
+        assert self.reading and self.descent and self.reading.trace.last is not None
+        last, X = self.reading.trace.last, self.descent.problem.X
+        has_one = len(last) > 1 and np.all(X[:, 0] == 1) and np.isfinite(last).all() and last[0]
+        returns_the_rest = any(np.array_equal(one, last[1:]) for one in self._results)
+        kept = (leaf.numbers for p, leaf in self.record.outputs.items() if not p.startswith(LOOP))
+        return bool(has_one and returns_the_rest) and not any(last[0] in one for one in kept)
 
     def returns_it_unscaled(self, views: Sequence[View]) -> bool:
         """Its result predicts from the raw rows what θ does from the rows that reached its loop."""

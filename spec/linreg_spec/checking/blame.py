@@ -26,6 +26,7 @@ _LAWS_BROKEN = {
     Why.STOPS_EARLY: (runs.stops_once_it_has_slowed, "a slip makes it stop too soon"),
     Why.IGNORES: (training.first_steps, "a slip makes it ignore one of its settings"),
     Why.STALE: (training.arriving_stops_it, "a slip keeps its stop rule from working"),
+    Why.NOT_RUN: (training.first_steps, "a slip keeps it from taking any step"),
     Why.NEVER_COUNTS: (training.cap_holds, "a slip keeps it from ever ending"),
 }
 

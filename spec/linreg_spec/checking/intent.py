@@ -1,5 +1,7 @@
 """What an author meant, which a fix must keep: an edit can also conform by undoing a method."""
 
+import re
+
 import numpy as np
 
 from linreg_spec.binding.coverage import Why
@@ -8,6 +10,7 @@ from linreg_spec.binding.hints import names_a_cost
 from linreg_spec.checking.findings import Examined
 from linreg_spec.checking.means import Means
 from linreg_spec.diagnosis.code import words_in
+from linreg_spec.laws.law import MUST
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.rows import Order
 from linreg_spec.results import Change, Verdict
@@ -30,12 +33,19 @@ def is_kept(before: Means, after: Means, raised: bool) -> bool:
 def suits_any_data(changes: list[Change], after: Means) -> bool:
     """It leaves no bend like one on a line that it changes, unless its method has that."""
     words = words_in(line for one in changes for line in (*one.before, *one.after))
+    if any(one.gradient.summed for one in after.methods) and all(map(_is_of_a_count, changes)):
+        # With a single feature, to count the columns would turn every mean into a sum.
+        return False
     bent = any(one.penalty or one.clip or one.rule.name for one in after.methods)
     # A gradient may reach its loop as an argument, which the source does not show.
     program, functions = after.program, after.examined.found.runner.functions
     places = {p for one in functions if one.role == Role.DERIVATIVE for p in one.reaches or ()}
     passed = program.operations(one for one in program.definitions if one.place in places)
     return bent or not words & _BENDS & (after.all_operations | passed)
+
+
+def _is_of_a_count(change: Change) -> bool:
+    return any(re.match(r"\s*[\w.]+ *= *(len\(|[\w.]+\.(shape|size))", one) for one in change.after)
 
 
 def _operations(before: Means, after: Means) -> bool:
@@ -76,7 +86,7 @@ def _costs(before: Means, after: Means) -> bool:
     """Nor by moving a loop's cost to where it is no longer watched."""
     inner = (after.program.run(child) for run in after.runs for child in run.children[:1])
     sides = (before.runs, [*after.runs, *inner])
-    old, new = ({site.name for run in runs for site in run.sites} for runs in sides)
+    old, new = ({site.name for run in runs for site in run.sites if site.notes} for runs in sides)
     return not after.runs or all(name in new for name in old if names_a_cost(name))
 
 
@@ -114,6 +124,10 @@ def _targets(before: Means, after: Means) -> bool:
 
 def _batches(before: Means, after: Means) -> bool:
     """Their size may change only from a number that it does not hold to one that it does."""
+    faults = (one for one in before.examined.found.runner.faults if one.law.level == MUST)
+    if any(one.function.role == Role.DERIVATIVE for one in faults):
+        # A gradient that leaves rows out only passes for one on a batch.
+        return True
     old, new = ({one.rows.size for one in side.own_methods} for side in (before, after))
     held = {leaf.number for leaf in after.held} | {1}
     return not any(old - new) or ((old - new).isdisjoint(held) and new - old <= held)

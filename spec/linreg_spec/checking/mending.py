@@ -29,7 +29,6 @@ from linreg_spec.worker.wire import GLOBAL
 _MOST_TRIES, _MOST_PROOFS, _MOST_UNSCORED = 6000, 6, 3
 _OF_NAMES = ("NameError", "AttributeError", "TypeError")
 _NO_SLIPS = (Why.NOT_IMPLEMENTED, Why.DOES_NOT_PARSE, Why.TOO_LARGE)
-_STUCK = (Why.NEVER_COUNTS, Why.STALE)
 
 
 class Examiner(Protocol):
@@ -113,8 +112,12 @@ class Mender:
         unknown = {one.unknown for one in _errors(examined)}
         entries = examined.found.binding.coverage.entries
         doubts = {one.why for one in entries}
-        stuck = {one.place.line for one in entries if one.why in _STUCK and one.place}
-        misscaled = {one.place.line for one in entries if one.why == Why.ODD_SCALING and one.place}
+
+        def doubted(*reasons: Why) -> set[int]:
+            places = (one.place for one in entries if one.why in reasons)
+            return {place.line for place in places if place and place.file == manuscript.file}
+
+        stuck = doubted(Why.NEVER_COUNTS, Why.STALE)
         # Wrong results are not the work of a misspelling.
         raises = all(failure.error for _, failure in examined.report.failures("error")[:1])
         for edits in (
@@ -124,7 +127,8 @@ class Mender:
             slips.of_draws(code, _missing_rows(examined)),
             slips.of_tests(code, stuck) if not examined.report.failures("error") else (),
             slips.of_zeros(code) if Why.NO_ONES in doubts else (),
-            scaling_slips.edits(code, misscaled, _only_diverges(examined)),
+            slips.of_entries(code, doubted(Why.NOT_RUN)),
+            scaling_slips.edits(code, doubted(Why.ODD_SCALING), _only_diverges(examined)),
         ):
             for edit in sorted(edits, key=lambda one: one.cost)[:_MOST_UNSCORED]:
                 yield manuscript.edited(slice(None), edit)

@@ -40,7 +40,7 @@ def _divides_a_part(value: ast.expr) -> bool:
 def _foreign(code: Code, scaling: Scaling) -> Iterator[Edit]:
     """A line that was copied may keep a statistic of other data."""
     data = code.of(scaling.data)
-    for subject in map(subject_of, scaling.statistics.values()):
+    for subject in map(subject_of, scaling.statistics):
         if ast.unparse(subject) != ast.unparse(scaling.data):
             reason = f"`{code.of(subject)}` stands where `{data}` belongs"
             yield Edit(code.replaced(subject, data), reason, 1)
@@ -49,20 +49,20 @@ def _foreign(code: Code, scaling: Scaling) -> Iterator[Edit]:
 def _is_well_formed(scaling: Scaling) -> bool:
     """It is `(data - centre) / spread`, where a spread may be a range, or have a guard."""
 
-    def computes(node: ast.AST, names: set[str]) -> bool:
-        call = scaling.statistics.get(node)
-        return bool(call and flow.mentioned([call.func]) & names)
+    def computes(node: ast.expr, names: set[str]) -> bool:
+        return bool(flow.mentioned([getattr(scaling.meaning(node), "func", ast.Pass())]) & names)
 
-    match scaling.statement.value:
+    def is_a_spread(node: ast.expr) -> bool:
+        match scaling.meaning(node):
+            case ast.BinOp(most, ast.Sub(), least):
+                return computes(most, {"max", "amax"}) and computes(least, {"min", "amin"})
+            case ast.BinOp(spread, ast.Add(), ast.Constant()):
+                return is_a_spread(spread)
+        return computes(node, SPREADS - {"var"})
+
+    match scaling.value:
         case ast.BinOp(ast.BinOp(data, ast.Sub(), centre), ast.Div(), spread):
-            match spread:
-                case ast.BinOp(most, ast.Sub(), least):
-                    is_a_spread = computes(most, {"max", "amax"}) and computes(
-                        least, {"min", "amin"}
-                    )
-                case ast.BinOp(size, ast.Add(), ast.Constant()) | size:
-                    is_a_spread = computes(size, SPREADS - {"var"})
-            return data is scaling.data and computes(centre, CENTRES) and is_a_spread
+            return data is scaling.data and computes(centre, CENTRES) and is_a_spread(spread)
     return False
 
 
@@ -74,21 +74,22 @@ def _mends_the_form(edit: Edit, line: int) -> bool:
 
 
 def _forms(code: Code, scaling: Scaling) -> Iterator[Edit]:
-    nodes = [one for one in ast.walk(scaling.statement.value) if isinstance(one, ast.BinOp)]
-    named = {code.of(part): call for part, call in scaling.statistics.items()}
+    parts = [one for one in ast.walk(scaling.value) if isinstance(one, ast.expr)]
+    named = {code.of(one): scaling.meaning(one) for one in parts if scaling.meaning(one) is not one}
     words = Vocabulary(names=[name for name in named if name.isidentifier()])
-    for node in (*nodes, *scaling.statistics, *named.values()):
-        yield from expression_slips.edits(code, node, words)  # type: ignore[arg-type]
+    for node in dict.fromkeys([*parts, *named.values(), *scaling.statistics]):
+        yield from expression_slips.edits(code, node, words)
     if len(named) == 2:
         (name, first), (_, second) = sorted(named.items(), key=lambda one: code.span(one[1]))
-        is_misnamed = (hint(name) == Hint.OFFSET) != bool(flow.mentioned([first.func]) & CENTRES)
+        is_a_centre = bool(flow.mentioned([getattr(first, "func", first)]) & CENTRES)
+        is_misnamed = (hint(name) == Hint.OFFSET) != is_a_centre
         yield from expression_slips.swapped(code, [first, second], cost=0.5 if is_misnamed else 3)
 
 
 def _axes(code: Code, scaling: Scaling) -> Iterator[Edit]:
     """Each statistic along the other axis, or along the first. Where they agree, all at once."""
     every, singly = code.text, {}
-    for call in sorted({*scaling.statistics.values()}, key=code.span, reverse=True):
+    for call in sorted({*scaling.statistics}, key=code.span, reverse=True):
         given = [*call.args, *(word.value for word in call.keywords if word.arg in ("axis", "dim"))]
         axis = next((one for one in given if isinstance(one, ast.Constant)), None)
         end = code.span(call)[1] - 1

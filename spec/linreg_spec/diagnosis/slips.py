@@ -37,6 +37,7 @@ _IMPORTS = {
     "random": "random",
     "numpy": "numpy",
 }
+_TURNED = str.maketrans("<>", "><")
 _LIBRARIES = ("np", "numpy", "torch", "math")
 SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr)
 _NESTING = (ast.For, ast.While, ast.If, ast.With)
@@ -465,6 +466,20 @@ def of_tests(code: Code, lines: Collection[int]) -> Iterator[Edit]:
             if isinstance(loop, flow.LOOPS) and loop.lineno in lines:
                 for line, reason in (*_carries(code, loop), *_counts(code, loop)):
                     yield Edit(_supplied(code, line, loop, after), reason, 1)
+
+
+def of_entries(code: Code, lines: Collection[int]) -> Iterator[Edit]:
+    """In a whole file, of the `while` loops at these lines, which are never entered."""
+    for loop in (n for n in ast.walk(code.root) if isinstance(n, ast.While) and n.lineno in lines):
+        tests = [one for one in ast.walk(loop.test) if isinstance(one, ast.Compare)]
+        spans = sorted(code.between(one.left, one.comparators[0]) for one in tests)
+        for chosen in (*([one] for one in spans), spans):
+            text = code.text
+            for start, end in chosen:
+                text = text[:start] + text[start:end].translate(_TURNED) + text[end:]
+            # Clauses that are all turned alike were written so together.
+            is_alike = len({code.text[slice(*one)] for one in chosen}) == 1 < len(chosen)
+            yield Edit(text, "its test is the wrong way round", 1 - is_alike / 2)
 
 
 def _supplied(code: Code, line: str, loop: ast.For | ast.While, after: ast.stmt) -> str:

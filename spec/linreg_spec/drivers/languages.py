@@ -96,7 +96,7 @@ class Language(ABC):
         if isinstance(value, tuple):
             return self.sequence(value)
         if not isinstance(value, (list, np.ndarray)):
-            return self.number(float(value))
+            return self.whole(value) if isinstance(value, int) else self.number(float(value))
         try:
             values = np.array(value, dtype=float)
         except (TypeError, ValueError):
@@ -108,6 +108,9 @@ class Language(ABC):
 
     def number(self, value: float) -> str:
         return repr(value).removesuffix(".0").replace("inf", self.infinity).replace("nan", "NaN")
+
+    def whole(self, value: int) -> str:
+        return self.number(float(value))
 
     def text(self, value: str) -> str:
         return json.dumps(value, ensure_ascii=False)
@@ -213,6 +216,10 @@ class R(Language):
     def number(self, value: float) -> str:
         # R may miss the last bit of a decimal.
         return value.hex() if self.exact and math.isfinite(value) else super().number(value)
+
+    def whole(self, value: int) -> str:
+        """A guard may ask `is.integer` of a count. The square of a larger one would overflow."""
+        return f"{value}L" if self.exact and abs(value) < 2**15 else super().whole(value)
 
     def handle(self, reference: str) -> str:
         return f".GlobalEnv${reference}" if self.exact else reference

@@ -449,10 +449,10 @@ class Flow:
                 continue
             repeats = not counters & self.sources(change.value)[0]
             if change.base and change.increment and not callee.shifts:
-                repeats &= variable(change.base) in {
-                    change.name,
-                    *self.sources(change.increment)[0],
-                }
+                # The new value may get back to its base by way of a temporary.
+                copies = {c.name for c in self.changes if variable(c.value) == change.name}
+                read = self.sources(change.increment)[0]
+                repeats &= variable(change.base) in {change.name, *copies, *read}
             if moves and change.increment and not self.feeds_back(change):
                 # The call takes the step, and what it returns is only totalled.
                 found.append(Change(ast.Name(""), change.increment, change.statement))

@@ -20,45 +20,55 @@ _LARGEST, _MOST_NUMBERS, _GUARD = 400_000, 1_000_000, 0.01
 
 @dataclass
 class Scaling:
-    statement: ast.Assign
+    statement: ast.stmt
+    value: ast.expr
     data: ast.expr
-    statistics: dict[ast.AST, ast.Call]
-    """Each part of its value that is one, with the call that works it out."""
+    known: dict[str, ast.expr]
+    """The variables before it that hold statistics, each with what it was set to."""
+
+    def meaning(self, node: ast.expr) -> ast.expr:
+        return self.known.get(ast.unparse(node), node)
+
+    @property
+    def statistics(self) -> list[ast.Call]:
+        return [one for one in _operands(self.value, self.known) if _is_a_statistic(one)]
 
 
 def scalings(scope: ast.AST) -> Iterator[Scaling]:
     """Those made only of some data, a centre, a spread and a small guard. One is the data's own."""
     for block in (getattr(node, "body", None) for node in ast.walk(scope)):
-        known: dict[str, ast.Call] = {}
+        known: dict[str, Any] = {}
         for statement in block if isinstance(block, list) else ():
-            if isinstance(statement, ast.Assign) and (found := _scaling(statement, known)):
-                yield found
+            if isinstance(statement, (ast.Assign, ast.Return)) and statement.value:
+                yield from _scaling(statement, statement.value, known)
             for change in flow.changes(ast.walk(statement)):
+                is_one = {*map(_is_a_statistic, _operands(change.value, known))} == {True}
                 known = {
-                    name: call
-                    for name, call in known.items()
-                    if change.name not in (name, flow.variable(subject_of(call)))
+                    name: value
+                    for name, value in known.items()
+                    if change.name not in (name, *flow.variables(value))
                 }
-                if change.statement is statement and _is_a_statistic(change.value):
-                    known[ast.unparse(change.target)] = change.value  # type: ignore[assignment]
+                is_new = change.name not in flow.variables(change.value)
+                if is_one and is_new and change.statement is statement:
+                    known[ast.unparse(change.target)] = change.value
 
 
-def _scaling(statement: ast.Assign, known: dict[str, ast.Call]) -> Scaling | None:
-    parts = [one for one in _operands(statement.value) if not _is_a_guard(one)]
-    calls: dict[ast.AST, Any] = {one: known.get(ast.unparse(one), one) for one in parts}
-    statistics = {part: call for part, call in calls.items() if _is_a_statistic(call)}
-    names = flow.mentioned(call.func for call in statistics.values())
+def _scaling(statement: ast.stmt, value: ast.expr, known: dict[str, Any]) -> Iterator[Scaling]:
+    parts = _operands(value, known)
+    statistics = [one for one in parts if _is_a_statistic(one)]
     rest = [one for one in parts if one not in statistics]
-    subjects = {ast.unparse(subject_of(call)) for call in statistics.values()}
-    if len(rest) != 1 or ast.unparse(rest[0]) not in subjects or not flow.variable(rest[0]):
-        return None
-    return Scaling(statement, rest[0], statistics) if names & CENTRES and names & SPREADS else None
+    names = flow.mentioned(call.func for call in statistics)
+    subjects = {ast.unparse(subject_of(call)) for call in statistics}
+    is_of_its_data = len(rest) == 1 and flow.variable(rest[0]) and ast.unparse(rest[0]) in subjects
+    if is_of_its_data and names & CENTRES and names & SPREADS:
+        yield Scaling(statement, value, rest[0], known)
 
 
-def _operands(node: ast.expr) -> list[ast.expr]:
-    return (
-        [*_operands(node.left), *_operands(node.right)] if isinstance(node, ast.BinOp) else [node]
-    )
+def _operands(node: Any, known: dict[str, Any]) -> list[Any]:
+    node = known.get(ast.unparse(node), node) if known and flow.variable(node) else node
+    if isinstance(node, ast.BinOp):
+        return [*_operands(node.left, known), *_operands(node.right, known)]
+    return [] if _is_a_guard(node) else [node]
 
 
 def _is_a_guard(node: ast.AST) -> bool:
@@ -93,13 +103,15 @@ class Scaled(ast.NodeTransformer):
         if self._due:
             ast.fix_missing_locations(self.visit(module))
 
-    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+    def visit_Assign(self, node: ast.Assign | ast.Return) -> ast.AST:
         data = self._due.get((self._file, node.lineno))
-        if data and "@value" not in flow.variables(node.value):
+        if data and node.value and "@value" not in flow.variables(node.value):
             node.value = probe(
                 "scaled.keep", self._file, node.lineno, copy.deepcopy(data), node.value
             )
         return node
+
+    visit_Return = visit_Assign
 
     def keep(self, file: str, line: int, data: Any, result: Any) -> Any:
         if self.is_on and all((one["file"], one["line"]) != (file, line) for one in self.kept):

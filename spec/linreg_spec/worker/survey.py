@@ -141,6 +141,8 @@ class Survey:
         self._files: dict[ast.AST, str] = {}
         self._names: dict[str, set[str]] = {}
         self._variables: dict[str, set[str]] = {}
+        self._owners: dict[ast.AST, str] = {}
+        self._bases: dict[str, set[str]] = {}
         self._given: dict[str, set[str]] = {}
         self._callees: dict[Definition, Callee] = {}
         self._uses: dict[Definition, list[Definition]] = {}
@@ -152,6 +154,9 @@ class Survey:
         given = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
         self._variables[file] = given | {change.name for change in flow.changes(ast.walk(tree))}
         self._add_scope(file, tree, None, None)
+        for kind in (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)):
+            self._owners.update(dict.fromkeys(ast.walk(kind), kind.name))
+            self._bases.setdefault(kind.name, set()).update(flow.mentioned(kind.bases))
         for call in (n for n in ast.walk(tree) if isinstance(n, ast.Call) and not n.keywords):
             if isinstance(call.func, ast.Name) and len(call.args) == 1:
                 self._given.setdefault(call.func.id, set()).update(flow.variables(call.args[0]))
@@ -258,12 +263,26 @@ class Survey:
         """A file's own function hides another file's of the same name."""
         file, listed = self._files.get(node), self._by_name.get(name, [])
         known = [one for one in listed if self._is_known(one, file)]
+        if flow.variable(node) == f"self.{name}" and (owner := self._owners.get(node)):
+            # A logistic model beside a linear one has methods of the same names.
+            kin = (one for one in known if self._are_kin(one.owner, owner))
+            known = [*kin] or known
         is_plain = isinstance(node, ast.Name)
         if is_plain and name in self._variables.get(str(file), ()):
             # A variable may hold a function of its name, but is not a method.
             known = [one for one in known if one.owner in (None, name)]
         own = any(one.file == file and not (one.owner or one.enclosing) for one in known)
         return [one for one in known if one.file == file] if is_plain and own else known
+
+    def _are_kin(self, one: str | None, other: str) -> bool:
+        """Some class is both of them, or inherits from both."""
+        return any({one, other} <= self._lineage(kind) for kind in self._bases)
+
+    def _lineage(self, kind: str) -> set[str]:
+        found = [kind]
+        for one in found:
+            found += self._bases.get(one, set()) - {*found}
+        return {*found}
 
     def _is_known(self, definition: Definition, file: str | None) -> bool:
         """A file does not mean the method of a class that it never names."""
