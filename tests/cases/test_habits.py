@@ -595,7 +595,7 @@ class Height:
 
 Height(0.005, 50).fit(x.reshape(-1, 1), y)
 """
-    assert checked(tmp_path, text).verdict == "not checked"
+    assert checked(tmp_path, text).conforms
 
 
 @pytest.mark.parametrize(("sign", "verdict"), [("-", "conforms"), ("+", "fails")])

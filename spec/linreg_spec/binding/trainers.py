@@ -119,7 +119,7 @@ class TrainerInquiry(Inquiry):
             other = self._variants.on_other_rows(base, plan)
             if other and other.is_of_a_method:
                 varied.append((None, other))
-            elif other and not other.is_right and base.descent.method.rows.size > 1:
+            elif other and not other.is_right and base.descent.method.rows.name == "minibatch":
                 self._misses_a_short_batch = True
         for leaf, one in varied:
             if one.is_of_a_method:
