@@ -95,9 +95,15 @@ def test_a_contour_has_one_cost():
 NUMBERS = st.floats() | st.floats(-100, 1000)
 
 
+@pytest.fixture(scope="module")
+def curves():
+    """A check runs Hypothesis, so it cannot be made inside a property."""
+    return samples.checked("right").curves
+
+
 @given(st.lists(st.tuples(NUMBERS, NUMBERS), max_size=11), st.lists(NUMBERS, max_size=11))
-def test_any_numbers_are_drawn_inside_the_plot(path, costs):
-    for plot in html_plots.draw(samples.with_curves(path=path, costs=costs).curves):
+def test_any_numbers_are_drawn_inside_the_plot(curves, path, costs):
+    for plot in html_plots.draw(replace(curves, path=path, costs=costs)):
         marks = plot.candidate.line + plot.candidate.dots + plot.candidate.exits
         assert not re.search("nan|inf", marks + plot.contours)
         for across, down in re.findall(r"[ML](-?\d+) (-?\d+)", marks):
