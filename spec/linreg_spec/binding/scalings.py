@@ -19,6 +19,8 @@ _NEAR = 1e-2
 
 
 def odd_scalings(scaled: Sequence[Scaled], descents: Sequence[Descent]) -> Iterator[Entry]:
+    if not scaled:
+        return
     tables = (np.column_stack([one.problem.X, one.problem.y]) for one in descents)
     trained = [column for table in tables for column in table.T if np.ptp(column) > 0]
     for one in scaled:

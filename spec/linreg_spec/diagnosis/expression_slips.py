@@ -547,10 +547,12 @@ def _left_out(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Edit]:
 def _compared_alike(code: Code, side: ast.expr) -> list[ast.expr]:
     """It, and what the rest of its condition holds to the same limit with no `abs`."""
     test = code.parents[side]
-    if side is not getattr(test, "left", None) or not isinstance(code.parents[test], ast.BoolOp):
+    if not isinstance(test, ast.Compare) or side is not test.left:
         return [side]
-    clauses = (one for one in vars(code.parents[test])["values"] if isinstance(one, ast.Compare))
-    limit = code.of(vars(test)["comparators"][0])
+    if not isinstance(condition := code.parents[test], ast.BoolOp):
+        return [side]
+    clauses = (one for one in condition.values if isinstance(one, ast.Compare))
+    limit = code.of(test.comparators[0])
     alike = (one.left for one in clauses if code.of(one.comparators[0]) == limit)
     return [one for one in alike if one is side or "abs" not in code.of(one)]
 

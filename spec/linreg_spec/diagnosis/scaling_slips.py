@@ -22,7 +22,9 @@ def edits(code: Code, lines: Collection[int], diverges: bool) -> Iterator[Edit]:
             yield from _axes(code, one)
         else:
             yield from (e for e in _forms(code, one) if _mends_the_form(e, one.statement.lineno))
-    for statement in (n for n in ast.walk(code.root) if diverges and isinstance(n, ast.Assign)):
+    if not diverges:
+        return
+    for statement in (n for n in ast.walk(code.root) if isinstance(n, ast.Assign)):
         if _divides_a_part(statement.value):
             yield from expression_slips.regrouped(code, statement.value)
 

@@ -362,20 +362,19 @@ def _done_again(code: Code, loop: ast.stmt, block: list[ast.stmt]) -> Iterator[E
     """What is worked out before a loop, from something that the loop changes, is due there too."""
     if not isinstance(loop, flow.LOOPS):
         return
-    inside = [*flow.changes(flow.within(loop))]
-    changed, indent = {one.name for one in inside}, code.indent(loop.body[0])
+    changed, indent = _set_by(flow.within(loop)), code.indent(loop.body[0])
     before = (one for one in block[: block.index(loop)] if isinstance(one, ast.Assign))
     for one in flow.changes(before):
         sources = flow.values(one.value) & changed
         if sources and one.name in flow.variables(loop) - changed:
-            renewing = (line for line in loop.body if sources & {*_set_by(line)})
+            renewing = (line for line in loop.body if sources & _set_by(ast.walk(line)))
             for row in (*(code.rows(line).stop for line in renewing), loop.body[0].lineno - 1):
                 text = code.inserted(code.of(one.statement), row, indent)
                 yield Edit(text, f"`{one.name}` is not worked out again in the loop", 2.2)
 
 
-def _set_by(statement: ast.stmt) -> Iterator[str]:
-    return (change.name for change in flow.changes(ast.walk(statement)))
+def _set_by(nodes: Iterable[ast.AST]) -> set[str]:
+    return {change.name for change in flow.changes(nodes)}
 
 
 def _moves(

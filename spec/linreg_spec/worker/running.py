@@ -167,12 +167,11 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         members = (inspect.getattr_static(kind, name, None) for name in dir(kind))
         functions = [getattr(member, "__func__", member) for member in members]
         own = {vars(one).get("__wrapped__") for one in functions if isinstance(one, FunctionType)}
+        bases = {*kind.__mro__[1:]}
         for definition in self.survey.definitions:
             if definition.function in own - {None} and kind not in definition.classes:
                 definition.classes.append(kind)
-            elif definition.short_name in vars(kind) and {*definition.classes} & {
-                *kind.__mro__[1:]
-            }:
+            elif definition.short_name in vars(kind) and bases & {*definition.classes}:
                 definition.overridden = True
 
     def _execute(self, statement: ast.stmt, path: str, namespace: dict[str, Any]) -> None:

@@ -36,7 +36,10 @@ class Scaling:
 
 def scalings(scope: ast.AST) -> Iterator[Scaling]:
     """Those made only of some data, a centre, a spread and a small guard. One is the data's own."""
-    for block in (getattr(node, "body", None) for node in ast.walk(scope)):
+    nodes = [*ast.walk(scope)]
+    if not _names_both(nodes):
+        return
+    for block in (getattr(node, "body", None) for node in nodes):
         known: dict[str, Any] = {}
         for statement in block if isinstance(block, list) else ():
             if isinstance(statement, (ast.Assign, ast.Return)) and statement.value:
@@ -57,11 +60,16 @@ def _scaling(statement: ast.stmt, value: ast.expr, known: dict[str, Any]) -> Ite
     parts = _operands(value, known)
     statistics = [one for one in parts if _is_a_statistic(one)]
     rest = [one for one in parts if one not in statistics]
-    names = flow.mentioned(call.func for call in statistics)
     subjects = {ast.unparse(subject_of(call)) for call in statistics}
     is_of_its_data = len(rest) == 1 and flow.variable(rest[0]) and ast.unparse(rest[0]) in subjects
-    if is_of_its_data and names & CENTRES and names & SPREADS:
+    if is_of_its_data and _names_both([call.func for call in statistics]):
         yield Scaling(statement, value, rest[0], known)
+
+
+def _names_both(nodes: list[ast.AST]) -> bool:
+    """A centre and a spread."""
+    names = flow.mentioned(nodes)
+    return bool(names & CENTRES and names & SPREADS)
 
 
 def _operands(node: Any, known: dict[str, Any]) -> list[Any]:
