@@ -243,18 +243,17 @@ def _right(reading: Reading, options: list[Costs], held_out_too: bool) -> Costs 
     ]
     strengths = dict.fromkeys(reading.settings if held_out_too else ())
     listed = [one for one in penalties(strengths) if not one.at_zero]
+    options = [replace(costs, decimals=decimals_of([costs.values])) for costs in options]
     for problem, penalty in [*product(problems, [None]), *product(problems[:1], listed)]:
         for costs in options:
             plain = [problem.plain_cost(theta) for theta in costs.thetas]
             added = (
                 [penalty.cost(t, problem.m, FLOAT64).value for t in costs.thetas] if penalty else 0
             )
-            decimals = decimals_of([costs.values])
             for scale in COSTS:
-                if mismatch(costs.values, scale.own(plain, problem.m) + added, decimals) < 1e-2:
-                    option = replace(
-                        costs, problem=problem, scale=scale, decimals=decimals, penalty=penalty
-                    )
+                expected = scale.own(plain, problem.m) + added
+                if mismatch(costs.values, expected, costs.decimals) < 1e-2:
+                    option = replace(costs, problem=problem, scale=scale, penalty=penalty)
                     # Near enough to be no mistake, even where float32 leaves its bound loose.
                     if not judged(runs.costs_are_right(option, descent.precision)).failed:
                         return option

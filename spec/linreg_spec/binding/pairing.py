@@ -24,13 +24,14 @@ def mixers(program: Program, known: Known, definitions: list[Definition]) -> Ite
     problems = [one.problem for one, _ in known.trained if not one.has_gaps]
     for one in (one for one in definitions if problems and one.returns and not one.steps):
         records = (record for record in program.records(one, []) if not record.runs)
-        if any(_mixes(record, problem) for record in records for problem in problems):
+        if any(_mixes(record, problems) for record in records):
             yield Entry(one.name, one.place, Status.UNEXPLAINED, Why.UNPAIRS)
 
 
-def _mixes(record: Record, seen: Problem) -> bool:
-    if not any(np.array_equal(one.numbers.ravel(), seen.y) for one in record.outputs.values()):
+def _mixes(record: Record, problems: list[Problem]) -> bool:
+    results = [one.numbers.ravel() for one in record.outputs.values()]
+    if not (fed := [p for p in problems if any(np.array_equal(one, p.y) for one in results)]):
         return False
     whole = (one for one in views(record.inputs, Known()) if one.has_features and one.holds(TARGET))
     given = next(filter(None, (view.problem(record.inputs) for view in whole)), None)
-    return given is not None and are_paired_otherwise(given, seen)
+    return given is not None and any(are_paired_otherwise(given, seen) for seen in fed)

@@ -4,11 +4,15 @@ The worker picks the reading, since only the interpreter that runs the code know
 """
 
 import ast
+import json
 import re
 import tempfile
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from linreg_spec.decoding import encoding_of
 from linreg_spec.errors import UsageError
@@ -72,6 +76,25 @@ class Source:
         return {name.replace("/", ".") for name in found}
 
 
+class _Cell(msgspec.Struct):
+    cell_type: str
+    source: str | list[str] = ""
+    input: str | list[str] = ""
+
+
+class _Metadata(msgspec.Struct, frozen=True):
+    language_info: dict[str, Any] = {}
+    kernelspec: Any = ""
+
+
+class _Notebook(msgspec.Struct):
+    """Jupyter's format 4. Format 3 has its cells in worksheets, and their code as `input`."""
+
+    cells: list[_Cell] = []
+    worksheets: "list[_Notebook]" = []
+    metadata: _Metadata = _Metadata()
+
+
 def read_text(path: Path) -> str:
     if path.stat().st_size > SIZE_LIMIT:
         raise UsageError(f"it is larger than the limit of {SIZE_LIMIT // 2**20} MiB")
@@ -91,19 +114,17 @@ def _newlines(text: str) -> str:
 
 
 def _notebook(text: str) -> Source:
-    import nbformat
-
     try:
-        with warnings.catch_warnings(action="ignore"):
-            notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
-        cells = [str(cell["source"]) * (cell["cell_type"] == "code") for cell in notebook["cells"]]
-        about = notebook.get("metadata", {})
-        version = str(about.get("language_info", {}).get("version", ""))
-        # An editor's template may give a version that its kernel never had.
-        is_old = version.startswith("2.") and "3" not in str(about.get("kernelspec", ""))
-    except Exception as error:
+        notebook = msgspec.convert(json.loads(text), _Notebook)
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise UsageError(f"it is not a valid notebook: {str(error)[:100]}") from None
-    return Source([readings(_newlines(cell)) for cell in cells], True, is_old)
+    cells = [cell for sheet in notebook.worksheets or [notebook] for cell in sheet.cells]
+    code = ["".join(cell.input or cell.source) * (cell.cell_type == "code") for cell in cells]
+    about = notebook.metadata
+    # An editor's template may give a version that its kernel never had.
+    is_old = str(about.language_info.get("version")).startswith("2.")
+    is_old &= "3" not in str(about.kernelspec)
+    return Source([readings(_newlines(cell)) for cell in code], True, is_old)
 
 
 def readings(text: str) -> list[Reading]:

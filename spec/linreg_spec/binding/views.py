@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import combinations, filterfalse, islice, permutations
 
 import numpy as np
@@ -123,12 +124,17 @@ def views(leaves: Leaves, known: Known, one_row: bool = False) -> list[View]:
     twins = _twins(leaves)
     distinct = {path: leaf for path, leaf in leaves.items() if leaf.size and path not in twins}
     ranked = dict(sorted(distinct.items(), key=lambda item: not is_argument(item[0])))
+    if_unused = {
+        path: 3 if leaf.size > 1 or hint(leaf.name) in _NEEDED else 0.3
+        for path, leaf in distinct.items()
+        if is_argument(path)
+    }
+    of_slot = cache(lambda slot, features: doubt([slot], leaves, features, known))
 
     def in_doubt(view: View) -> float:
         used = paths(view.slots)
-        left = [leaf for path, leaf in distinct.items() if is_argument(path) and path not in used]
-        unused = sum(3 if leaf.size > 1 or hint(leaf.name) in _NEEDED else 0.3 for leaf in left)
-        return doubt(view.slots, leaves, view.features, known) + unused
+        unused = sum(more for path, more in if_unused.items() if path not in used)
+        return sum(of_slot(slot, view.features) for slot in view.slots) + unused
 
     def is_turned(view: View) -> bool:
         """It takes a tall table for a wide one, which would make code that goes by row right."""

@@ -47,13 +47,15 @@ def loops(scope: ast.AST) -> dict[Loop, list[ast.stmt]]:
     return {node: following.get(node, []) for node in nodes if isinstance(node, LOOPS)}
 
 
-def statements(text: str) -> list[ast.stmt]:
-    """Of some whole lines. If they are indented, they parse only as the body of a block."""
+def parsable(text: str) -> str:
+    """Some whole lines. If they are indented, they parse only as the body of a block."""
     lines = (line for line in text.split("\n") if line.partition("#")[0].strip())
-    if not next(lines, "")[:1].isspace():
-        return ast.parse(text).body
-    block: Any = ast.parse("if 1:\n" + text).body[0]
-    return list(ast.increment_lineno(block, -1).body)
+    return "if 1:\n" * next(lines, "")[:1].isspace() + text
+
+
+def statements(text: str) -> list[ast.stmt]:
+    body: Any = ast.parse(whole := parsable(text)).body
+    return list(body if whole == text else ast.increment_lineno(body[0], -1).body)
 
 
 def variable(node: ast.AST) -> str | None:

@@ -10,7 +10,9 @@ import copy
 import sys
 import types
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,8 @@ MOST_NUMBERS = 1_000_000
 _MOST_DEPTH, _MOST_ITEMS, _MOST_PARTS = 5, 8, 60
 _NUMBERS = (int, float, np.integer, np.floating)
 _OPAQUE = (type, types.ModuleType, types.FunctionType, types.MethodType, Missing, Inert)
+# NumPy works it out anew each time.
+_name_of = cache(attrgetter("name"))
 
 
 def leaves(value: Any, path: str, name: str, most: int = MOST_NUMBERS) -> dict[str, Message]:
@@ -74,7 +78,7 @@ def _leaf(value: Any, most: int) -> Message | None:
         option = value[:80] if isinstance(value, str) else value if value is None else bool(value)
         return {"kind": "option", "option": option}
     if isinstance(value, _NUMBERS):
-        dtype = value.dtype.name if isinstance(value, np.generic) else type(value).__name__
+        dtype = _name_of(value.dtype) if isinstance(value, np.generic) else type(value).__name__
         return {"kind": "number", "dtype": dtype, "values": np.array(float(value))}
     more: Message = {}
     if isinstance(value, np.ndarray):
@@ -101,7 +105,7 @@ def _leaf(value: Any, most: int) -> Message | None:
         array = np.asarray(value)
         if array.size > most or array.dtype.kind not in "biufOU":
             return None
-        return {"kind": kind, "dtype": array.dtype.name, "values": array.astype(float), **more}
+        return {"kind": kind, "dtype": _name_of(array.dtype), "values": array.astype(float), **more}
     except (ValueError, TypeError, RuntimeError):
         return None
 

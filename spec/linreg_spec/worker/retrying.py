@@ -6,6 +6,7 @@ import ast
 import builtins
 import gc
 import inspect
+import os
 import pickle
 import random
 import re
@@ -14,7 +15,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from types import CodeType, FrameType
 from typing import Any
 
@@ -165,8 +166,9 @@ class Patcher(Instrumenter):
         if original not in self._inner:
             loops = [node for node in ast.walk(original) if isinstance(node, flow.LOOPS)]
             self._inner[original] = [*map(self._loops.get, sorted(loops, key=lambda n: n.lineno))]
+        text = flow.parsable(text)
         self._lines, self._waiting = text.split("\n"), iter(self._inner[original])
-        return self._block(flow.statements(text))
+        return self._block(ast.parse(text).body)
 
     def _block(self, body: list[Any]) -> list[Any]:
         return [new for statement in body for new in self._statement(statement)]
@@ -269,15 +271,21 @@ class Retrier:
 def _little_memory() -> Iterator[None]:
     with ExitStack() as stack:
         # Only Linux tells how much is in use, and holds a process to a limit.
-        with suppress(OSError, ValueError), open("/proc/self/statm") as file:
+        with suppress(OSError, ValueError):
+            pages = os.pread(_memory_figures(), 100, 0).split()
             import resource
 
-            pages, (soft, hard) = file.read().split(), resource.getrlimit(resource.RLIMIT_AS)
+            soft, hard = resource.getrlimit(resource.RLIMIT_AS)
             most = (int(pages[0]) + int(pages[1])) * resource.getpagesize() + _SPARE_BYTES
             if not 0 <= soft < most:
                 resource.setrlimit(resource.RLIMIT_AS, (most, hard))
                 stack.callback(resource.setrlimit, resource.RLIMIT_AS, (soft, hard))
         yield
+
+
+@cache
+def _memory_figures() -> int:
+    return os.open("/proc/self/statm", os.O_RDONLY)
 
 
 def _ring(*args: Any) -> None:
