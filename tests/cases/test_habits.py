@@ -1026,3 +1026,28 @@ def train(X, y, Xv, yv, rate=0.1, epochs=2000):
 train(X[::2], y[::2], X[1::2], y[1::2])
 """
     assert checked(tmp_path, text).conforms
+
+
+def test_no_fix_silences_the_penalties_of_a_cost(tmp_path):
+    text = """
+class Net:
+    def __init__(self, rate=0.01, steps=100, l1=0.0, l2=0.0):
+        self.rate, self.steps, self.l1, self.l2 = rate, steps, l1, l2
+
+    def loss(self, y, predicted):
+        l1_term = self.l1 * np.sum(np.abs(self.w))
+        l2_term = self.l2 * np.sum(self.w**2)
+        return np.mean((y - predicted) ** 2) + l1_term + l2_term
+
+    def fit(self, X, y):
+        self.w, self.b, self.history = np.random.randn(X.shape[1]) * 0.001, 0.0, []
+        for _ in range(self.steps):
+            predicted = X @ self.w + self.b
+            dw = X.T @ (predicted - y) / len(y) + self.l1 * np.sign(self.w) + 2 * self.l2 * self.w
+            self.w -= self.rate * dw
+            self.b -= self.rate * np.mean(predicted - y)
+            loss = self.loss(y, predicted)
+            self.history.append(loss)
+"""
+    changed = [line for change in checked(tmp_path, text).fix for line in change.before]
+    assert not any("_term" in line for line in changed)

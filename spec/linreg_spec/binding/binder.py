@@ -78,7 +78,7 @@ class Binder:
             binding.coverage.entries += scaled_apart(program, binding.functions)
             binding.coverage.entries += stumbles.gaps(program)
             if not (binding.runs or any(one.role in TRAINERS for one in binding.functions)):
-                binding.coverage.entries += stumbles.out_of_sight(program)
+                binding.coverage.entries[:0] = stumbles.out_of_sight(program)
             binding.coverage.entries += pairing.mixers(program, self._context.known, wanted)
             if not any(one.trace.error for one in binding.runs):
                 binding.runs += stumbles.crashes(program)

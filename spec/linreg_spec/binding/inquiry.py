@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
+from textwrap import shorten
 
 import numpy as np
 
@@ -523,7 +524,8 @@ class Inquiry:
             return self.finding(Status.UNEXPLAINED, Why.UNAVAILABLE, last.message)
         # The reading that got furthest into the code has the most telling error.
         furthest = max((error for _, error in self.errors), key=lambda error: error.stack[:1])
-        return self.finding(Status.UNEXPLAINED, Why.NEVER_CALLED, f" ({furthest.message})")
+        message = shorten(furthest.message, 110, placeholder="…")
+        return self.finding(Status.UNEXPLAINED, Why.NEVER_CALLED, f" ({message})")
 
 
 def _identified(function: Function) -> Function:

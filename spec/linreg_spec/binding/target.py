@@ -3,8 +3,9 @@
 import ast
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from linreg_spec.binding.source import Source, read_source, read_text
@@ -33,13 +34,17 @@ class Target:
     """If it is not Python. Then `files` were asked about, and `texts` has those they need too."""
     files: list[str] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)
+    script: "Target | None" = None
+    """Another file, which imports it and is run in its place."""
 
     def request(self) -> Message:
+        main = self.script or self
         return {
-            "module": self.module,
+            "module": main.module,
+            "main": main.path and str(main.path),
             "path": self.path and str(self.path),
             "only": self.only,
-            "folder": str(self.path.parent if self.path else Path.cwd()),
+            "folder": str(main.path.parent if main.path else Path.cwd()),
             "roots": [str(root) for root in self.roots],
             "sources": {path: source.request() for path, source in self.sources.items()},
         }
@@ -116,6 +121,18 @@ def locate(text: str) -> Target:
     target = Target(".".join(packages), path, only, roots, {str(path): source})
     _gather(target, path, {target.module})
     return target
+
+
+def as_others_run_it(target: Target) -> Iterator[Target]:
+    """With each script that imports it, from its own folder or the one above."""
+    if not (path := target.path) or target.language or target.script:
+        return
+    near = (file for folder in path.parents[:2] for file in sorted(folder.glob("[!._]*")))
+    for file in (one for one in near if one.suffix in _PYTHON and one != path):
+        with suppress(UsageError, OSError):
+            mentions = _is_a_helper(file) and path.stem.encode() in file.read_bytes()
+            if mentions and str(path) in (script := locate(str(file))).sources:
+                yield replace(target, script=script, roots=script.roots, sources=script.sources)
 
 
 def _own_file(where: str) -> Path | None:

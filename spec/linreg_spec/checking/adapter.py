@@ -21,9 +21,10 @@ _OURS = {
 
 def adapter(module: str, program: Program, binding: Binding) -> str:
     """Nothing, where the trouble is not how to call the trainer."""
-    places = [
-        e.place for e in binding.coverage.having(Status.UNEXPLAINED) if e.why == Why.NEVER_CALLED
-    ]
+    gaps = binding.coverage.having(Status.UNEXPLAINED)
+    if any(first.why == Why.UNAVAILABLE for first in gaps[:1]):
+        return ""
+    places = [one.place for one in gaps if one.why == Why.NEVER_CALLED]
     trainers = [one for one in program.definitions if one.place in places and program.loops_of(one)]
     if not trainers or not program.ways(trainers[0]):
         return ""

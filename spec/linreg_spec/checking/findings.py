@@ -148,6 +148,8 @@ class Findings:
         )
 
     def assumptions(self) -> Iterator[str]:
+        if self.target and self.target.script and (script := self.target.script.path):
+            yield f"it is used as {script.name} uses it, so that was run"
         for path in self.facts.python_2:
             name = (
                 "it"

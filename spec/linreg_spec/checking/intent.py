@@ -6,7 +6,7 @@ import numpy as np
 
 from linreg_spec.binding.coverage import Why
 from linreg_spec.binding.facts import DRAWS
-from linreg_spec.binding.hints import names_a_cost
+from linreg_spec.binding.hints import names_a_cost, names_a_penalty
 from linreg_spec.checking.findings import Examined
 from linreg_spec.checking.means import Means
 from linreg_spec.diagnosis.code import words_in
@@ -42,6 +42,18 @@ def suits_any_data(changes: list[Change], after: Means) -> bool:
     places = {p for one in functions if one.role == Role.DERIVATIVE for p in one.reaches or ()}
     passed = program.operations(one for one in program.definitions if one.place in places)
     return bent or not words & _BENDS & (after.all_operations | passed)
+
+
+def silences_a_penalty(changes: list[Change], before: Means, after: Means) -> bool:
+    """Beside right steps, it changes a line with a penalty in it, and then no cost has one."""
+    old, new = (one.examined.found.binding for one in (before, after))
+    runs = (one.trace.descent for one in old.runs if not one.in_steps)
+    is_penalised = any(descent and descent.method.penalty for descent in runs)
+    words = words_in(line for one in changes for line in one.before)
+    in_costs = [costs.penalty for one in new.runs for costs in one.trace.costs]
+    in_costs += [one.conventions.penalty for one in new.functions if one.role == Role.COST]
+    is_lost = bool(in_costs) and not (any(in_costs) or before.doubts_some_steps)
+    return is_penalised and is_lost and any(map(names_a_penalty, words))
 
 
 def _is_of_a_count(change: Change) -> bool:

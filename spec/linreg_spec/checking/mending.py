@@ -12,7 +12,7 @@ from linreg_spec.binding.plan import Plan
 from linreg_spec.binding.target import Target
 from linreg_spec.checking.aims import goals_for
 from linreg_spec.checking.findings import Examined
-from linreg_spec.checking.intent import is_kept, suits_any_data
+from linreg_spec.checking.intent import is_kept, silences_a_penalty, suits_any_data
 from linreg_spec.checking.means import Means
 from linreg_spec.checking.unlisted import shows_a_slip
 from linreg_spec.diagnosis import scaling_slips, slips
@@ -94,7 +94,10 @@ class Mender:
             return False
         if draft.only_typos:
             return True
-        if not (is_kept(Means(self._first), now, raised) and suits_any_data(changes, now)):
+        first = Means(self._first)
+        if not (is_kept(first, now, raised) and suits_any_data(changes, now)):
+            return False
+        if silences_a_penalty(changes, first, now):
             return False
         # With right steps, other data is a fix only if it is the scaling that was meant.
         if _only_diverges(self._first) and not any(one.scaling for one in now.problems):

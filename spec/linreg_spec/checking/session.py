@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from linreg_spec.binding.declared import bind_declared
 from linreg_spec.binding.facts import Greeting
 from linreg_spec.binding.process import split_command
 from linreg_spec.binding.program import Program
-from linreg_spec.binding.target import Target, locate
+from linreg_spec.binding.target import Target, as_others_run_it, locate
 from linreg_spec.checking import verdict
 from linreg_spec.checking.adapter import adapter
 from linreg_spec.checking.curves import curves
@@ -32,12 +33,13 @@ from linreg_spec.laws.subject.describing import hold
 from linreg_spec.laws.subject.function import Place
 from linreg_spec.numerics.precision import PRECISIONS
 from linreg_spec.numerics.scikit_learn import solve, solve_or_recall
-from linreg_spec.results import Conversation, Report, Verdict
+from linreg_spec.results import Conversation, Outcome, Report, Verdict
 from linreg_spec.worker.isolation import borrowed_generators
 from linreg_spec.worker.wire import Message
 
 REFERENCE = "linreg_reference"
 _REFERENCE_ESTIMATOR = {"predict": "linreg_reference.estimator:GradientDescentRegressor"}
+_MOST_SCRIPTS = 2
 
 
 @dataclass(frozen=True)
@@ -55,16 +57,7 @@ class Session:
             target = locate(text)
         except (UsageError, OSError) as error:
             return self._report(text, summary=getattr(error, "strerror", None) or str(error))
-        load = self.load() | target.request()
-        if target.language:
-            from linreg_spec.binding.interpreter import Interpreter
-
-            return self._check(text, Interpreter(target, load, self.settings.environment), target)
-        if text == REFERENCE:
-            load["roles"] = _REFERENCE_ESTIMATOR | load["roles"]
-        return self._check(
-            text, Worker(load, self.settings.python, self.settings.environment), target
-        )
+        return self._check(text, self._channel(target), target)
 
     def check_program(self, command: str) -> Report:
         try:
@@ -92,6 +85,16 @@ class Session:
         }
         return nothing | given | {"folder": os.getcwd()}
 
+    def _channel(self, target: Target) -> Channel:
+        load, settings = self.load() | target.request(), self.settings
+        if target.language:
+            from linreg_spec.binding.interpreter import Interpreter
+
+            return Interpreter(target, load, settings.environment)
+        if target.module == REFERENCE:
+            load["roles"] = _REFERENCE_ESTIMATOR | load["roles"]
+        return Worker(load, settings.python, settings.environment)
+
     def _report(self, name: str, summary: str = "") -> Report:
         options = {
             key: getattr(self.settings, key) for key in ("strict", "precision", "seed", "examples")
@@ -103,6 +106,8 @@ class Session:
         try:
             with closing(channel), np.errstate(all="ignore"):
                 examined = self._examine(report, channel, target)
+                if (fuller := self._through_a_script(examined)) is not None:
+                    return fuller
                 self._complete(examined)
         except Broken as broken:
             report = self._report(name, broken.reason)
@@ -110,14 +115,22 @@ class Session:
                 report.conversation = Conversation(broken.request, broken.reply, broken.stderr)
         return report
 
+    def _through_a_script(self, alone: Examined) -> Report | None:
+        """A module that trains nothing by itself may be understood as some script uses it."""
+        report, target = alone.report, alone.found.target
+        if report.verdict != Verdict.NOT_CHECKED or not target or alone.found.facts.runs:
+            return None
+        for used in islice(as_others_run_it(target), _MOST_SCRIPTS):
+            other = self._check(report.target, self._channel(used), used)
+            if _tells_more(other, report, used):
+                return other
+        return None
+
     @contextmanager
     def examining(self, target: Target) -> Iterator[Examined]:
         """A mended file, on other examples than those that its faults were found on."""
         fresh = Session(replace(self.settings, seed=self.settings.seed + 1, examples=0))
-        worker = Worker(
-            self.load() | target.request(), self.settings.python, self.settings.environment
-        )
-        with closing(worker):
+        with closing(self._channel(target)) as worker:
             yield fresh._examine(self._report(target.module), worker, target)
 
     def _examine(self, report: Report, channel: Channel, target: Target | None) -> Examined:
@@ -187,6 +200,15 @@ class Session:
             blame.settle(report, found, mended)
             verdict.conclude(report, found, self.settings)
             report.parts = blame.parts(report, found, mended)
+
+
+def _tells_more(report: Report, than: Report, target: Target) -> bool:
+    """A fault in the script that ran it is not the target's."""
+    assert target.path
+    spans = [failure.span for _, failure in report.failures("error")]
+    is_its_own = all(span and span.file == target.path.name for span in spans)
+    has_more = report.counts[Outcome.PASSED] > than.counts[Outcome.PASSED]
+    return is_its_own and (has_more or report.verdict != Verdict.NOT_CHECKED)
 
 
 def _locator(target: Target | None) -> Locate:

@@ -99,8 +99,9 @@ const answer = {
     const require = (name) => {
       try {
         const loaded = theirs(name);
-        // math.js has renamed this.
+        // These have been renamed or removed.
         if (name === "mathjs") loaded.eval ??= loaded.evaluate;
+        if (loaded.Tensor) loaded.Tensor.prototype.get ??= function (...at) { return this.bufferSync().get(...at); };
         return packages.add(loaded) && loaded;
       } catch (error) {
         return absent(name, error);

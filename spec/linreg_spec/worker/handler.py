@@ -54,7 +54,7 @@ class Handler:
         survey, self._recorder = program.survey, program.recorder
         reseed([])
         try:
-            target = program.run(load["module"], load["path"]) if load["module"] else self._live
+            target = program.run(load["module"], load["main"]) if load["module"] else self._live
             self._target = target
             roots = self._roots(target, load)
             named = {role: self._find(name) for role, name in load["roles"].items()}

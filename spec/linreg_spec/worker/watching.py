@@ -7,10 +7,10 @@ import inspect
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import suppress
-from functools import cache
-from types import FrameType, FunctionType
+from functools import cache, partial
+from types import FrameType, FunctionType, MethodType
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,6 @@ def surroundings(values: list[Any], files: set[str]) -> dict[str, tuple[dict[str
     waiting, seen = list(values), set()
     while waiting:
         value = waiting.pop()
-        value = getattr(value, "__func__", value) if type(value).__name__ == "method" else value
         if id(value) in seen:
             continue
         seen.add(id(value))
@@ -42,7 +41,7 @@ def surroundings(values: list[Any], files: set[str]) -> dict[str, tuple[dict[str
                 if name in value.__globals__ and not name.startswith(("@", "__")):
                     found[name] = value.__globals__, value.__globals__[name]
                     waiting.append(value.__globals__[name])
-        elif isinstance(value, (staticmethod, classmethod)):
+        elif isinstance(value, (staticmethod, classmethod, MethodType)):
             waiting.append(value.__func__)
         else:
             kind = value if isinstance(value, type) else type(value)
@@ -148,7 +147,7 @@ class Run:
             if own.get(name, self) is not value:
                 values[name + "'" * (name in own)] = name, value
         for name, value in own.items():
-            values.update({f"{name}.{free}": (free, v) for free, v in Cells(value).items()})
+            values.update({f"{name}.{key}": (key, v) for key, v in _bound_to(value).items()})
         found: dict[str, Message] = {}
         for path, (name, value) in values.items():
             found.update(leaves(value, path, name, most))
@@ -177,6 +176,15 @@ class Run:
                 self._budget -= leaf["values"].size
                 changed[path] = self._latest[path] = leaf
         self.snapshots.append({"step": self.count, "last": last, "leaves": changed})
+
+
+def _bound_to(function: Any) -> Mapping[str, Any]:
+    """What a function carries with it, as a gradient that is passed in carries its data."""
+    if isinstance(function, partial):
+        return {"args": function.args, **function.keywords}
+    if isinstance(function, MethodType):
+        return {"__self__": function.__self__}
+    return Cells(function)
 
 
 class Cells(MutableMapping[str, Any]):
