@@ -32,8 +32,8 @@ WRONG_COST = "def cost(theta, X, y):\n    return 1 / 2 * len(y) * sum((X @ theta
 WATCH = """
 import sys
 from contextlib import closing
-from linreg_spec.binding.channel import Worker
-from linreg_spec.binding.target import locate
+from linreg_spec.binding.loading.channel import Worker
+from linreg_spec.binding.loading.target import locate
 from linreg_spec.checking.session import Session
 load = Session().load() | locate(sys.argv[1]).request() | {"timeout": 60}
 with closing(Worker(load, None, [])) as worker:
@@ -43,7 +43,7 @@ with closing(Worker(load, None, [])) as worker:
 AS_A_SCRIPT = """
 import sys
 from pathlib import Path
-from linreg_spec.binding.source import read_source
+from linreg_spec.binding.loading.source import read_source
 text = "\\n".join(cell[-1].text for cell in read_source(Path(sys.argv[1])).cells)
 start = "import signal; signal.alarm(30); from unittest.mock import Mock as get_ipython\\n"
 Path(sys.argv[2]).write_text(start + text, "utf-8")

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from linreg_spec.binding.binder import Binder
-from linreg_spec.binding.channel import InProcess
-from linreg_spec.binding.program import Program
+from linreg_spec.binding.loading.channel import InProcess
+from linreg_spec.binding.loading.program import Program
 from linreg_spec.checking.own_runs import OwnRuns
 from linreg_spec.checking.runner import Runner
 from linreg_spec.checking.session import Session

@@ -1,7 +1,7 @@
 import psutil
 import pytest
 
-from linreg_spec.binding.channel import Worker
+from linreg_spec.binding.loading.channel import Worker
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings
 

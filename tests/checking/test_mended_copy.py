@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linreg_spec.checking.mended_copy import line_in_file, mended
+from linreg_spec.checking.mending.mended_copy import line_in_file, mended
 from linreg_spec.errors import UsageError
 from linreg_spec.results import Change
 

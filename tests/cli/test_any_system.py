@@ -14,8 +14,8 @@ import psutil
 import pytest
 
 import linreg_spec
-from linreg_spec.binding import process
-from linreg_spec.binding.process import Process, Silence, split_command
+from linreg_spec.binding.loading import process
+from linreg_spec.binding.loading.process import Process, Silence, split_command
 from linreg_spec.worker.isolation import alarm
 from tests.binding.sources import COST, COST_LAW, FIT, NUMPY, WRONG_COST, cost_that_first, save
 
@@ -107,7 +107,7 @@ def test_a_time_out_ends_a_grandchild_too(then):
 def test_a_grandchild_ends_when_the_checker_is_killed():
     checker = f"""
 import sys, time
-from linreg_spec.binding.process import Process
+from linreg_spec.binding.loading.process import Process
 child = Process([sys.executable, "-c", {PARENT + "time.sleep(600)"!r}])
 print(child.exchange(b"", {PATIENCE}).decode(), flush=True)
 time.sleep(600)

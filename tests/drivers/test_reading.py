@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from linreg_spec import check
-from linreg_spec.binding.target import locate, submissions
+from linreg_spec.binding.loading.target import locate, submissions
 from linreg_spec.diagnosis.phrases import spoken
 from linreg_spec.drivers.languages import LANGUAGES
 from linreg_spec.mistakes import METHOD_MISTAKES, MISTAKES

@@ -11,7 +11,7 @@ from evidence.sensitivity import PROMISED
 from linreg_spec.laws.attempt import holds, judged
 from linreg_spec.methods.identifying import Choices, Constants, identify
 from linreg_spec.mistakes import METHOD_MISTAKES
-from linreg_spec.mistakes.recognising import in_walk
+from linreg_spec.mistakes.matching.recognising import in_walk
 from linreg_spec.numerics.ball import Ball
 from linreg_spec.numerics.precision import PRECISIONS
 from linreg_spec.numerics.problem import Problem

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from linreg_spec.binding import channel
+from linreg_spec.binding.loading import channel
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings
 

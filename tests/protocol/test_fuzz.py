@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from linreg_spec.binding.channel import parse_reply
+from linreg_spec.binding.loading.channel import parse_reply
 from linreg_spec.laws.subject.roles import ROLES
 from linreg_spec.reports import json_file, terminal
 from linreg_spec.results import Verdict

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from jsonschema import Draft202012Validator
 
-from linreg_spec.binding.channel import encode
+from linreg_spec.binding.loading.channel import encode
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings
 from linreg_spec.laws.subject.roles import ROLES, SIGNATURES

@@ -3,18 +3,20 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from linreg_spec.binding import pairing, settling, stumbles
+from linreg_spec.binding.calls import pairing
+from linreg_spec.binding.conventions import settling
 from linreg_spec.binding.coverage import Binding, Status, Why
-from linreg_spec.binding.descents import is_another_model
-from linreg_spec.binding.facts import Definition
-from linreg_spec.binding.formulas import FormulaInquiry
+from linreg_spec.binding.definitions.formulas import FormulaInquiry
+from linreg_spec.binding.definitions.inquiry import Context, Finding, Inquiry
+from linreg_spec.binding.definitions.trainers import TrainerInquiry
 from linreg_spec.binding.hints import Hint, Purpose, hint, purpose
-from linreg_spec.binding.inquiry import Context, Finding, Inquiry
-from linreg_spec.binding.loops import Loops
-from linreg_spec.binding.new_rows import add_new_rows
-from linreg_spec.binding.program import Program
-from linreg_spec.binding.scalings import odd_scalings, scaled_apart
-from linreg_spec.binding.trainers import TrainerInquiry
+from linreg_spec.binding.loading.facts import Definition
+from linreg_spec.binding.loading.program import Program
+from linreg_spec.binding.runs.descents import is_another_model
+from linreg_spec.binding.script import stumbles
+from linreg_spec.binding.script.loops import Loops
+from linreg_spec.binding.script.new_rows import add_new_rows
+from linreg_spec.binding.script.scalings import odd_scalings, scaled_apart
 from linreg_spec.laws.subject.function import CallFailed
 from linreg_spec.laws.subject.roles import TRAINERS, Role
 from linreg_spec.numerics.precision import Precision

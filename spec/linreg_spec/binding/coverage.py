@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
-from linreg_spec.binding.facts import Site
+from linreg_spec.binding.loading.facts import Site
 from linreg_spec.laws.subject.function import Function, Place
 from linreg_spec.laws.subject.trace import Descent, Trace
-from linreg_spec.mistakes.evidence import Explanation
+from linreg_spec.mistakes.matching.evidence import Explanation
 
 
 class Status(Enum):

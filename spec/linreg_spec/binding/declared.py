@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
-from linreg_spec.binding import settling
-from linreg_spec.binding.channel import Channel
+from linreg_spec.binding.calls.unwatched import Unwatched
+from linreg_spec.binding.conventions import settling
 from linreg_spec.binding.coverage import Binding, Entry, Status, Why
-from linreg_spec.binding.unwatched import Unwatched
+from linreg_spec.binding.loading.channel import Channel
 from linreg_spec.laws.subject.function import CallFailed, Error, Exchange, Function, Reply, Trouble
 from linreg_spec.laws.subject.roles import SCALERS, SIGNATURES, TRAINERS, Arguments, Role
 from linreg_spec.methods.conventions import Conventions

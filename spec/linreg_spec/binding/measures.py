@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from linreg_spec.binding.facts import Leaf
 from linreg_spec.binding.hints import Hint, hints_in, words
+from linreg_spec.binding.loading.facts import Leaf
 from linreg_spec.methods.conventions import COSTS, GRADIENTS
 from linreg_spec.numerics.domain import INNER_SCALERS
 from linreg_spec.numerics.memory import remembered

@@ -3,9 +3,9 @@
 import keyword
 
 from linreg_spec.binding.coverage import Binding, Status, Why
-from linreg_spec.binding.facts import Way
 from linreg_spec.binding.hints import Hint, hint
-from linreg_spec.binding.program import Program
+from linreg_spec.binding.loading.facts import Way
+from linreg_spec.binding.loading.program import Program
 from linreg_spec.worker.wire import CONSTRUCTOR
 
 _OURS = {

@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 
 from linreg_spec.binding.coverage import Binding, Entry, Status, Why
-from linreg_spec.binding.facts import Definition, Greeting, Loop
-from linreg_spec.binding.program import Program
-from linreg_spec.binding.source import Source
-from linreg_spec.binding.target import Target
+from linreg_spec.binding.loading.facts import Definition, Greeting, Loop
+from linreg_spec.binding.loading.program import Program
+from linreg_spec.binding.loading.source import Source
+from linreg_spec.binding.loading.target import Target
 from linreg_spec.checking.runner import Runner
 from linreg_spec.laws import LAWS, hygiene
 from linreg_spec.laws.conventions import results_are_not_rounded

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from linreg_spec.binding.coverage import Entry, Observed, Status, Why
+from linreg_spec.binding.definitions.inquiry import PURPOSE_ROLES
 from linreg_spec.binding.hints import Purpose, purpose
-from linreg_spec.binding.inquiry import PURPOSE_ROLES
 from linreg_spec.checking.findings import Findings
 from linreg_spec.laws import runs
 from linreg_spec.laws.subject.function import Function, Place

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from linreg_spec.binding.binder import Binder
-from linreg_spec.binding.channel import Broken, Channel, Driver, InProcess, Worker
 from linreg_spec.binding.declared import bind_declared
-from linreg_spec.binding.facts import Greeting
-from linreg_spec.binding.process import split_command
-from linreg_spec.binding.program import Program
-from linreg_spec.binding.target import Target, as_others_run_it, locate
+from linreg_spec.binding.loading.channel import Broken, Channel, Driver, InProcess, Worker
+from linreg_spec.binding.loading.facts import Greeting
+from linreg_spec.binding.loading.process import split_command
+from linreg_spec.binding.loading.program import Program
+from linreg_spec.binding.loading.target import Target, as_others_run_it, locate
 from linreg_spec.checking import verdict
 from linreg_spec.checking.adapter import adapter
 from linreg_spec.checking.curves import curves
@@ -88,7 +88,7 @@ class Session:
     def _channel(self, target: Target) -> Channel:
         load, settings = self.load() | target.request(), self.settings
         if target.language:
-            from linreg_spec.binding.interpreter import Interpreter
+            from linreg_spec.binding.loading.interpreter import Interpreter
 
             return Interpreter(target, load, settings.environment)
         if target.module == REFERENCE:
@@ -186,8 +186,8 @@ class Session:
             report.adapter = adapter(target.module, program, binding)
 
     def _mend(self, examined: Examined) -> None:
-        from linreg_spec.checking import blame
-        from linreg_spec.checking.mending import Mender
+        from linreg_spec.checking.mending import blame
+        from linreg_spec.checking.mending.mender import Mender
 
         report, found = examined.report, examined.found
         try:

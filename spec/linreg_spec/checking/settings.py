@@ -11,7 +11,7 @@ from typing import Annotated, Any, get_origin
 
 import msgspec
 
-from linreg_spec.binding.target import split_name
+from linreg_spec.binding.loading.target import split_name
 from linreg_spec.checking.own_laws import laws_in
 from linreg_spec.errors import UsageError
 from linreg_spec.laws import LAWS

@@ -9,7 +9,7 @@ from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from linreg_spec.binding.target import split_name
+from linreg_spec.binding.loading.target import split_name
 from linreg_spec.results import Diagnosis, Report
 
 T = TypeVar("T")

@@ -112,7 +112,7 @@ def run(arguments: argparse.Namespace) -> int:
     is_one_file = len(targets) == 1 and os.path.isfile(targets[0]) and not arguments.replay
     with ExitStack() as stack:
         with loading_the_checker():
-            from linreg_spec.binding.channel import Worker
+            from linreg_spec.binding.loading.channel import Worker
 
             if is_one_file and targets[0].endswith((".py", ".ipynb")) and not arguments.python:
                 stack.enter_context(Worker.started_early())

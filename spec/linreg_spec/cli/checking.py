@@ -12,9 +12,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from linreg_spec.binding.target import locate, split_name, submissions
+from linreg_spec.binding.loading.target import locate, split_name, submissions
 from linreg_spec.checking.batch import Job, check_job, guarded, in_parallel
-from linreg_spec.checking.mended_copy import mended
+from linreg_spec.checking.mending.mended_copy import mended
 from linreg_spec.checking.own_data import MOST_FEATURES, OwnData
 from linreg_spec.checking.session import REFERENCE, Session
 from linreg_spec.checking.settings import Settings, find_settings, read_settings

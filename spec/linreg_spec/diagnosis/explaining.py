@@ -18,9 +18,10 @@ from linreg_spec.laws.subject.describing import describe
 from linreg_spec.laws.subject.function import FATAL, Place, Trouble
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods import conventions as listed
-from linreg_spec.mistakes import MISTAKES, estimators
-from linreg_spec.mistakes.evidence import Evidence, Explanation, explain_side_effect
-from linreg_spec.mistakes.predicting import Made, compared_parts
+from linreg_spec.mistakes import MISTAKES
+from linreg_spec.mistakes.matching import estimators
+from linreg_spec.mistakes.matching.evidence import Evidence, Explanation, explain_side_effect
+from linreg_spec.mistakes.matching.predicting import Made, compared_parts
 from linreg_spec.numerics.json_numbers import plain
 from linreg_spec.numerics.probes import SHAPES, probes
 from linreg_spec.numerics.problem import Costs, Example

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from linreg_spec.binding.target import SUFFIXES
+from linreg_spec.binding.loading.target import SUFFIXES
 from linreg_spec.errors import UsageError
 from linreg_spec.marking.files import Room, is_clutter, is_environment, is_zip, unpack
 

@@ -8,7 +8,7 @@ from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from linreg_spec.binding.target import SUFFIXES, locate, submissions
+from linreg_spec.binding.loading.target import SUFFIXES, locate, submissions
 from linreg_spec.checking.batch import check_job
 from linreg_spec.checking.session import Session
 from linreg_spec.checking.settings import Settings

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from linreg_spec.binding.target import locate
-from linreg_spec.checking.mended_copy import line_in_file
+from linreg_spec.binding.loading.target import locate
+from linreg_spec.checking.mending.mended_copy import line_in_file
 from linreg_spec.reports import wording
 from linreg_spec.reports.text import printable
 from linreg_spec.results import Report, Span, Verdict

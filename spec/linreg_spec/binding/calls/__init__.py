@@ -1,0 +1,1 @@
+"""How to call a definition with the laws' inputs, and where its result is."""

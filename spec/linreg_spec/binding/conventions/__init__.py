@@ -1,0 +1,1 @@
+"""Which of the listed conventions a function follows, once it can be called."""

@@ -1,0 +1,1 @@
+"""The role of each definition, from its calls and their runs, and who is to blame."""

@@ -1,0 +1,1 @@
+"""From what the user names to facts about it: the files, the process, and its replies."""

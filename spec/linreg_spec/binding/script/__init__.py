@@ -1,0 +1,1 @@
+"""What a program does besides its definitions: its loops, scalings, predictions and errors."""

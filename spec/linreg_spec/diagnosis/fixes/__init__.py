@@ -1,0 +1,1 @@
+"""The search for a fix: the edits to try, and the goals that score them."""
