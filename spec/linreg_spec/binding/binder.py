@@ -20,8 +20,9 @@ from linreg_spec.binding.script.scalings import odd_scalings, scaled_apart
 from linreg_spec.laws.subject.function import CallFailed
 from linreg_spec.laws.subject.roles import TRAINERS, Role
 from linreg_spec.numerics.precision import Precision
+from linreg_spec.worker.flow import PRODUCTS
 
-_ALGEBRA = {"Mult", "MatMult", "dot", "Sub"}
+_ALGEBRA = PRODUCTS | {"Sub"}
 
 
 class Binder:
@@ -184,7 +185,7 @@ class Binder:
         try:
             findings = inquiry.results()
         except CallFailed as failure:
-            return [inquiry.finding(Status.UNEXPLAINED, Why.UNAVAILABLE, str(failure))]
+            return [inquiry.unexplained(Why.UNAVAILABLE, str(failure))]
         unexplained = any(finding.entry.status == Status.UNEXPLAINED for finding in findings)
         if unexplained or not all(f.resembles for one in findings for f in one.functions):
             self._binding.doubted += inquiry.readings_to_mend()

@@ -98,7 +98,7 @@ class Outline:
         nodes = [node for part in parts for node in ast.walk(part)]
         nodes += [node for one in self.survey.reached(nodes) for node in one.nodes]
         carried = change.name in names - within.fresh() and not names & within.counters()
-        computes = flow.operations(nodes) & {"Mult", "MatMult", "multiply", "dot"}
+        computes = flow.operations(nodes) & flow.PRODUCTS
         return bool(change.name and carried and computes and len(names) > 2)
 
     def _sites(self, loop: Loop) -> Iterator[Site]:

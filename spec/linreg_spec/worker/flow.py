@@ -16,9 +16,21 @@ Function = Union[ast.FunctionDef, ast.Lambda]
 Loop = Union[ast.For, ast.While]
 
 _BRANCHES = (ast.If, ast.IfExp, getattr(ast, "Match", ast.If))
-_PRODUCTS = (ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
+_SCALING = (ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
 _FOLDED: dict[type, Callable[[float, float], Any]] = {ast.Div: truediv, ast.Mult: mul, ast.Pow: pow}
-_MULTIPLYING = {"Mult", "MatMult", "dot", "matmul"}
+_OPERATORS = {
+    name: operator
+    for operator, names in {
+        "Add": "add",
+        "Sub": "subtract sub",
+        "Mult": "multiply mul",
+        "Div": "divide div",
+        "Pow": "power pow",
+        "MatMult": "dot matmul mm vdot einsum",
+    }.items()
+    for name in names.split()
+}
+PRODUCTS = frozenset({"Mult", "MatMult"})
 _RANGES = {"range", "xrange", "arange"}
 SOLVING = {"inv", "pinv", "solve", "lstsq", "inverse", "getI"}
 # How the libraries that differentiate by themselves take a step.
@@ -98,19 +110,34 @@ def mentioned(nodes: Iterable[ast.AST]) -> set[str]:
     return {str(getattr(n, "id", None) or getattr(n, "attr", "")) for n in nodes} - {""}
 
 
+def operation(node: ast.AST) -> str:
+    """Its operator, or what it calls. `np.dot(a, b)` is `MatMult`, as `a @ b` is."""
+    if isinstance(node, (ast.BinOp, ast.AugAssign)):
+        return type(node.op).__name__
+    called = "".join(mentioned([node.func])) if isinstance(node, ast.Call) else ""
+    return _OPERATORS.get(called, called)
+
+
+def operands(node: ast.AST) -> list[ast.expr]:
+    """Of an operator, or of a function or a method that takes its place."""
+    if isinstance(node, ast.BinOp):
+        return [node.left, node.right]
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and len(node.args) == 1:
+        return [node.func.value, *node.args]
+    return arguments(node)
+
+
 def operations(nodes: Iterable[ast.AST]) -> set[str]:
-    """The operators, and the names of what is called. `square` stands for any way to square."""
+    """`square` stands for any way to square."""
     found = set()
     for node in nodes:
-        if isinstance(node, (ast.BinOp, ast.AugAssign)):
-            found.add(type(node.op).__name__)
+        if name := operation(node):
+            found.add(name)
+            found |= {"axis" for word in getattr(node, "keywords", ()) if word.arg == "axis"}
         elif isinstance(node, _BRANCHES):
             found.add("If")
         elif isinstance(node, (*LOOPS, ast.comprehension)):
             found.add("For")
-        elif isinstance(node, ast.Call):
-            found |= mentioned([node.func])
-            found |= {"axis" for word in node.keywords if word.arg == "axis"}
         elif isinstance(node, ast.Subscript) and getattr(node.value, "attr", "") == "shape":
             found.add(f"shape[{ast.unparse(node.slice)}]")
         elif isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Compare):
@@ -125,19 +152,12 @@ def operations(nodes: Iterable[ast.AST]) -> set[str]:
 
 
 def _is_a_square(node: ast.AST) -> bool:
-    if isinstance(node, ast.BinOp):
-        how, pair = type(node.op).__name__, [node.left, node.right]
-    elif isinstance(node, ast.Call):
-        how = "".join(mentioned([node.func]))
-        pair = [*[getattr(node.func, "value", node)][: 2 - len(node.args)], *node.args]
-    else:
-        return False
+    how, pair = operation(node), operands(node)
     if len(pair) != 2:
         return False
-    if how in ("Pow", "pow", "power"):
+    if how == "Pow":
         return getattr(pair[1], "value", None) == 2
-    same = variables(pair[0]) - {"np", "numpy"} == variables(pair[1]) != set()
-    return how in ("Mult", "MatMult", "dot", "matmul", "multiply") and same
+    return how in PRODUCTS and variables(pair[0]) - {"np", "numpy"} == variables(pair[1]) != set()
 
 
 def constants(nodes: Iterable[ast.AST]) -> list[float]:
@@ -218,11 +238,7 @@ def _paired(target: ast.AST, value: ast.AST, statement: ast.AST) -> Iterator[Cha
     # Through `[… for …]`, a conversion such as `float(…)`, and what is done to a step afterwards.
     while isinstance(top, ast.ListComp) or (isinstance(top, ast.Call) and _wraps(top, target)):
         top = top.elt if isinstance(top, ast.ListComp) else top.args[0]
-    sides: list[Any] = []
-    if isinstance(top, ast.BinOp) and isinstance(top.op, (ast.Add, ast.Sub)):
-        sides = [top.left, top.right]
-    elif isinstance(top, ast.Call) and mentioned([top.func]) & {"add", "subtract"}:
-        sides = [*[getattr(top.func, "value", top)][: len(top.args) == 1], *top.args][:2]
+    sides: list[Any] = operands(top)[:2] if operation(top) in ("Add", "Sub") else []
     while len(sides) == 2 and isinstance(getattr(sides[0], "op", None), (ast.Add, ast.Sub)):
         sides = [sides[0].left, ast.BinOp(sides[0].right, ast.Add(), sides[1])]
     sides = [target if _packs(side, target) else side for side in sides]
@@ -255,7 +271,7 @@ def _wraps(call: ast.Call, target: ast.AST) -> bool:
 
 def _multiplies(node: ast.AST) -> bool:
     return any(
-        isinstance(getattr(part, "op", None), _PRODUCTS) or isinstance(part, ast.Call)
+        isinstance(getattr(part, "op", None), _SCALING) or isinstance(part, ast.Call)
         for part in ast.walk(node)
     )
 
@@ -347,9 +363,9 @@ class Flow:
         feeding = [n for part in self.sources(change.increment)[1] for n in ast.walk(part)]
         # `theta[0] + theta[1] * x` only predicts. A step takes a difference, or passes θ on.
         calls = (node for node in feeding if isinstance(node, ast.Call))
-        errs = any(isinstance(node, ast.Sub) for node in feeding)
-        errs = errs or any(self.sources(call)[0] & variables(change.base or call) for call in calls)
-        return errs and bool(operations(feeding) & {"Mult", "multiply"})
+        passes = (self.sources(call)[0] & variables(change.base or call) for call in calls)
+        done = operations(feeding)
+        return "Mult" in done and ("Sub" in done or any(passes))
 
     @cached_property
     def _inner(self) -> set[ast.AST]:
@@ -472,7 +488,7 @@ class Flow:
         for names, parts in (self.sources(one) for one in given if variable(one) != change.name):
             done = operations(node for part in parts for node in ast.walk(part))
             errs = any(self._callees(part).errs for part in parts)
-            if change.name in names and (errs or ("Sub" in done and done & _MULTIPLYING)):
+            if change.name in names and (errs or ("Sub" in done and done & PRODUCTS)):
                 return True
         return False
 

@@ -16,7 +16,6 @@ from .instrument import probe
 from .leaves import leaves
 from .wire import Message
 
-_PRODUCTS = {"dot", "matmul", "mm", "inner", "multiply"}
 _TIMES, _MOST_SUMS, _LARGEST, _MOST_NUMBERS, MOST_WEIGHTS = 2, 60, 200_000, 1_000_000, 200
 
 
@@ -111,11 +110,11 @@ Place = tuple[Any, Any]
 
 def _factors(node: ast.AST) -> list[Place]:
     """Where it holds them, if it is a product of two."""
-    if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Mult, ast.MatMult)):
-        return [(vars(node), "left"), (vars(node), "right")]
-    if not (isinstance(node, ast.Call) and flow.mentioned([node.func]) & _PRODUCTS):
+    if flow.operation(node) not in {*flow.PRODUCTS, "inner"}:
         return []
-    if any(isinstance(one, ast.Starred) for one in node.args):
+    if isinstance(node, ast.BinOp):
+        return [(vars(node), "left"), (vars(node), "right")]
+    if not isinstance(node, ast.Call) or any(isinstance(one, ast.Starred) for one in node.args):
         return []
     if len(node.args) == 1 and isinstance(node.func, ast.Attribute):
         return [(vars(node.func), "value"), (node.args, 0)]

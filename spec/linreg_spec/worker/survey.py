@@ -421,7 +421,7 @@ class Survey:
             "scales": sorted(set().union(*map(flow.decays, within.changes))),
             "unconditional": not branches and "If" not in flow.operations([*feeding, *called]),
             "branches": branches,
-            "powers": bool(flow.operations([*feeding, *called]) & {"Pow", "power", "pow"}),
+            "powers": "Pow" in flow.operations([*feeding, *called]),
             "operations": sorted(flow.operations(feeding) | {"where"} & flow.operations(targets)),
             "cycle": sorted(flow.operations(cycle)),
             "constants": flow.constants(feeding),

@@ -16,21 +16,22 @@ from linreg_spec.binding.conventions import identify, settling
 from linreg_spec.binding.coverage import Status, Why
 from linreg_spec.binding.definitions import asides, unscaling
 from linreg_spec.binding.definitions.castings import Castings
-from linreg_spec.binding.definitions.inquiry import Call, Finding, Inquiry, Suspect, layout_of
+from linreg_spec.binding.definitions.inquiry import Finding, Inquiry, layout_of
 from linreg_spec.binding.definitions.own_calls import on_own_calls, with_own_calls
+from linreg_spec.binding.definitions.suspects import Call, Suspect
 from linreg_spec.binding.hints import Hint, Purpose, hint, names_a_cost
 from linreg_spec.binding.loading.facts import Container, Leaves, Record
-from linreg_spec.binding.loading.program import CURVES, PLAIN
+from linreg_spec.binding.loading.program import ARITHMETIC, CURVES, PLAIN
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function, Trouble
 from linreg_spec.laws.subject.roles import DESCENDING, GRADIENTS_ALONE, SCALERS, Role
 from linreg_spec.methods.conventions import COSTS
 from linreg_spec.numerics.probes import mismatch, probes
-from linreg_spec.worker.flow import SOLVING
+from linreg_spec.worker.flow import PRODUCTS, SOLVING
 from linreg_spec.worker.wire import RESULT
 
 _MOST_LAYOUTS, _MOST_CALLS = 3, 70
-_ARITHMETIC = {"Add", "Sub", "Mult", "Div", "MatMult", "dot", "matmul", "square", "subtract"}
-_REDUCING = {"sum", "mean", "average", "MatMult", "dot", "matmul", "norm", "For"}
+_ARITHMETIC = ARITHMETIC | {"square"}
+_REDUCING = {"sum", "mean", "average", "MatMult", "norm", "For"}
 _SPREADS = {"std", "var", "min", "max", "amin", "amax", "ptp", "sqrt", "Pow"}
 _NOISE = {"rand", "randn", "normal", "uniform", "gauss"}
 _OF_ROWS = (Role.MODEL, Role.COST)
@@ -47,7 +48,7 @@ class FormulaInquiry(Inquiry):
     def results(self) -> list[Finding]:
         findings = self.with_controls([self._result()])
         if self._unanswered and findings[0].functions:
-            findings.append(self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, self._unanswered))
+            findings.append(self.unexplained(Why.NOT_UNDERSTOOD, self._unanswered))
         return findings
 
     def _result(self) -> Finding:
@@ -62,7 +63,7 @@ class FormulaInquiry(Inquiry):
         vouched = definition.id in self.context.vouched
         seen = [record for record in self.seen_calls() if not record.anew and not record.error]
         if not self.declared and any(unscaling.is_in_doubt(self, record) for record in seen[:2]):
-            return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "a scaling or its inverse")
+            return self.unexplained(Why.NOT_UNDERSTOOD, "a scaling or its inverse")
         is_noisy = bool(definition.operations & _NOISE) and not (self._is_named or self._may_total)
         if seen and not self.declared and (is_noisy or all(map(_makes_data, seen))):
             return self.finding(Status.UNRELATED)
@@ -124,7 +125,7 @@ class FormulaInquiry(Inquiry):
             return True
         if self.purpose == Purpose.TRAINER:
             repeats = "For" in own and "Sub" in self.operations
-            repeats &= bool(self.operations & {"Mult", "MatMult"}) and not definition.shows_only
+            repeats &= bool(self.operations & PRODUCTS) and not definition.shows_only
             return repeats or bool(own & SOLVING)
         if definition.shows_only and definition.acts:
             return False
@@ -176,7 +177,7 @@ class FormulaInquiry(Inquiry):
             fitting = self._fitting(call, narrow=False) or self._fitting(call, narrow=True)
             fitting = [with_own_calls(one, alike) for one in fitting] or on_own_calls(self, alike)
             if any(self._is_swapped(plan_of(one), record) for one in fitting for record in alike):
-                return self.finding(Status.UNEXPLAINED, Why.SWAPPED)
+                return self.unexplained(Why.SWAPPED)
             if fitting:
                 del self.suspects[before:]
             functions += fitting
@@ -251,16 +252,16 @@ class FormulaInquiry(Inquiry):
         if found := found or (None if unusual and not self.declared else self.by_name()):
             return found
         if unusual:
-            return self.finding(Status.UNEXPLAINED, Why.ODD_LAYOUT, unusual)
+            return self.unexplained(Why.ODD_LAYOUT, unusual)
         if affine := asides.as_affine(self):
             return affine
         if self.suspects and self.purpose != Purpose.METRIC:
             what = _DESCRIBED.get(self.suspects[0].function.role, "a step")
-            return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, what)
+            return self.unexplained(Why.NOT_UNDERSTOOD, what)
         if by_row:
-            return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, _DESCRIBED[Role.MODEL])
+            return self.unexplained(Why.NOT_UNDERSTOOD, _DESCRIBED[Role.MODEL])
         # Its calls gave nothing of a role's shape, or it lacks the means for what its name says.
-        errs = self.operations & {"Sub", "subtract"} or self.claims(Role.MODEL) or self.declared
+        errs = "Sub" in self.operations or self.claims(Role.MODEL) or self.declared
         harmless = (seen and self.definition.returns) or (self.definition.readable and not errs)
         # What could not be run has shown nothing.
         harmless = harmless and all(one.kind != Trouble.UNAVAILABLE for _, one in self.errors)
@@ -420,7 +421,7 @@ class FormulaInquiry(Inquiry):
         reduces, targets = bool(own & _REDUCING), plan.view.holds(TARGET)
         return {
             Role.COST: self._may_total and reduces and targets,
-            Role.MODEL: bool(body & {"MatMult", "dot"}) and wide and "Sub" not in body,
+            Role.MODEL: "MatMult" in body and wide and "Sub" not in body,
             Role.SOLVE: bool(own & SOLVING) or ("MatMult" in own and wide),
             Role.ZSCORE: bool(own & {"std", "var", "sqrt"}) and "Div" in own,
             Role.MINMAX: bool(own & {"min", "amin", "ptp"}) and "Div" in own,

@@ -10,14 +10,14 @@ import numpy as np
 
 from linreg_spec.binding import measures
 from linreg_spec.binding.calls.controls import Controls
-from linreg_spec.binding.calls.inventing import TURNING, Scheme, inventions
+from linreg_spec.binding.calls.inventing import TURNING, inventions
 from linreg_spec.binding.calls.plan import Plan, plan_of
 from linreg_spec.binding.calls.slots import ONES, TARGET, Quantity, Shape, paths
 from linreg_spec.binding.calls.views import Known, is_argument, is_plain
 from linreg_spec.binding.conventions import identify, penalised, settling
 from linreg_spec.binding.coverage import Entry, Status, Why
+from linreg_spec.binding.definitions.suspects import Call, Suspect
 from linreg_spec.binding.hints import (
-    PARAMETERS,
     Hint,
     Purpose,
     hint,
@@ -25,7 +25,6 @@ from linreg_spec.binding.hints import (
     names_errors,
     purpose,
     says_which,
-    words,
 )
 from linreg_spec.binding.loading.facts import Container, Definition, Fault, Leaves, Record, Way
 from linreg_spec.binding.loading.program import PLAIN, Program
@@ -44,10 +43,10 @@ from linreg_spec.numerics.domain import Domain
 from linreg_spec.numerics.precision import Precision
 from linreg_spec.numerics.probes import probes
 from linreg_spec.worker.flow import SOLVING
-from linreg_spec.worker.wire import GLOBAL, RESULT, SELF
+from linreg_spec.worker.wire import GLOBAL
 
 _MOST_INVENTIONS, _MOST_SUSPECTS, _MOST_TO_MEND = 400, 8, 3
-_FOR_MATRICES = {"MatMult", "dot", "matmul", "axis", "shape[1]"}
+_FOR_MATRICES = {"MatMult", "axis", "shape[1]"}
 PURPOSE_ROLES = {
     Purpose.TRAINER: (Role.FIT, Role.DESCENT_STEP, Role.SOLVE),
     Purpose.STEP: (Role.DESCENT_STEP, Role.GRADIENT_STEP),
@@ -80,92 +79,6 @@ class Context:
         """The names of the functions that gave a loop its right costs."""
         self.unjudged: set[int] = set()
         """Those that a descent calls which could not be judged."""
-
-
-@dataclass(frozen=True)
-class Call:
-    """A recorded call, with how it was made up if it was."""
-
-    record: Record
-    scheme: Scheme | None = None
-
-    @property
-    def is_fair(self) -> bool:
-        """Its layout is one that the code can be blamed in."""
-        return self.scheme is None or not (self.scheme.is_mixed or self.scheme.unusual)
-
-
-@dataclass(frozen=True)
-class Suspect:
-    """A function that did not give its role's results."""
-
-    function: Function
-    call: Call
-
-    @property
-    def plan(self) -> Plan:
-        return plan_of(self.function)
-
-    @property
-    def is_fair(self) -> bool:
-        """Nor is it left with something for each of its author's rows, such as weights."""
-        plan, inputs = self.plan, self.plan.record.inputs
-        problem, used = plan.view.problem(inputs), paths(plan.view.slots)
-        left = [leaf for path, leaf in inputs.items() if path.isidentifier() and path not in used]
-        by_row = problem and problem.m > problem.n and any(leaf.size == problem.m for leaf in left)
-        # A single weight is not all of θ, if something that is left is named as a part of it.
-        unused = (leaf for path, leaf in inputs.items() if path not in used)
-        named = any(hint(leaf.name) in (Hint.THETA, Hint.INTERCEPT) for leaf in unused)
-        partial = named and problem and problem.n == 1
-        features = (s for s in plan.view.of(Quantity.DATA) if TARGET not in s.columns)
-        tables = (inputs[slot.path] for slot in features)
-        misread = any(t.trainable or hint(t.name) in (Hint.TARGETS, *PARAMETERS) for t in tables)
-        thetas = (inputs[slot.path] for slot in plan.view.of(Quantity.THETA))
-        misread |= any(hint(one.name) in (Hint.RATE, Hint.COUNT, Hint.THRESHOLD) for one in thetas)
-        # An object that was never trained may divide by a count that is still 0.
-        results = (leaf.numbers for p, leaf in plan.record.outputs.items() if p.startswith(RESULT))
-        untrained = plan.record.anew and not plan.record.runs and bool(self.call.scheme)
-        untrained = untrained and not all(np.isfinite(one).all() for one in results)
-        # A count that we did not find may have kept it from taking any step.
-        runs = [*map(plan.program.run, plan.record.runs)] * bool(self.call.scheme)
-        idle = any(plan.program.loops[run.loop].counted and not run.count for run in runs[:1])
-        # What has a rate takes steps, and is not blamed for being no solver.
-        has_a_rate = any(hint(leaf.name) == Hint.RATE for leaf in inputs.values())
-        steps = has_a_rate and self.function.role == Role.SOLVE and not plan.record.runs
-        # Where it picks columns by name, we made up the others.
-        is_padded = any(len({*map(type, leaf.labels)}) > 1 for leaf in inputs.values())
-        doubts = [
-            is_padded and bool(self.call.scheme),
-            by_row,
-            partial,
-            misread,
-            untrained,
-            idle,
-            steps,
-            self._has_two_rates,
-        ]
-        return self.call.is_fair and not any(doubts)
-
-    @property
-    def _has_two_rates(self) -> bool:
-        """As `lr_w` and `lr_b`. The laws would set one of them, and blame it for the other."""
-        names = {one.name for one in self.plan.record.inputs.values() if one.size == 1}
-        stems = [words(name)[0] for name in names if hint(name) == Hint.RATE]
-        loops = self.plan.program.loops
-        is_read = any(sum(hint(name) == Hint.RATE for name in loop.feeds) > 1 for loop in loops)
-        return len({*stems}) < len(stems) and (is_read or not loops)
-
-    @property
-    def reads_theta(self) -> bool:
-        """An object keeps much that has θ's shape. It is θ if it is stepped, or named so."""
-        outputs, loops = self.plan.record.outputs, self.plan.program.loops
-        kept = (p for p in paths(self.plan.reads.theta) if p.startswith(SELF) and p in outputs)
-        stepped = {name for loop in loops for name in loop.stepped}
-        return all(p in stepped or hint(outputs[p].name) in PARAMETERS for p in kept)
-
-    @property
-    def is_narrow(self) -> bool:
-        return bool(self.function.conventions.domain.columns)
 
 
 @dataclass
@@ -307,9 +220,12 @@ class Inquiry:
     def finding(self, status: Status, why: Why = Why.NONE, detail: str = "") -> Finding:
         return Finding(Entry(self.definition.name, self.definition.place, status, why, detail))
 
+    def unexplained(self, why: Why, detail: str = "") -> Finding:
+        return self.finding(Status.UNEXPLAINED, why, detail)
+
     def with_controls(self, findings: list[Finding]) -> list[Finding]:
         names = dict.fromkeys(self.controls)
-        return findings + [self.finding(Status.UNEXPLAINED, Why.HAS_A_CONTROL, n) for n in names]
+        return findings + [self.unexplained(Why.HAS_A_CONTROL, n) for n in names]
 
     def checked(self, *functions: Function) -> Finding:
         return replace(self.finding(Status.CHECKED), functions=list(functions))
@@ -366,7 +282,7 @@ class Inquiry:
             # No name says which of the many sound scalings is meant.
             return False
         means = PLAIN | {
-            Role.COST: {"square", "Pow", "power", "pow", "sqrt", "norm"},
+            Role.COST: {"square", "Pow", "sqrt", "norm"},
             Role.SOLVE: {"inv", "pinv", "solve", "square"},
         }.get(role, set())
         numbers = {c for one in self.family for c in one.constants}
@@ -387,7 +303,7 @@ class Inquiry:
                 function = replace(suspect.function, conventions=found.conventions)
                 held = [leaf.number for leaf in inputs.values() if leaf.size == 1]
                 if not self.exact and (mistake.other_method or is_held(found, held)):
-                    return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
+                    return self.unexplained(Why.OTHER_METHOD)
                 if mistake.of_layout and suspect.call.scheme:
                     by_layout.append(function)
                 elif self._is_fair(found, suspect):
@@ -518,15 +434,15 @@ class Inquiry:
 
     def uncallable(self) -> Finding:
         if self.definition.empty:
-            return self.finding(Status.UNEXPLAINED, Why.NOT_IMPLEMENTED)
+            return self.unexplained(Why.NOT_IMPLEMENTED)
         if not self.errors:
-            return self.finding(Status.UNEXPLAINED, Why.NEVER_CALLED)
+            return self.unexplained(Why.NEVER_CALLED)
         if (last := self.errors[-1][1]).kind == Trouble.UNAVAILABLE:
-            return self.finding(Status.UNEXPLAINED, Why.UNAVAILABLE, last.message)
+            return self.unexplained(Why.UNAVAILABLE, last.message)
         # The reading that got furthest into the code has the most telling error.
         furthest = max((error for _, error in self.errors), key=lambda error: error.stack[:1])
         message = shorten(furthest.message, 110, placeholder="…")
-        return self.finding(Status.UNEXPLAINED, Why.NEVER_CALLED, f" ({message})")
+        return self.unexplained(Why.NEVER_CALLED, f" ({message})")
 
 
 def _identified(function: Function) -> Function:

@@ -10,7 +10,8 @@ import numpy as np
 from linreg_spec.binding.calls.plan import Plan, features_alone
 from linreg_spec.binding.calls.slots import TARGET, Quantity
 from linreg_spec.binding.calls.views import is_argument
-from linreg_spec.binding.definitions.inquiry import Call, Inquiry
+from linreg_spec.binding.definitions.inquiry import Inquiry
+from linreg_spec.binding.definitions.suspects import Call
 from linreg_spec.binding.definitions.trainings import training
 from linreg_spec.binding.loading.facts import Definition, Outcome
 from linreg_spec.binding.measures import is_affine

@@ -12,6 +12,7 @@ from linreg_spec.binding.calls.slots import ONES, TARGET, Quantity, Shape, Slot,
 from linreg_spec.binding.calls.views import is_argument, views, with_sizes
 from linreg_spec.binding.conventions import settling
 from linreg_spec.binding.definitions.inquiry import Inquiry
+from linreg_spec.binding.definitions.trained import Trained
 from linreg_spec.binding.definitions.trainings import Training
 from linreg_spec.binding.hints import Hint, Purpose, hint, names_a_cost, purpose, words
 from linreg_spec.binding.loading.facts import Container, Definition, Leaves
@@ -23,7 +24,7 @@ from linreg_spec.numerics.probes import probes
 from linreg_spec.worker.wire import LOOP, RESULT, SELF
 
 _MOST_VIEWS, _MOST_READS, _MOST_SERIES = 4, 3, 3
-PLAIN_WITH_A_COST = PLAIN | {"square", "Pow", "power", "If", "sqrt"}
+PLAIN_WITH_A_COST = PLAIN | {"square", "Pow", "If", "sqrt"}
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class TrainerPlans:
         ]
         options = sorted(options, key=lambda option: option[0])[:_MOST_READS]
         returns = any(slots[0].path.startswith(RESULT) for _, slots in options)
-        cut_short = one.is_right and plan.cuts and one.returns_what_it_reached
+        cut_short = one.is_right and plan.cuts and Trained(one).returns_what_it_reached
         if one.reading and one.reading.guess and (cut_short or not returns):
             last = one.reading.watched.last
             options += self._thetas({LOOP + p: last[p] for p in one.reading.guess.paths}, view)[:2]

@@ -14,14 +14,9 @@ from linreg_spec.binding.calls.views import is_argument, is_plain
 from linreg_spec.binding.conventions import settling
 from linreg_spec.binding.coverage import Observed, Status, Why
 from linreg_spec.binding.definitions import predictions
-from linreg_spec.binding.definitions.inquiry import (
-    Call,
-    Context,
-    Finding,
-    Inquiry,
-    Suspect,
-    layout_of,
-)
+from linreg_spec.binding.definitions.inquiry import Context, Finding, Inquiry, layout_of
+from linreg_spec.binding.definitions.suspects import Call, Suspect
+from linreg_spec.binding.definitions.trained import Trained
 from linreg_spec.binding.definitions.trainer_plans import (
     PLAIN_WITH_A_COST,
     TrainerPlans,
@@ -31,6 +26,7 @@ from linreg_spec.binding.definitions.trainings import Training, in_full, trainin
 from linreg_spec.binding.definitions.variants import Variants, another
 from linreg_spec.binding.hints import Hint, Purpose, hint, names_a_degree, purpose
 from linreg_spec.binding.loading.facts import Definition, Leaf, Record
+from linreg_spec.binding.loading.program import ARITHMETIC
 from linreg_spec.binding.runs.costs import loop_costs
 from linreg_spec.binding.runs.descents import Kind
 from linreg_spec.laws.subject.function import FATAL, CallFailed, Function
@@ -41,7 +37,6 @@ from linreg_spec.worker.flow import last_part
 
 _MOST_LAYOUTS, _MOST_CALLS, _MOST_RIGHT, _MOST_BLAMED = 4, 45, 12, 6
 _MOST_UNSEEN, _MOST_METHODS = 2, 5
-_ARITHMETIC = {"Add", "Sub", "Mult", "Div", "MatMult", "dot"}
 _SCALING = {"std", "max", "var"}
 Tried = tuple[Finding, Training | None]
 
@@ -86,7 +81,7 @@ class TrainerInquiry(Inquiry):
         if findings[0].entry.status != Status.CHECKED:
             return findings
         if base and not base.is_right and any(map(self._may_be_meant, findings[0].functions)):
-            return [self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)]
+            return [self.unexplained(Why.OTHER_METHOD)]
         if base and self.program.facts.watched:
             findings += self._of_variants(base, [one.record for _, one in tried if one])
         for other in (one for _, one in tried[1:] if one and one.is_of_a_method and one.is_right):
@@ -98,8 +93,8 @@ class TrainerInquiry(Inquiry):
                 for one in findings
             ]
         if self._misses_a_short_batch:
-            findings.append(self.finding(Status.UNEXPLAINED, Why.SHORT_BATCH))
-        if base and base.is_right and not (self.predictors or base.later_intercept):
+            findings.append(self.unexplained(Why.SHORT_BATCH))
+        if base and base.is_right and not (self.predictors or Trained(base).later_intercept):
             findings[0].functions += self._predictions(base)
         return self.with_controls(findings)
 
@@ -188,7 +183,7 @@ class TrainerInquiry(Inquiry):
         for one in self.program.definitions:
             beside = one.owner and one.owner == self.definition.owner and not one.is_a_fit
             if beside and purpose(one.short_name) == Purpose.TRAINER:
-                yield from [one.id] * (one.readable and not one.operations & _ARITHMETIC)
+                yield from [one.id] * (one.readable and not one.operations & ARITHMETIC)
 
     def _by_results_with_other_settings(self, trainer: Function) -> bool:
         """Whether it has another method that is not off."""
@@ -237,39 +232,38 @@ class TrainerInquiry(Inquiry):
     ) -> Finding | None:
         """Its steps are right. What else about it might not be, that no law would see?"""
         assert one.reading
+        trained = Trained(one)
         if (
             not self.declared
             and self.context.recogniser(one.reading.watched.run.id).adapts_its_rate
         ):
-            return self.finding(Status.UNEXPLAINED, Why.OTHER_METHOD)
-        if one.keeps_the_best and one.stops_while_falling:
-            return self.finding(Status.UNEXPLAINED, Why.STOPS_EARLY)
+            return self.unexplained(Why.OTHER_METHOD)
+        if one.keeps_the_best and trained.stops_while_falling:
+            return self.unexplained(Why.STOPS_EARLY)
         views = [plan.view for _, plan in islice(TrainerPlans(self, one).castings(), 1)]
-        if any(map(one.misplaces_its_intercept, views)):
-            return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
-        if one.is_of_a_method and any(map(one.mixes_up_rows, views)):
-            return self.finding(Status.UNEXPLAINED, Why.MIXES_ROWS)
+        if any(map(trained.misplaces_its_intercept, views)):
+            return self.unexplained(Why.OTHER_RESULT)
+        if one.is_of_a_method and any(map(trained.mixes_up_rows, views)):
+            return self.unexplained(Why.MIXES_ROWS)
         if count := self._variants.ignored_count(one):
-            return self.finding(Status.UNEXPLAINED, Why.IGNORES, count)
+            return self.unexplained(Why.IGNORES, count)
         if not one.is_of_a_method and (penalty := self._variants.ignored_penalty(one)):
-            return self.finding(Status.UNEXPLAINED, Why.IGNORES, penalty)
+            return self.unexplained(Why.IGNORES, penalty)
         if rate := self._variants.ignored_rate(one, calls):
-            return self.finding(Status.UNEXPLAINED, Why.IGNORES, rate)
-        if one.misnames_its_intercept or one.loses_its_intercept or one.unscales_wrongly:
-            return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
+            return self.unexplained(Why.IGNORES, rate)
+        if trained.gives_another_theta:
+            return self.unexplained(Why.OTHER_RESULT)
         written = {function.conventions.rate for function in functions}
         for path, leaf in one.record.inputs.items():
             is_a_rate = leaf.size == 1 and is_argument(path) and hint(leaf.name) == Hint.RATE
             if is_a_rate and leaf.number in written:
-                return self.finding(Status.UNEXPLAINED, Why.IGNORES, leaf.name)
+                return self.unexplained(Why.IGNORES, leaf.name)
         # The laws give a trainer that scales only such data as its scaling leaves alone.
         scaling = [plan_of(f).view for f in functions if f.conventions.domain.scaler]
-        if not one.keeps_it_unscaled(scaling):
-            return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
-        if scaling and not (one.returns_what_it_reached or one.returns_it_unscaled(scaling)):
-            return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
-        if not (one.predicts_rightly or self.operations & _SCALING):
-            return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "predicting")
+        if scaling and not trained.returns_it(scaling):
+            return self.unexplained(Why.OTHER_RESULT)
+        if not (trained.predicts_rightly or self.operations & _SCALING):
+            return self.unexplained(Why.NOT_UNDERSTOOD, "predicting")
         return None
 
     def _of_variants(self, base: Training, seen: list[Record]) -> Iterator[Finding]:
@@ -278,7 +272,7 @@ class TrainerInquiry(Inquiry):
             functions = self._fitting(one, narrow=False) or self._fitting(one, narrow=True)
             yield (self.checked(*functions) if functions else self._unfitted(one)).labelled(label)
         self.witnesses += self._variants.alike
-        yield from (self.finding(Status.UNEXPLAINED, Why.RAISES, e) for e in self._variants.raising)
+        yield from (self.unexplained(Why.RAISES, e) for e in self._variants.raising)
 
     def _observed(self, alike: list[Record]) -> Tried:
         trainings = [training(self.context, Call(record)) for record in alike]
@@ -358,7 +352,7 @@ class TrainerInquiry(Inquiry):
         if not meant:
             return None
         self.suspects = meant
-        return replace(self.finding(Status.UNEXPLAINED, Why.ONLY_NARROW), functions=right)
+        return replace(self.unexplained(Why.ONLY_NARROW), functions=right)
 
     def _unfound(self, others: list[Training], unusual: str) -> Tried:
         """No call of ours could be made again with the laws' inputs and give the right results."""
@@ -372,25 +366,25 @@ class TrainerInquiry(Inquiry):
             self.trust(one.call)
             if one.descent and one.descent.problem.m <= one.descent.problem.n:
                 if not self.claims(Role.FIT):
-                    return self.finding(Status.UNEXPLAINED, Why.ODD_LAYOUT, "a square table"), None
+                    return self.unexplained(Why.ODD_LAYOUT, "a square table"), None
                 functions = [suspect.function for suspect in self._suspect(one)]
                 return self._with_endings(self.checked(*functions)), None
             return self._unfitted(in_full(self.context, one)), one
         if wrong := self._blamed([one.call for one in others if not one.is_right], bool(unusual)):
             return wrong, None
         if unusual:
-            return self.finding(Status.UNEXPLAINED, Why.ODD_LAYOUT, unusual), None
+            return self.unexplained(Why.ODD_LAYOUT, unusual), None
         if not others:
             return self.uncallable(), None
         if not self.loops:
             return self._not_understood, None
         if any(self.context.recogniser(run).is_unrelated for run in others[0].record.runs[:1]):
             return self.finding(Status.UNRELATED, Why.ANOTHER_MODEL), None
-        return self.finding(Status.UNEXPLAINED, Why.NO_DESCENT), None
+        return self.unexplained(Why.NO_DESCENT), None
 
     @property
     def _not_understood(self) -> Finding:
-        return self.finding(Status.UNEXPLAINED, Why.NOT_UNDERSTOOD, "a trainer or a solver")
+        return self.unexplained(Why.NOT_UNDERSTOOD, "a trainer or a solver")
 
     def _blamed(self, calls: list[Call], unusual: bool) -> Finding | None:
         calls = [call for call in calls if call.is_fair][:_MOST_BLAMED]
@@ -456,11 +450,11 @@ class TrainerInquiry(Inquiry):
             # Its stop rule too may suit only one sign.
             self.witnesses += other.record.runs if other and other.descent else []
             if other and other.descent and not other.is_right:
-                return self.finding(Status.UNEXPLAINED, Why.NO_DESCENT)
+                return self.unexplained(Why.NO_DESCENT)
             if not one.is_of_a_method and self._variants.stops_on_one_side(one, plan):
-                return self.finding(Status.UNEXPLAINED, Why.STOPS_EARLY)
-        if one.is_right and not (one.returns_what_it_reached or one.returns_it_unscaled(views)):
-            return self.finding(Status.UNEXPLAINED, Why.OTHER_RESULT)
+                return self.unexplained(Why.STOPS_EARLY)
+        if one.is_right and not Trained(one).returns_it(views):
+            return self.unexplained(Why.OTHER_RESULT)
         if one.record.owner and one.descent:
             self.context.trained.setdefault(one.record.owner, (one.record.id, None))
         return self.finding(Status.CHECKED)
@@ -494,7 +488,7 @@ class TrainerInquiry(Inquiry):
                 count = one.descent.problem.n if one.is_right and one.descent else one.parameters
                 whole = count <= plan.view.features + plan.view.ones
                 plain = self._fit(function, plan) if whole else None
-                if plain and one.is_right and one.reworks(plan.view) and not self.declared:
+                if plain and one.is_right and Trained(one).reworks(plan.view) and not self.declared:
                     self.suspects.clear()
                     return []
                 if fitting := self.penalised(plain or function, plain):

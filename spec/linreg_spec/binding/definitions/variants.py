@@ -11,7 +11,8 @@ from linreg_spec.binding.calls.inventing import SEARCH_STEPS
 from linreg_spec.binding.calls.plan import Plan
 from linreg_spec.binding.calls.slots import Quantity, paths
 from linreg_spec.binding.calls.views import is_argument
-from linreg_spec.binding.definitions.inquiry import Call, Inquiry
+from linreg_spec.binding.definitions.inquiry import Inquiry
+from linreg_spec.binding.definitions.suspects import Call
 from linreg_spec.binding.definitions.trainings import Training, in_full, training
 from linreg_spec.binding.hints import (
     PARAMETERS,

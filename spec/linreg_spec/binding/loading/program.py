@@ -11,6 +11,7 @@ from linreg_spec.binding.loading import facts
 from linreg_spec.binding.loading.channel import Channel
 from linreg_spec.binding.loading.facts import Definition, Loop, Outcome, Record, Run, Way
 from linreg_spec.laws.subject.function import Place
+from linreg_spec.worker.flow import PRODUCTS
 from linreg_spec.worker.wire import Message
 
 T = TypeVar("T")
@@ -19,12 +20,13 @@ T = TypeVar("T")
 CURVES = frozenset({"exp", "expit", "sigmoid", "tanh", "relu", "softmax", "sin", "cos", "log"})
 # All that plain descent needs. Every other method needs something more, or a number of its own.
 _PLAIN = """
-    Add Sub Mult Div MatMult FloorDiv axis shape[0] shape[1] shape dot matmul multiply subtract
-    add divide sum mean average len range xrange zip enumerate float int array asarray matrix
+    Add Sub Mult Div MatMult FloorDiv axis shape[0] shape[1] shape
+    sum mean average len range xrange zip enumerate float int array asarray matrix
     mat asmatrix transpose reshape ravel flatten squeeze copy deepcopy zeros ones zeros_like
     empty append list tuple item astype size print format str to_numpy tolist For Subscript
 """
 PLAIN = frozenset(_PLAIN.split())
+ARITHMETIC = PRODUCTS | {"Add", "Sub", "Div"}
 _CALL: Message = {
     **dict.fromkeys(["record", "size", "then", "reads", "wanted", "trained", "patches"]),
     **dict.fromkeys(["keep", "observe", "show", "dry", "closely"], False),

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
-from itertools import chain, islice, pairwise, product
+from itertools import chain, islice
 
 import numpy as np
 
-from linreg_spec.binding.hints import Hint, hint, names_a_momentum, words
+from linreg_spec.binding.hints import Hint, hint, names_a_momentum
 from linreg_spec.binding.loading.facts import Loop, Run
 from linreg_spec.binding.loading.program import CURVES, PLAIN, Program
 from linreg_spec.binding.runs.guessing import Guessing
@@ -28,9 +28,10 @@ from linreg_spec.mistakes.matching.evidence import Explanation
 from linreg_spec.mistakes.matching.recognising import in_descent, in_walk, is_held
 from linreg_spec.mistakes.steps import does_nothing
 from linreg_spec.numerics.precision import Array
+from linreg_spec.worker.flow import PRODUCTS
 
 _BOUNDS = {"where", "clip", "maximum", "minimum", "max", "min"}
-_PRODUCTS = {"Mult", "MatMult", "dot", "matmul", "multiply", "einsum", "inner", "backward"}
+_PRODUCTS = PRODUCTS | {"inner", "backward"}
 MOST_WALKED = 16
 # Few mistakes of batch descent could account for an epoch, and on more data they are slow to try.
 _MOST_IN_EPOCHS = 5000
@@ -261,35 +262,6 @@ class Recogniser:
         switches = bool(descent and not descent.method.parts) and loop.switches
         return switches or (bool(rates & loop.feeds & loop.changed - loop.fresh) and not scheduled)
 
-    def skips_rows(self, descent: Descent) -> bool:
-        """Only a short last batch may be left out, where the size is one that it holds."""
-        size, walk = descent.method.rows.size, descent.walk
-        if not (walk and walk.epochs and size > 1):
-            return False
-        held = self.walks.constants.all
-        return size not in held and size + 1 in held and size * walk.epochs[0] < walk.problem.m
-
-    def misses_its_batch_size(self, descent: Descent) -> bool:
-        """It skips rows, takes one batch an epoch, or takes the size for the count."""
-        size, counts = descent.method.rows.size, descent.walk.epochs[:1] if descent.walk else ()
-        named = (one for one in self.watched.held.values() if words(one.name) == ["batch", "size"])
-        as_a_count = any(one.number in counts and not 0 <= one.number - size < 3 for one in named)
-        # A loop inside it may go through all the batches, and step on none.
-        inner = (self._program.run(number).count for number in self._run.children[:1])
-        idles = not counts and any(0 <= count * size - descent.problem.m < size for count in inner)
-        takes_one = ([*counts] == [1] or idles) and 2 * size <= descent.problem.m
-        # A step that follows the loop over the batches takes only the short last one.
-        sizes = {one.number for one in self.watched.held.values() if "batch" in words(one.name)}
-        is_last = size not in sizes and any(descent.problem.m % one == size for one in sizes if one)
-        is_amiss = as_a_count or takes_one or is_last or _slides(descent)
-        return (is_amiss and size > 1) or self.skips_rows(descent) or self._is_left_over(descent)
-
-    def _is_left_over(self, descent: Descent) -> bool:
-        """All its data is the last of the batches that a loop inside it goes through."""
-        m, tallest = descent.problem.m, self.watched.pools[:1]
-        counts = (self._program.run(number).count for number in self._run.children[:1])
-        return any(1 < n <= len(pool.columns) / m for n, pool in product(counts, tallest))
-
     @property
     def unknown(self) -> Reading:
         return Reading(Kind.UNKNOWN, self.watched, self._bare)
@@ -486,14 +458,6 @@ class Recogniser:
             and not (settings or loop.indexed or inner or carried)
             and not self.watched.reads_more_than(reading.guess)
         )
-
-
-def _slides(descent: Descent) -> bool:
-    """Each small batch is the last one moved on by a row, which chance would not give."""
-    size, batches = descent.method.rows.size, descent.walk.batches[:6] if descent.walk else []
-    pairs = [(a.rows, b.rows) for a, b in pairwise(batches) if a.epoch == b.epoch]
-    is_telling = len(pairs) > 3 and 2 < size <= descent.problem.m / 4
-    return is_telling and all(np.array_equal(a[1:], b[:-1]) for a, b in pairs)
 
 
 def _moves_by_its_cost(descent: Descent) -> bool:

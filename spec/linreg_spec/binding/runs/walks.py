@@ -23,7 +23,7 @@ from linreg_spec.numerics.problem import Problem
 
 _OPENING, _MOST_PARALLEL, _MOST_OTHERS, _MOST_RATES, _MOST_WAYS = 3, 8, 3, 8, 5
 _AUTOGRAD = {"backward", "zero_", "zero_grad"}
-_ROOTS = {"sqrt", "Pow", "pow", "power", "square", "step"}
+_ROOTS = {"sqrt", "Pow", "square", "step"}
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from linreg_spec.binding.coverage import Entry, Observed, Status, Why
 from linreg_spec.binding.definitions.inquiry import Context
 from linreg_spec.binding.hints import Hint, Purpose, hint, purpose
 from linreg_spec.binding.loading.facts import Loop, Run, Site
+from linreg_spec.binding.runs.batch_sizes import BatchSizes
 from linreg_spec.binding.runs.costs import loop_costs
 from linreg_spec.binding.runs.descents import Kind, Reading, Recogniser, is_another_model
 from linreg_spec.binding.runs.several_targets import for_each_target, other_costs
@@ -179,7 +180,7 @@ class Loops:
         context.right_costs |= costs.through
         recogniser, X = context.recogniser(reading.watched.run.id), trace.descent.problem.X
         doubts = {
-            Why.BATCH_SIZE: recogniser.misses_its_batch_size(trace.descent),
+            Why.BATCH_SIZE: BatchSizes(self._program, recogniser, trace.descent).are_amiss,
             Why.NEVER_STOPS: _never_stops(reading),
             Why.NEVER_COUNTS: reading.watched.is_endless,
             Why.FIRST_ROWS: not self._program.facts.holds_rows_out

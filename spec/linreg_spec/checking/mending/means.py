@@ -18,7 +18,7 @@ from linreg_spec.methods.method import Method
 from linreg_spec.worker.flow import last_part
 
 # A slip may bring these in. To take out any other would be to change the author's method.
-ARITHMETIC = PLAIN | {"square", "Pow", "power", "BitXor", "Mod", "median", "abs"}
+ARITHMETIC = PLAIN | {"square", "Pow", "BitXor", "Mod", "median", "abs"}
 _MOST_RUNS = 8
 
 

@@ -558,8 +558,7 @@ def _compared_alike(code: Code, side: ast.expr) -> list[ast.expr]:
 
 
 def _multiplies_matrices(node: ast.AST) -> bool:
-    called = flow.mentioned([node.func] if isinstance(node, ast.Call) else [])
-    return isinstance(getattr(node, "op", None), ast.MatMult) or bool(called & {"dot", "matmul"})
+    return flow.operation(node) == "MatMult"
 
 
 def _terms(node: ast.expr) -> Iterator[ast.expr]:

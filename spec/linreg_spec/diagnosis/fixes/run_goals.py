@@ -7,6 +7,7 @@ from itertools import chain, takewhile
 import numpy as np
 
 from linreg_spec.binding.loading.facts import Leaves, Site
+from linreg_spec.binding.runs.batch_sizes import BatchSizes
 from linreg_spec.binding.runs.costs import of_epoch
 from linreg_spec.binding.runs.snapshots import Guess
 from linreg_spec.diagnosis.fixes.goals import (
@@ -41,7 +42,7 @@ class EpochGoal(LoopGoal):
 
     def __init__(self, rerun: Rerun, guess: Guess, descent: Descent) -> None:
         super().__init__(rerun, paths=guess.paths, most=2)
-        self.is_one_short = rerun.recogniser.skips_rows(descent)
+        self.is_one_short = BatchSizes(rerun.program, rerun.recogniser, descent).skips_rows
         """Otherwise its batches are right, and only their count is not."""
         self._y = guess.pool.columns[:, guess.target]
         self._size = descent.method.rows.size + self.is_one_short
