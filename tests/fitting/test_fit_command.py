@@ -5,6 +5,8 @@ from pytest import approx
 
 from linreg_spec.cli.outputs import check_outputs
 from linreg_spec.errors import UsageError
+from linreg_spec.fitting.model import Settings, fit_dataset
+from linreg_spec.fitting.table import read_dataset
 from linreg_spec.reports import fit_plots
 
 # y = 1 + 2a + 3b
@@ -92,6 +94,15 @@ def test_names_are_not_markup_escapes_or_mathematics(fit, save, tmp_path):
     assert "[/red]\\x1b[2J" in result.out
     assert "\x1b" not in result.out
     assert "$\\oops{$" in (tmp_path / "fit.svg").read_text()
+
+
+@pytest.mark.parametrize("steps", [1, 6, 30, 150])
+def test_the_cost_of_any_run_has_steps_to_read_and_its_least_in_sight(save, steps):
+    settings = Settings(alpha=0.05, max_iterations=steps)
+    cost = fit_plots.draw(fit_dataset(read_dataset(save(TABLE), "y"), settings)).axes[0]
+    (first, last), (low, high) = cost.get_xlim(), cost.get_ylim()
+    assert sum(first <= tick <= last for tick in cost.get_xticks()) >= 2
+    assert low < -0.02 * high
 
 
 def test_a_missing_font_is_one_note(fit, save, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from linreg_reference.descent import Array
 from linreg_spec.fitting.layout import counted, shortened
@@ -108,10 +108,14 @@ def _cost_curve(axes: Axes, fitted: Fitted) -> None:
         costs = {step: cost for step, cost in costs.items() if step}
     lowest = fitted.best_line.scores(fitted.data).rmse ** 2 / 2
     axes.plot(list(costs), list(costs.values()), label="descent")
-    axes.axhline(lowest, color="grey", linestyle="--", linewidth=1, label="least squares")
-    axes.set_xscale("symlog", linthresh=1)
-    axes.set_xlim(min(costs), max(fitted.descent.steps, 1))
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    ends = min(costs), max(fitted.descent.steps, 1)
+    axes.plot(ends, [lowest, lowest], "--", color="grey", linewidth=1, label="least squares")
+    if fitted.descent.steps < 100:
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    else:
+        axes.set_xscale("symlog", linthresh=1)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.set_xlim(ends)
     axes.set(title="Cost", xlabel="step", ylabel="half the mean squared error")
     axes.legend()
 
