@@ -71,6 +71,11 @@ def test_a_part_that_was_not_checked_has_no_number_in_any_file():
     assert (results["score"], results["output_format"]) == (0.5, "text")
 
 
+def test_feedback_sets_a_reason_apart_from_its_standing():
+    page = html_page.feedback(marked(SCHEME, [part("cost", WRONG)]), [])
+    assert "<p>cost: why</p>" in page
+
+
 @pytest.mark.parametrize("text", HOSTILE.values(), ids=HOSTILE)
 def test_a_students_name_and_words_stay_text(text):
     def written(text):
