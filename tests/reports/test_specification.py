@@ -10,9 +10,9 @@ from linreg_spec.laws import LAWS
 from linreg_spec.laws.proved import PROVED
 from linreg_spec.reports import law_text
 from linreg_spec.reports.law_parts import conditions
-from linreg_spec.reports.markdown import wrapped
 from linreg_spec.reports.specification import PAGES
 from linreg_spec.reports.textbook import example, figures, svg
+from linreg_spec.reports.textbook.markdown import wrapped
 from linreg_spec.reports.textbook.page import FIGURES, INVARIANTS, chapter
 from tests.conftest import ROOT
 

@@ -1,4 +1,8 @@
-"""The command line. Each command imports its machinery only when run, so that --help is quick."""
+"""The command line: a module for each command.
+
+Each imports its machinery only when run, so that --help is quick. That is why the work of `check`
+and `mark` lies apart, in `check_run` and `mark_run`.
+"""
 
 import argparse
 import io
@@ -9,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from linreg_spec.cli import article, check, fit, laws, mark, vectors
+from linreg_spec.cli.common import INTERRUPTED
 from linreg_spec.errors import UsageError
 
 COMMANDS = {
@@ -85,4 +90,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"linreg-spec: {printable(message)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED

@@ -30,8 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     from linreg_spec.fitting.article import reproduce
     from linreg_spec.reports.article import print_article
-    from linreg_spec.reports.fit import say
-    from linreg_spec.reports.text import plain_console
+    from linreg_spec.reports.console import plain_console, say
 
     result = reproduce(arguments.table)
     notes = []

@@ -1,14 +1,12 @@
 """Check your own code against the laws. With no target, check the reference."""
 
 import argparse
-import gc
 import glob
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
-from linreg_spec.cli.fit import column_names
+from linreg_spec.cli.common import add_table_options, loading_the_checker
 
 EXAMPLES = """\
   linreg-spec check homework.py
@@ -81,21 +79,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="show every warning, how the code was called, and every law",
     )
     add = parser.add_argument_group("your own data").add_argument
-    add("--data", type=Path, metavar="CSV", help="also run the laws on this table")
+    add("--data", type=Path, metavar="TABLE", help="also run the laws on this table")
     add("--target", metavar="NAME", help="its column to predict")
-    add(
-        "--features",
-        type=column_names,
-        metavar="A,B",
-        help="its columns to predict from (default: every numeric one)",
-    )
-    add(
-        "--decimal",
-        choices=[".", ","],
-        metavar="MARK",
-        help="its decimal mark, where the table does not show it",
-    )
-    add("--alpha", type=float, help="say whether this rate is stable on it")
+    add_table_options(add)
+    add("--alpha", type=float, help="say whether this rate is stable on the table")
     add = parser.add_argument_group("reports").add_argument
     for name, content in FORMATS.items():
         add(f"--{name}", type=Path, metavar="FILE", help=f"write {content}")
@@ -116,22 +103,8 @@ def run(arguments: argparse.Namespace) -> int:
 
             if is_one_file and targets[0].endswith((".py", ".ipynb")) and not arguments.python:
                 stack.enter_context(Worker.started_early())
-            from linreg_spec.cli.checking import run_check
+            from linreg_spec.cli.check_run import run_check
         return run_check(arguments)
-
-
-@contextmanager
-def loading_the_checker() -> Iterator[None]:
-    # The matrices are tiny, so more threads would only spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # What is imported stays, so the collector need not look through it again and again.
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.set_threshold(20_000)
-        gc.enable()
 
 
 def _expanded(target: str) -> list[str]:

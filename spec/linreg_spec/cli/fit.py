@@ -1,12 +1,12 @@
 """Fit a table of your own by gradient descent, and explain the result."""
 
 import argparse
-import csv
 import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from linreg_spec.cli.common import add_table_options
 from linreg_spec.cli.outputs import check_outputs, plot_path
 from linreg_spec.errors import UsageError
 
@@ -25,18 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "table", type=Path, metavar="TABLE", help="a CSV file or a workbook, with a header row"
     )
     parser.add_argument("--target", required=True, metavar="NAME", help="the column to predict")
-    parser.add_argument(
-        "--features",
-        type=column_names,
-        metavar="A,B",
-        help="the columns to predict it from (default: every other column of numbers, but for ids)",
-    )
-    parser.add_argument(
-        "--decimal",
-        choices=[".", ","],
-        metavar="MARK",
-        help="the decimal mark, . or , (default: the one that the table shows)",
-    )
+    add_table_options(parser.add_argument)
 
     training = parser.add_argument_group("training")
     training.add_argument(
@@ -90,12 +79,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def column_names(text: str) -> list[str]:
-    """Names between commas; one that holds a comma goes in double quotes."""
-    (names,) = csv.reader([" ".join(text.split())], skipinitialspace=True)
-    return [name for name in names if name]
-
-
 def _number(
     kind: Callable[[str], float], expected: str, accept: Callable[[float], bool]
 ) -> Callable[[str], float]:
@@ -117,8 +100,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     from linreg_spec.fitting.model import Settings, fit_dataset, hold_out
     from linreg_spec.fitting.table import read_dataset, read_new_rows
-    from linreg_spec.reports.fit import fit_json, print_fit, say, write_predictions
-    from linreg_spec.reports.text import plain_console
+    from linreg_spec.reports.console import plain_console, say
+    from linreg_spec.reports.fit import fit_json, print_fit, write_predictions
     from linreg_spec.reports.writing import replacing, write_all
 
     data = read_dataset(arguments.table, arguments.target, arguments.features, arguments.decimal)

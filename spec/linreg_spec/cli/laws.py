@@ -16,7 +16,7 @@ def run(arguments: argparse.Namespace) -> int:
     from linreg_spec.checking.settings import Settings
     from linreg_spec.laws import LAWS
     from linreg_spec.reports import law_text
-    from linreg_spec.reports.text import plain_console
+    from linreg_spec.reports.console import plain_console
 
     console = plain_console()
     if arguments.id is None:

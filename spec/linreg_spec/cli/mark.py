@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from linreg_spec.cli.check import loading_the_checker
+from linreg_spec.cli.common import loading_the_checker
 
 EXAMPLES = """\
   linreg-spec mark export.zip --csv marks.csv
@@ -45,5 +45,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with loading_the_checker():
-        from linreg_spec.cli.marking import run_mark
+        from linreg_spec.cli.mark_run import run_mark
     return run_mark(arguments)

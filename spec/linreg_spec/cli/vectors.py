@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"cannot write into {folder}: it is not a folder")
 
-    from linreg_spec.reports.text import plain_console, printable
+    from linreg_spec.reports.console import plain_console, say
     from linreg_spec.reports.writing import write_all
     from linreg_spec.vectors import is_vector_file, vector_files
 
@@ -34,6 +34,5 @@ def run(arguments: argparse.Namespace) -> int:
         if path.exists() and not is_vector_file(path):
             raise UsageError(f"cannot write {path}: it exists, and is not a file of vectors")
     write_all(files.items())
-    said = f"Wrote {len(files)} files of vectors to {printable(str(folder))}"
-    plain_console().print(said, soft_wrap=True)
+    say(plain_console(), f"Wrote {len(files)} files of vectors to {folder}")
     return 0

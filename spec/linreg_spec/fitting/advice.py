@@ -4,8 +4,8 @@ import numpy as np
 
 from linreg_reference.descent import Array
 from linreg_spec.fitting.descent import MOST_STEPS
-from linreg_spec.fitting.layout import counted, listed
 from linreg_spec.fitting.model import Fitted
+from linreg_spec.fitting.phrases import counted, listed
 
 NEARLY_COLLINEAR = 1e4
 

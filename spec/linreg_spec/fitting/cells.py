@@ -13,7 +13,7 @@ import pandas as pd
 from linreg_reference.descent import Array
 from linreg_spec.errors import UsageError
 from linreg_spec.fitting.aggregates import Mask, Rows, unusual
-from linreg_spec.fitting.layout import Layout, shortened
+from linreg_spec.fitting.layout import Layout
 from linreg_spec.fitting.numbers import (
     ASK_FOR_MARK,
     UnclearNumber,
@@ -23,6 +23,7 @@ from linreg_spec.fitting.numbers import (
     may_be_thousands,
     read_number,
 )
+from linreg_spec.fitting.phrases import shortened
 from linreg_spec.fitting.split_numbers import check_for_split_numbers
 from linreg_spec.fitting.summaries import group_name, label_kind
 

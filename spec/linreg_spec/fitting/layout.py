@@ -17,6 +17,7 @@ import pandas as pd
 from linreg_spec.decoding import encoding_of
 from linreg_spec.errors import UsageError
 from linreg_spec.fitting.numbers import is_number, magnitude
+from linreg_spec.fitting.phrases import counted, listed, shortened
 
 MAX_BYTES = 2**30
 MAX_WORKBOOK_BYTES = 50 * 2**20
@@ -212,16 +213,3 @@ def _counting_row(rows: list[list[str]]) -> list[str] | None:
 def _key(name: str) -> str:
     """Names match whatever their case, spaces, underscores and character width."""
     return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def shortened(text: str) -> str:
-    return text if len(text) <= 40 else f"{text[:39]}…"
-
-
-def listed(items: Sequence[str], most: int = 20) -> str:
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + rest
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -8,9 +8,9 @@ import numpy as np
 from linreg_reference.descent import Array
 from linreg_spec.errors import UsageError
 from linreg_spec.fitting.descent import Descent, Spectrum, descend, foresee
-from linreg_spec.fitting.layout import counted
 from linreg_spec.fitting.least_squares import LeastSquares
 from linreg_spec.fitting.moments import Moments, Problem
+from linreg_spec.fitting.phrases import counted
 from linreg_spec.fitting.table import Dataset
 
 # A run that is known to fail is still made, if it takes no more steps than this.

@@ -12,7 +12,8 @@ from linreg_spec.errors import UsageError
 from linreg_spec.fitting.aggregates import Mask, Rows
 from linreg_spec.fitting.cells import EXAMPLES, Body, Column, read_blocks, read_body
 from linreg_spec.fitting.identifiers import is_date, is_identifier, is_serial, is_unnamed
-from linreg_spec.fitting.layout import Layout, counted, find_layout, shortened
+from linreg_spec.fitting.layout import Layout, find_layout
+from linreg_spec.fitting.phrases import counted, shortened
 from linreg_spec.fitting.summaries import find_summaries, sums_up_columns
 
 MAX_FEATURES = 200

@@ -4,8 +4,9 @@ from rich.console import Console
 
 from linreg_spec.fitting.advice import explain_run
 from linreg_spec.fitting.article import PRINTED_DECIMALS, Reproduction
-from linreg_spec.fitting.layout import counted
-from linreg_spec.reports.fit import figure_table, say
+from linreg_spec.fitting.phrases import counted
+from linreg_spec.reports.console import say
+from linreg_spec.reports.fit import figure_table
 
 
 def print_article(console: Console, result: Reproduction) -> None:

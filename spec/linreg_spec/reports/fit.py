@@ -12,10 +12,11 @@ from rich.table import Table
 
 from linreg_spec.fitting.advice import explain_columns, explain_run
 from linreg_spec.fitting.descent import MOST_STEPS
-from linreg_spec.fitting.layout import counted
 from linreg_spec.fitting.model import Fitted, Line
 from linreg_spec.fitting.numbers import readings
+from linreg_spec.fitting.phrases import counted
 from linreg_spec.fitting.table import Dataset, NewRows
+from linreg_spec.reports.console import say
 from linreg_spec.reports.text import printable, spreadsheet_cell
 
 JSON_VERSION = 1
@@ -28,11 +29,6 @@ def figure_table(label: str, *headings: str) -> Table:
     for heading in headings:
         table.add_column(heading, justify="right", overflow="fold")
     return table
-
-
-def say(console: Console, *sentences: str, style: str | None = None) -> None:
-    for sentence in sentences:
-        console.print(printable(sentence), style=style, soft_wrap=True)
 
 
 def print_fit(console: Console, fitted: Fitted, held_out: Dataset | None) -> None:

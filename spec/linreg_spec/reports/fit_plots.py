@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from linreg_reference.descent import Array
-from linreg_spec.fitting.layout import counted, shortened
 from linreg_spec.fitting.model import Fitted
+from linreg_spec.fitting.phrases import counted, shortened
 from linreg_spec.reports.text import printable
 from linreg_spec.reports.writing import replacing
 

@@ -10,10 +10,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from latex2mathml.converter import convert
 from markupsafe import Markup, escape
 
+from linreg_spec.fitting.phrases import counted
 from linreg_spec.laws import CHAPTERS
 from linreg_spec.laws.law import Law
 from linreg_spec.marking.marks import Marks
 from linreg_spec.reports import html_plots, wording
+from linreg_spec.reports.law_parts import chapter_text
 from linreg_spec.reports.text import printable
 from linreg_spec.results import Diagnosis, LawResult, Outcome, Report, Verdict
 
@@ -84,9 +86,14 @@ def _environment() -> Environment:
     )
     environment.globals.update(wording=wording, plots=html_plots, Verdict=Verdict)
     environment.filters.update(
-        mathml=_mathml, code_spans=_code_spans, margin=_margin, status=_status, grouped=_grouped
+        chapters=_chapters,
+        code_spans=_code_spans,
+        counted=counted,
+        grouped=_grouped,
+        margin=_margin,
+        mathml=_mathml,
+        status=_status,
     )
-    environment.filters["chapters"] = _chapters
     return environment
 
 
@@ -95,9 +102,8 @@ def _chapters(results: Iterable[LawResult]) -> list[Chapter]:
     mentioned = {law.id for law in results}
     chapters = []
     for module, laws in CHAPTERS.items():
-        title, *introduction = (module.__doc__ or module.__name__).split("\n\n")
         if shown := [law for law in laws if law.id in mentioned]:
-            chapters.append(Chapter(title, introduction, shown))
+            chapters.append(Chapter(*chapter_text(module), shown))
     return chapters
 
 

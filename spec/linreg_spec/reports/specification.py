@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 
 from linreg_spec.mistakes import METHOD_MISTAKES, MISTAKES
-from linreg_spec.reports.markdown import wrapped
+from linreg_spec.reports.textbook.markdown import wrapped
 from linreg_spec.reports.textbook.page import FIGURES, textbook
 
 

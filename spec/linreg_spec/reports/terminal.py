@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from linreg_spec.fitting.phrases import counted
 from linreg_spec.reports import wording
 from linreg_spec.reports.text import printable
 from linreg_spec.results import Failure, LawResult, Outcome, Report, Verdict
@@ -51,7 +52,7 @@ def headline(report: Report, width: int = 0) -> Text:
 
 def row(report: Report) -> Text:
     warnings = len(wording.warnings(report, remote=False))
-    warned = f"; {wording.count(warnings, 'warning')}" * bool(warnings)
+    warned = f"; {counted(warnings, 'warning')}" * bool(warnings)
     on_the_rate = [line for line in report.advice if "diverges" in line]
     return Text("\n").join(
         [
@@ -80,8 +81,8 @@ def brief(report: Report, offers_more: bool = True) -> Text:
     fitting: Lines = []
     while waiting and _height([fitting + waiting[0]]) <= room:
         fitting += waiting.pop(0)
-    more = [wording.count(len(waiting), "more remark")] * bool(waiting)
-    more += [f"{wording.count(len(remote), 'warning')} about other inputs"] * bool(remote)
+    more = [counted(len(waiting), "more remark")] * bool(waiting)
+    more += [f"{counted(len(remote), 'warning')} about other inputs"] * bool(remote)
     closing += [_line(f"-v shows {' and '.join(more)}.", "dim", 2)] * bool(more and offers_more)
     return _joined([*shown, fitting, *_whole(report), closing])
 
@@ -119,7 +120,7 @@ def marks(rows: Sequence["Marks"], passed_over: Sequence[str]) -> Text:
         points = [row.score, *(mark.points for mark in row.parts.values())]
         lines.append(line(map(wording.points, points), row.student, "yellow" * bool(row.review)))
     flagged = [_line(f"{row.student}: {row.review}", indent=2) for row in rows if row.review]
-    total = f"{wording.count(len(rows), 'student')}, out of {wording.points(rows[0].most)}."
+    total = f"{counted(len(rows), 'student')}, out of {wording.points(rows[0].most)}."
     looks = f" {len(flagged)} to look at; a ? is for you to mark, and is not in the score:"
     others = [_line(f"Not taken for a student: {', '.join(passed_over)}.")] * bool(passed_over)
     return _joined([lines, [_line(total + looks * bool(flagged), "bold"), *flagged], others])

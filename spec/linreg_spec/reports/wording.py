@@ -59,10 +59,6 @@ def where(failure: Failure) -> str:
     return ", ".join(filter(None, [failure.function, failure.place]))
 
 
-def count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
-
-
 def points(given: float | None) -> str:
     return "?" if given is None else f"{given:g}"
 

@@ -1,13 +1,14 @@
 """One example for each chapter, as paragraphs and tables. The reference works out the numbers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 import linreg_reference as reference
+from linreg_reference import methods
 from linreg_spec.reports.textbook import example
 from linreg_spec.reports.textbook.example import DOUBLED, ROWS, SCALED, show
+from linreg_spec.reports.textbook.markdown import table
 
 X, y, theta, m = ROWS.X, ROWS.y, ROWS.theta, ROWS.m
 x, alpha, optimum = X[:, 1], 1 / ROWS.L, ROWS.optimum.floats()
@@ -163,10 +164,75 @@ def runs() -> Iterator[str]:
     )
 
 
-def table(rows: Mapping[str, ArrayLike], heading: list[str] | None = None) -> str:
-    """Without a heading, the first row is one."""
-    lines = [[name, *map(show, np.asarray(values))] for name, values in rows.items()]
-    if heading:
-        lines.insert(0, ["", *heading])
-    lines.insert(1, ["---", *["--:"] * (len(lines[0]) - 1)])
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+def rows() -> Iterator[str]:
+    batches = {"rows 1, 2": [0, 1], "rows 3, 4": [2, 3], "row 5": [4]}
+    slopes = np.array(
+        [reference.derivative(theta, X[batch], y[batch]) for batch in batches.values()]
+    )
+    sizes = np.array([len(batch) for batch in batches.values()])
+    yield f"At θ = {show(theta)}, take the gradient on batches of 2. The last is short."
+    yield table({"rows": sizes, "gradient": slopes}, list(batches))
+    yield (
+        f"They disagree, and the first even points the other way. Weighted by their rows they add "
+        f"up to {show(sizes @ slopes)}, which over {m} is g = {show(g)}."
+    )
+
+
+def penalty() -> Iterator[str]:
+    strengths = [0, 0.25, 1, 4]
+    yield (
+        f"At θ = {show(theta)} and λ = 1, ridge on the slope adds {show(theta[1])}²/2 to "
+        f"J = {show(J)}, which makes {show(methods.ridge_cost(theta, X, y, 1))}. "
+        f"It turns g = {show(g)} into {show(methods.ridge_derivative(theta, X, y, 1))}. The "
+        "stronger it is, the flatter the line at which descent ends:"
+    )
+    ends = [methods.ridge_solve(X, y, strength) for strength in strengths]
+    yield table(
+        {"λ": strengths, "θ⋆": ends, "plain cost": [reference.cost(at, X, y) for at in ends]}
+    )
+
+
+def rules() -> Iterator[str]:
+    rate, steps = 0.1, [1, 2, 3]
+    first = reference.derivative(0 * theta, X, y)
+    yield (
+        f"Start from zero, where g = {show(first)}, with α = {rate} and the constants above. The "
+        f"optimum is {show(optimum)}. These are θ after each step."
+    )
+    named = {
+        "heavy ball": methods.momentum,
+        "Nesterov": methods.nesterov,
+        "AdaGrad": methods.adagrad,
+        "RMSprop": methods.rmsprop,
+        "Adam": methods.adam,
+        "clipped": methods.clipped,
+    }
+    paths = {name: [fit(X, y, rate, k) for k in steps] for name, fit in named.items()}
+    yield table({"step": steps, **paths})
+    yield (
+        "Momentum starts with the plain step, and then gathers speed until it overshoots. AdaGrad "
+        "and Adam first move each parameter by α, however large its gradient is."
+    )
+
+
+def schedule() -> Iterator[str]:
+    k = np.arange(4)
+    yield f"With α = {show(alpha)} and d = 1, a schedule divides the first rate by 1 + k."
+    yield table(
+        {
+            "k": k,
+            "rate": alpha / (1 + k),
+            "θ after the step": [methods.scheduled(X, y, alpha, n + 1, 1) for n in k.tolist()],
+            "the rate if it compounds": alpha / np.cumprod(1 + k),
+        }
+    )
+
+
+def polynomial() -> Iterator[str]:
+    rate = 0.01
+    yield "At degree 2, X gains a column of squares. The model is still linear in θ."
+    yield table({"x": x, "x²": x**2, "y": y})
+    yield (
+        f"From zero, a step moves by α times the mean of y times each column. At α = {rate} that "
+        f"gives θ = {show(methods.polynomial(x, y, rate, 1, 2))}."
+    )

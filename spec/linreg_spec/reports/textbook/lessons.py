@@ -7,7 +7,7 @@ import linreg_reference as reference
 from linreg_reference import methods
 from linreg_reference.estimator import GradientDescentRegressor
 from linreg_reference.scaling import _rescale
-from linreg_spec.reports.textbook import by_hand, by_hand_methods, figures
+from linreg_spec.reports.textbook import by_hand, figures
 from linreg_spec.reports.textbook.svg import Panel
 
 
@@ -32,7 +32,7 @@ LESSONS = {
     "hygiene": Lesson(example=by_hand.hygiene),
     "conventions": Lesson(example=by_hand.conventions),
     "runs": Lesson(example=by_hand.runs),
-    "rows": Lesson([methods.minibatch, methods.stochastic], by_hand_methods.rows),
+    "rows": Lesson([methods.minibatch, methods.stochastic], by_hand.rows),
     "penalty": Lesson(
         [
             methods.ridge_cost,
@@ -41,7 +41,7 @@ LESSONS = {
             methods.ridge_solve,
             methods.lasso,
         ],
-        by_hand_methods.penalty,
+        by_hand.penalty,
     ),
     "rules": Lesson(
         [
@@ -52,8 +52,8 @@ LESSONS = {
             methods.adam,
             methods.clipped,
         ],
-        by_hand_methods.rules,
+        by_hand.rules,
     ),
-    "schedule": Lesson([methods.scheduled], by_hand_methods.schedule),
-    "polynomial": Lesson([methods.polynomial], by_hand_methods.polynomial),
+    "schedule": Lesson([methods.scheduled], by_hand.schedule),
+    "polynomial": Lesson([methods.polynomial], by_hand.polynomial),
 }

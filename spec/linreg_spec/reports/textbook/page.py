@@ -10,8 +10,8 @@ from linreg_spec.laws import CHAPTERS, LAWS
 from linreg_spec.laws.law import Law
 from linreg_spec.reports import law_parts
 from linreg_spec.reports.law_parts import chapter_text, source
-from linreg_spec.reports.markdown import anchor, folded, wrapped
 from linreg_spec.reports.textbook.lessons import LESSONS, Lesson
+from linreg_spec.reports.textbook.markdown import anchor, folded, wrapped
 from linreg_spec.reports.textbook.svg import Panel, picture
 
 _PREFACE = """\

@@ -19,16 +19,16 @@ from linreg_spec.checking.own_data import MOST_FEATURES, OwnData
 from linreg_spec.checking.session import REFERENCE, Session
 from linreg_spec.checking.settings import Settings, find_settings, read_settings
 from linreg_spec.checking.sharing import without_fix
+from linreg_spec.cli.common import INTERRUPTED
 from linreg_spec.cli.outputs import check_outputs, is_named_in
 from linreg_spec.drivers.languages import language_of
 from linreg_spec.errors import UsageError
 from linreg_spec.reports import github, terminal
+from linreg_spec.reports.console import plain_console, progress_bar
 from linreg_spec.reports.json_file import read_replays
-from linreg_spec.reports.text import plain_console, progress_bar
 from linreg_spec.reports.writing import write_all
 from linreg_spec.results import Report, exit_status
 
-INTERRUPTED = 130
 _WRITERS = {"json": "json_file", "junit": "junit", "csv": "csv_file", "html": "html_page"}
 
 

@@ -11,7 +11,7 @@ from rich.console import Console
 
 from linreg_spec.checking.batch import in_parallel, scratch_folder
 from linreg_spec.checking.settings import Settings, read_settings
-from linreg_spec.cli.checking import INTERRUPTED
+from linreg_spec.cli.common import INTERRUPTED
 from linreg_spec.cli.outputs import check_outputs
 from linreg_spec.errors import UsageError
 from linreg_spec.marking.marks import Marks, Scheme, attempted, mark, one_point_each
@@ -19,7 +19,7 @@ from linreg_spec.marking.privacy import all_but
 from linreg_spec.marking.students import Roster, one_student, read_class
 from linreg_spec.marking.submission import Marker, Submission, data_in
 from linreg_spec.reports import html_page, marks_files, terminal
-from linreg_spec.reports.text import plain_console, progress_bar
+from linreg_spec.reports.console import plain_console, progress_bar
 from linreg_spec.reports.writing import write_all
 
 

@@ -2,6 +2,12 @@
 
 import re
 import textwrap
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linreg_spec.reports.textbook.example import show
 
 
 def wrapped(paragraph: str) -> str:
@@ -20,3 +26,12 @@ def anchor(title: str) -> str:
 def folded(summary: str, paragraphs: list[str]) -> str:
     opening = f"<details><summary>{summary}</summary>"
     return "\n\n".join([opening, *map(wrapped, paragraphs), "</details>"])
+
+
+def table(rows: Mapping[str, ArrayLike], heading: list[str] | None = None) -> str:
+    """Without a heading, the first row is one."""
+    lines = [[name, *map(show, np.asarray(values))] for name, values in rows.items()]
+    if heading:
+        lines.insert(0, ["", *heading])
+    lines.insert(1, ["---", *["--:"] * (len(lines[0]) - 1)])
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
