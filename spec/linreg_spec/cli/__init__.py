@@ -85,8 +85,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (UsageError, OSError) as error:
         from linreg_spec.reports.text import printable
 
-        about_a_file = isinstance(error, OSError) and error.filename and error.strerror
-        message = f"{error.filename}: {error.strerror}" if about_a_file else str(error)  # type: ignore[union-attr]
+        message = str(error)
+        if isinstance(error, OSError) and error.filename and error.strerror:
+            message = f"{error.filename}: {error.strerror}"
         print(f"linreg-spec: {printable(message)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -24,7 +24,7 @@ from linreg_spec.cli.outputs import check_outputs, is_named_in
 from linreg_spec.drivers.languages import language_of
 from linreg_spec.errors import UsageError
 from linreg_spec.reports import github, terminal
-from linreg_spec.reports.console import plain_console, progress_bar
+from linreg_spec.reports.console import plain_console, progress_bar, say
 from linreg_spec.reports.json_file import read_replays
 from linreg_spec.reports.writing import write_all
 from linreg_spec.results import Report, exit_status
@@ -50,12 +50,12 @@ def run_check(arguments: argparse.Namespace) -> int:
     console = plain_console()
     if alone:
         session, target = jobs[0]
-        reports = [_as_shown(_check_one(session, target, bool(arguments.exec), console), settings)]
-        reports[0].assumptions += (
-            [f"the settings are those in {os.path.relpath(config)}"] if config else []
-        )
+        report = _as_shown(_check_one(session, target, bool(arguments.exec), console), settings)
+        if config:
+            report.assumptions.append(f"the settings are those in {os.path.relpath(config)}")
         view = terminal.full if arguments.verbose else terminal.brief
-        _show(reports[0], view(reports[0]), console)
+        _show(report, view(report), console)
+        reports = [report]
     else:
         reports = _check_many(jobs, arguments.jobs, arguments.verbose, console)
     write_all(
@@ -63,7 +63,7 @@ def run_check(arguments: argparse.Namespace) -> int:
         for name, path in outputs.items()
     )
     if arguments.fixed:
-        console.print(terminal.remarks([_write_fixed(reports[0], arguments.fixed)]), soft_wrap=True)
+        say(console, _write_fixed(reports[0], arguments.fixed))
     return exit_status(reports) if len(reports) == len(jobs) else INTERRUPTED
 
 
@@ -97,14 +97,19 @@ def _show(report: Report, text: Text, console: Console) -> None:
 
 def _write_fixed(report: Report, copy: Path) -> str:
     if not report.fix:
-        why = "no fix was found" if report.bindings else "nothing in it was checked"
-        why = "fixes are sought only in Python" if language_of(Path(report.target)) else why
-        why = "it needs no fix" if report.conforms else why
-        return f"{copy} was not written: {why}."
+        return f"{copy} was not written: {_why_no_fix(report)}."
     original = locate(report.target).path
     assert original
     write_all([(copy, mended(original, report.fix))])
     return f"Wrote the mended copy to {copy}."
+
+
+def _why_no_fix(report: Report) -> str:
+    if report.conforms:
+        return "it needs no fix"
+    if language_of(Path(report.target)):
+        return "fixes are sought only in Python"
+    return "no fix was found" if report.bindings else "nothing in it was checked"
 
 
 def _check_usage(arguments: argparse.Namespace) -> None:
@@ -151,13 +156,8 @@ def _own_data(arguments: argparse.Namespace) -> OwnData | None:
         raise UsageError(
             f"--data takes at most {MOST_FEATURES} features; choose some with --features"
         )
-    used = f"{len(table.y):,} rows, with an intercept"
-    return OwnData(
-        table.X,
-        table.y,
-        arguments.alpha,
-        [f"Data from {arguments.data.name}: {used}.", *table.notes],
-    )
+    used = f"Data from {arguments.data.name}: {len(table.y):,} rows, with an intercept."
+    return OwnData(table.X, table.y, arguments.alpha, [used, *table.notes])
 
 
 def _jobs(arguments: argparse.Namespace, targets: list[str], session: Session) -> list[Job]:
@@ -198,6 +198,6 @@ def _check_many(
         pass
     reports = [done[number] for number in sorted(done)]
     if data := jobs[0][0].data:
-        console.print(terminal.remarks(data.notes), soft_wrap=True)
+        say(console, *data.notes)
     console.print(terminal.totals(reports, len(jobs)), soft_wrap=True)
     return reports

@@ -33,15 +33,13 @@ def run_mark(arguments: argparse.Namespace) -> int:
         scratch = Path(folder)
         roster = _roster(arguments, settings, scratch / "class")
         data = {Path(file.name): file.resolve() for file in roster.data}
-        data |= data_in(Path(settings.data_folder)) if settings.data_folder else {}
+        if settings.data_folder:
+            data |= data_in(Path(settings.data_folder))
         files = [file for student in roster.students for file in student.files.values()]
         _protect_inputs(arguments, [*files, *data.values()])
-        hidden = [
-            scratch,
-            *files,
-            *_outputs(arguments),
-            *filter(Path.is_file, [arguments.submissions]),
-        ]
+        hidden = [scratch, *files, *_outputs(arguments)]
+        if arguments.submissions.is_file():
+            hidden.append(arguments.submissions)
         marker = Marker(settings, data, scratch, [*all_but(hidden), *data.values()])
         tried, finished = _check_all(marker, roster, arguments.jobs, console)
         rows = list[Marks]()
@@ -96,7 +94,10 @@ def _protect_inputs(arguments: argparse.Namespace, handed_in: list[Path]) -> Non
 def _check_all(
     marker: Marker, roster: Roster, processes: int | None, console: Console
 ) -> tuple[set[str], bool]:
-    """Each result waits on the disk, since the points may depend on what the others attempted."""
+    """Gives the parts that anyone attempted, and whether it got to the end.
+
+    Each result waits on the disk, since the points may depend on what the others attempted.
+    """
     tried, students = set[str](), roster.students
     with (
         suppress(KeyboardInterrupt),

@@ -32,7 +32,7 @@ def print_article(console: Console, result: Reproduction) -> None:
             table.add_row(
                 f"  {figure.name}",
                 _printed(figure.published),
-                "≠ " * figure.differs + _printed(figure.reproduced),
+                ("≠ " if figure.differs else "") + _printed(figure.reproduced),
                 _printed(figure.least_squares),
             )
         table.add_section()

@@ -11,21 +11,21 @@ from linreg_spec.results import Outcome, Report
 
 
 def render(reports: Sequence[Report]) -> str:
-    return table([list(_row(Report(""))), *(_row(report).values() for report in reports)])
+    heading = _row(Report("")).keys()
+    return table([heading, *(_row(report).values() for report in reports)])
 
 
 def table(rows: Iterable[Iterable[str | float | None]]) -> str:
-    # The byte-order mark makes Excel read UTF-8.
-    text = io.StringIO("\ufeff")
-    text.seek(1)
+    text = io.StringIO()
     cells = ([_cell(one) if isinstance(one, str) else one for one in row] for row in rows)
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(cells)
-    return text.getvalue()
+    # The byte-order mark makes Excel read UTF-8.
+    return "\ufeff" + text.getvalue()
 
 
 def _row(report: Report) -> dict[str, str | int]:
     errors, counts = report.failures("error"), report.counts
-    texts = {
+    return {
         "target": report.target,
         "verdict": report.verdict.value,
         "summary": report.summary,
@@ -34,9 +34,6 @@ def _row(report: Report) -> dict[str, str | int]:
         "conventions": ", ".join(
             f"{name} {choice}" for name, choice in wording.conventions(report).items()
         ),
-    }
-    return {
-        **texts,
         "warnings": counts["warning"],
         **{outcome.replace(" ", "_"): counts[outcome] for outcome in Outcome},
     }

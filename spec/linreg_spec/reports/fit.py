@@ -38,11 +38,8 @@ def print_fit(console: Console, fitted: Fitted, held_out: Dataset | None) -> Non
         say(console, f"CONVERGED to least squares in {steps}", style="bold green")
     else:
         stopped = "it would stop" if fitted.descent.foreseen else "stopped"
-        say(
-            console,
-            f"DID NOT CONVERGE: {stopped} after {steps}. This is not a fit.",
-            style="bold red",
-        )
+        verdict = f"DID NOT CONVERGE: {stopped} after {steps}. This is not a fit."
+        say(console, verdict, style="bold red")
     say(console, *explain_run(fitted), "")
     rest = f", and held out {len(held_out.y):,}" if held_out else ""
     say(console, f"Used {counted(len(data.y), 'row')} to predict {data.target}{rest}.")

@@ -73,8 +73,8 @@ def draw(fitted: Fitted, *, show_rows: bool = True) -> Figure:
     verdict = "converged to least squares in" if fitted.converged else "did NOT converge in"
     figure.suptitle(f"Descent {verdict} {counted(fitted.descent.steps, 'step')}", size="x-large")
     grid = figure.add_gridspec(lines + 1, 1)
-    last_line = grid[-1].subgridspec(1, 3 + show_rows)
-    panels = [figure.add_subplot(last_line[i]) for i in range(3 + show_rows)]
+    last_line = grid[-1].subgridspec(1, 4 if show_rows else 3)
+    panels = [figure.add_subplot(last_line[i]) for i in range(last_line.ncols)]
     _cost_curve(panels[0], fitted)
     _path(panels[-2], fitted, "none")
     _path(panels[-1], fitted, "zscore" if scaling == "none" else scaling)

@@ -19,8 +19,7 @@ def annotations(report: Report) -> Iterator[str]:
         at = _position(report, Span("", change.cell, change.line, change.line))
         yield _command("error", at, change.place, [change.reason, *diff, wording.promise(report)])
     for law, failure in report.failures("error") + wording.warnings(report, remote=False):
-        said = f"{wording.where(failure)}: {failure.diagnosis.summary}"
-        lines = [said, *wording.failure_lines(failure)]
+        lines = [wording.failure_text(failure)]
         yield _command(law.severity or "error", _position(report, failure.span), law.id, lines)
 
 

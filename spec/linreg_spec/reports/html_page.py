@@ -129,7 +129,7 @@ def _commonest(submissions: Iterable[Mistakes]) -> list[CommonMistake]:
         first = next(iter(diagnoses.values()))
         # One mistake can come in several sizes, and a summary gives the size.
         varies = any(other.summary != first.summary for other in diagnoses.values())
-        summary = "for example, " * varies + first.summary
+        summary = f"for example, {first.summary}" if varies else first.summary
         common.append(CommonMistake(summary, first.fix, list(diagnoses)))
     return common
 

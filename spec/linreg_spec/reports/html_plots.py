@@ -41,7 +41,7 @@ class Axis:
     @property
     def ticks(self) -> list[tuple[float, str]]:
         """Round values, each as its share and its label."""
-        least = max((self.high - self.low) / 6, 1.0 * self.logarithmic)
+        least = max((self.high - self.low) / 6, 1.0 if self.logarithmic else 0.0)
         unit = 10.0 ** math.floor(math.log10(least))
         step = next(unit * k for k in (1, 2, 5, 10) if unit * k >= least)
         multiples = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
@@ -105,7 +105,7 @@ def _descent_path(curves: Curves) -> Plot | None:
     near = [optimum, *(point for point in exact + own if math.dist(point, optimum) <= reach)]
     x, y = (Axis.around(name, [p[i] for p in near]) for i, name in enumerate(("θ₀", "θ₁")))
     ends_only = len(own) == 2 < len(exact)
-    caption = "Only its first and last θ could be seen. " * ends_only
+    caption = "Only its first and last θ could be seen. " if ends_only else ""
     caption += f"It ends at {_pair(own[-1])}, and the exact run at {_pair(exact[-1])}."
     return Plot(
         "Descent path",
@@ -149,7 +149,9 @@ def _trace(points: Sequence[Point], x: Axis, y: Axis, joined: bool = True) -> Tr
         if not _is_shown(other):
             other = _edge(inside, other)
             exits.append(other)
-        strokes.append(f"M{_text(inside)}" * (pen != inside) + f"L{_text(other)}")
+        if pen != inside:
+            strokes.append(f"M{_text(inside)}")
+        strokes.append(f"L{_text(other)}")
         pen = other
     return Trace(
         "".join(strokes) if joined else "",

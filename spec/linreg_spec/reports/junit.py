@@ -7,6 +7,8 @@ from linreg_spec.reports import wording
 from linreg_spec.reports.text import printable
 from linreg_spec.results import LawResult, Outcome, Report, Verdict
 
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
 
 def render(reports: Sequence[Report]) -> str:
     root = Element("testsuites", name="linreg-spec")
@@ -20,12 +22,7 @@ def render(reports: Sequence[Report]) -> str:
             case = SubElement(suite, "testcase", classname=target, name="checked")
             SubElement(case, "error", message=printable(report.summary))
     for element in (root, *root):
-        for attribute, tag in {
-            "tests": "testcase",
-            "failures": "failure",
-            "errors": "error",
-            "skipped": "skipped",
-        }.items():
+        for attribute, tag in _COUNTED.items():
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'

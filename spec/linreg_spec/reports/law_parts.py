@@ -43,10 +43,13 @@ def proofs(law: Law) -> list[str]:
 
 def conditions(law: Law) -> str:
     roles = (" or " if law.first_only else ", ").join(law.about)
-    runs = "the runs that the program makes" + ", of which one must obey it" * law.for_any
+    runs = "the runs that the program makes"
+    if law.for_any:
+        runs += ", of which one must obey it"
     partner = f", with {' or '.join(law.with_one_of)}" if law.with_one_of else ""
     unless = "; ".join(condition.otherwise for condition in law.only_if)
-    return f"Checked on {roles or runs}{partner}." + f" Left out if {unless}." * bool(unless)
+    checked = f"Checked on {roles or runs}{partner}."
+    return f"{checked} Left out if {unless}." if unless else checked
 
 
 def source(function: Callable[..., object], docstring: bool = True) -> Source:

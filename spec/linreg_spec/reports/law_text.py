@@ -39,7 +39,7 @@ def explanation(law: Law, width: int) -> Iterator[Text]:
     if law.formula:
         yield Text(f"    {_formula(law.formula)}\n", "cyan")
     yield from (_paragraph(reason, width) + "\n" for reason in [*law.reasons, *proofs(law)])
-    rests = f" Rests on {', '.join(law.rests_on)}." * bool(law.rests_on)
+    rests = f" Rests on {', '.join(law.rests_on)}." if law.rests_on else ""
     yield Text(_paragraph(conditions(law) + rests, width).plain + "\n", "dim")
     file, line, code = source(law.check, docstring=False)
     yield Text(f"The property, at {file}:{line}\n", "dim")

@@ -28,7 +28,8 @@ def table(rows: Sequence[Marks]) -> str:
 
 def gradescope(marks: Marks, reports: Sequence[Report]) -> str:
     said = [terminal.brief(report, offers_more=False).plain for report in reports]
-    said += [f"For the teacher to look at: {printable(marks.review)}"] * bool(marks.review)
+    if marks.review:
+        said.append(f"For the teacher to look at: {printable(marks.review)}")
     results = {
         "score": _tidy(marks.score or 0),
         "output": "\n\n".join(said),
@@ -53,7 +54,9 @@ def _test(name: str, mark: Mark) -> dict[str, Any]:
 
 
 def _tidy(points: float | None) -> float | None:
-    return None if points is None else int(points) if points % 1 == 0 else round(points, 6)
+    if points is None:
+        return None
+    return int(points) if points % 1 == 0 else round(points, 6)
 
 
 def page_names(students: Iterable[str]) -> Iterator[str]:
@@ -61,8 +64,11 @@ def page_names(students: Iterable[str]) -> Iterator[str]:
     taken = set[str]()
     for student in students:
         stem = re.sub(r"[^\w-]+", "_", student).strip("_-")[:_LONGEST_NAME] or "student"
-        names = (stem + f"_{count}" * (count > 1) for count in range(1, len(taken) + 2))
-        taken.add((name := next(one for one in names if one.casefold() not in taken)).casefold())
+        name, count = stem, 1
+        while name.casefold() in taken:
+            count += 1
+            name = f"{stem}_{count}"
+        taken.add(name.casefold())
         yield f"{name}.html"
 
 

@@ -30,17 +30,13 @@ def catalogue() -> str:
         (MISTAKES | METHOD_MISTAKES).values(), key=lambda mistake: mistake.compute.__module__
     ):
         rows = [
-            f"| `{m.id}`{' †' * bool(m.warned_by)} | {_sentence(m.title.format(p=m.typical))} "
+            f"| `{m.id}`{' †' if m.warned_by else ''} | {_sentence(m.title.format(p=m.typical))} "
             f"{m.explanation} | {_sentence(m.fix)} |"
             for m in mistakes
         ]
         title = inspect.getdoc(import_module(family))
-        parts += [
-            f"## {title}",
-            "\n".join(
-                ["| Id | What goes wrong | Fix |", "|---|---|---|", *map(_plain_stars, rows)]
-            ),
-        ]
+        table = ["| Id | What goes wrong | Fix |", "|---|---|---|", *map(_plain_stars, rows)]
+        parts += [f"## {title}", "\n".join(table)]
     return "\n\n".join(parts) + "\n"
 
 

@@ -52,7 +52,7 @@ def headline(report: Report, width: int = 0) -> Text:
 
 def row(report: Report) -> Text:
     warnings = len(wording.warnings(report, remote=False))
-    warned = f"; {counted(warnings, 'warning')}" * bool(warnings)
+    warned = f"; {counted(warnings, 'warning')}" if warnings else ""
     on_the_rate = [line for line in report.advice if "diverges" in line]
     return Text("\n").join(
         [
@@ -62,10 +62,6 @@ def row(report: Report) -> Text:
     )
 
 
-def remarks(lines: Sequence[str]) -> Text:
-    return _line("\n".join(lines))
-
-
 def brief(report: Report, offers_more: bool = True) -> Text:
     """What bears on the author's own code and run, the gravest first, for as long as there is room.
 
@@ -73,17 +69,20 @@ def brief(report: Report, offers_more: bool = True) -> Text:
     """
     errors, remote = report.failures("error"), wording.warnings(report, remote=True)
     shown = [[headline(report)], list(_fix(report))]
-    shown += [_leading(report, *errors[0])] if errors else []
+    if errors:
+        shown.append(_leading(report, *errors[0]))
     waiting = [_short(report, *one) for one in errors[1:] + wording.warnings(report, remote=False)]
     waiting += [[line] for line in (*_remarks(report), *_not_run(report))]
-    closing = [_line(wording.checked(report), indent=2)] * bool(report.bindings)
+    closing = [_line(wording.checked(report), indent=2)] if report.bindings else []
     room = (SHORT if report.conforms else SCREEN) - _height([*shown, closing]) - 2
     fitting: Lines = []
     while waiting and _height([fitting + waiting[0]]) <= room:
         fitting += waiting.pop(0)
-    more = [counted(len(waiting), "more remark")] * bool(waiting)
-    more += [f"{counted(len(remote), 'warning')} about other inputs"] * bool(remote)
-    closing += [_line(f"-v shows {' and '.join(more)}.", "dim", 2)] * bool(more and offers_more)
+    more = [counted(len(waiting), "more remark")] if waiting else []
+    if remote:
+        more.append(f"{counted(len(remote), 'warning')} about other inputs")
+    if more and offers_more:
+        closing.append(_line(f"-v shows {' and '.join(more)}.", "dim", 2))
     return _joined([*shown, fitting, *_whole(report), closing])
 
 
@@ -100,7 +99,7 @@ def totals(reports: Sequence[Report], planned: int) -> Text:
         f"{counts[verdict]} {word}"
         for verdict, word in zip(Verdict, ("conform", "fail", "not checked"), strict=True)
     ]
-    left = f"; interrupted with {planned - len(reports)} left" * (planned > len(reports))
+    left = f"; interrupted with {planned - len(reports)} left" if planned > len(reports) else ""
     return Text(
         f"{len(reports)} checked: {', '.join(parts)}{left}. Check one alone for its details.",
         "bold",
@@ -118,12 +117,13 @@ def marks(rows: Sequence["Marks"], passed_over: Sequence[str]) -> Text:
     lines = [line(["score", *rows[0].parts], "student", "bold")]
     for row in rows:
         points = [row.score, *(mark.points for mark in row.parts.values())]
-        lines.append(line(map(wording.points, points), row.student, "yellow" * bool(row.review)))
+        lines.append(line(map(wording.points, points), row.student, "yellow" if row.review else ""))
     flagged = [_line(f"{row.student}: {row.review}", indent=2) for row in rows if row.review]
     total = f"{counted(len(rows), 'student')}, out of {wording.points(rows[0].most)}."
-    looks = f" {len(flagged)} to look at; a ? is for you to mark, and is not in the score:"
-    others = [_line(f"Not taken for a student: {', '.join(passed_over)}.")] * bool(passed_over)
-    return _joined([lines, [_line(total + looks * bool(flagged), "bold"), *flagged], others])
+    if flagged:
+        total += f" {len(flagged)} to look at; a ? is for you to mark, and is not in the score:"
+    others = [_line(f"Not taken for a student: {', '.join(passed_over)}.")] if passed_over else []
+    return _joined([lines, [_line(total, "bold"), *flagged], others])
 
 
 def _fix(report: Report) -> Iterator[Text]:
@@ -137,18 +137,17 @@ def _fix(report: Report) -> Iterator[Text]:
 
 def _failure(law: LawResult, failure: Failure) -> Lines:
     label, style = _SEVERITIES[law.severity or "error"]
+    excuse = [f"because: {law.note}"] if law.severity == "known" else []
     return [
         _line(f"{label}{failure.diagnosis.summary}", f"bold {style}", 2),
         _line(f"{wording.where(failure)}   {law.id}", "dim", 2),
-        *[_line(f"because: {law.note}", indent=4)] * (law.severity == "known"),
-        *(_line(line, indent=4) for line in wording.failure_lines(failure)),
+        *(_line(line, indent=4) for line in excuse + wording.failure_lines(failure)),
     ]
 
 
 def _leading(report: Report, law: LawResult, failure: Failure) -> Lines:
     """The failure that the headline names. A proven fix takes the place of general advice."""
-    diagnosis = failure.diagnosis
-    lines = [] if report.fix else [diagnosis.explanation, diagnosis.fix and f"Fix: {diagnosis.fix}"]
+    lines = [] if report.fix else wording.advice(failure)
     example = [text for text in wording.example(failure) if len(text) <= _LONGEST_EXAMPLE]
     return [
         _line(f"{wording.where(failure)}   {law.id}", "dim", 2),
@@ -162,22 +161,20 @@ def _short(report: Report, law: LawResult, failure: Failure) -> Lines:
     in_headline = not is_error and report.conforms and diagnosis.summary in report.summary
     said = (in_headline and diagnosis.explanation) or diagnosis.summary
     heading = _line(f"{label or 'also: '}{wording.where(failure)}: {said}", style, 2)
-    advises = bool(diagnosis.fix) and not (is_error and report.fix)
-    return [heading, *[_line(f"Fix: {diagnosis.fix}", indent=4)] * advises]
+    if not diagnosis.fix or (is_error and report.fix):
+        return [heading]
+    return [heading, _line(f"Fix: {diagnosis.fix}", indent=4)]
 
 
 def _bindings(report: Report) -> Iterator[Text]:
     width = max((len(bound.role) for bound in report.bindings), default=0)
     for bound in report.bindings:
         details = "; ".join(filter(None, [bound.place, bound.layout, ", ".join(bound.methods)]))
-        yield _line(f"{bound.role:<{width}}  {bound.call}", indent=2) + _line(
-            f"   {details}" * bool(details), "dim"
-        )
+        call = _line(f"{bound.role:<{width}}  {bound.call}", indent=2)
+        yield call + _line(f"   {details}", "dim") if details else call
     if named := wording.conventions(report):
-        yield _line(
-            "conventions: " + "; ".join(f"{name} {choice}" for name, choice in named.items()),
-            indent=2,
-        )
+        choices = "; ".join(f"{name} {choice}" for name, choice in named.items())
+        yield _line(f"conventions: {choices}", indent=2)
 
 
 def _remarks(report: Report) -> Iterator[Text]:
@@ -221,17 +218,9 @@ def _laws(report: Report) -> Iterator[Text]:
     width = max((len(law.id) for law in report.laws), default=0)
     for law in report.laws:
         ratio = f"{law.ratio:.2g} of the bound" if law.ratio and law.ratio < 1e300 else ""
-        details = "; ".join(
-            filter(None, [f"{law.examples} examples" * (law.examples > 1), ratio, law.note])
-        )
-        outcome = {"warning": "warned", "known": "known to fail"}.get(
-            law.severity or "", law.outcome
-        )
+        examples = f"{law.examples} examples" if law.examples > 1 else ""
+        details = "; ".join(filter(None, [examples, ratio, law.note]))
+        outcome = wording.EXCUSED.get(law.severity or "", law.outcome)
         yield _line(f"{law.id:<{width}}  {outcome:<14}  {details}".rstrip(), indent=2)
     if report.laws:
-        worst = (
-            f" The worst rounding was {report.worst_ratio:.2g} of its bound."
-            if report.worst_ratio
-            else ""
-        )
-        yield _line(f"Laws: {wording.tally(report)}.{worst}", indent=2)
+        yield _line(wording.tally(report), indent=2)

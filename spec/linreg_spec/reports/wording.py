@@ -7,14 +7,17 @@ from linreg_spec.results import Change, Failure, LawResult, Outcome, Report
 
 _SHOWN_ITEMS = 8
 LONGEST_CALL = 600
+# By severity, what is said of a law whose failure does not fail the code.
+EXCUSED = {"warning": "warned", "known": "known to fail"}
 
 
 def number(value: Any, digits: int = 6) -> str:
     """Lists are cut short, and whole numbers lose their `.0`."""
     if isinstance(value, list):
         shown = [number(item, digits) for item in value[:_SHOWN_ITEMS]]
-        more = [f"… {len(value):,} in all"] * (len(value) > _SHOWN_ITEMS)
-        return f"[{', '.join(shown + more)}]"
+        if len(value) > _SHOWN_ITEMS:
+            shown.append(f"… {len(value):,} in all")
+        return f"[{', '.join(shown)}]"
     if isinstance(value, float):
         return f"{value + 0.0:.{digits}g}"
     if isinstance(value, bool):
@@ -103,12 +106,16 @@ def example(failure: Failure) -> list[str]:
     return [inputs(failure), "" if said else outcome_of(failure)]
 
 
+def advice(failure: Failure) -> list[str]:
+    diagnosis = failure.diagnosis
+    return [diagnosis.explanation, diagnosis.fix and f"Fix: {diagnosis.fix}"]
+
+
 def failure_lines(failure: Failure) -> list[str]:
     """A failure in plain text, after its heading."""
-    diagnosis = failure.diagnosis
-    lines = [diagnosis.explanation, diagnosis.fix and f"Fix: {diagnosis.fix}"]
-    if diagnosis.alike:
-        lines.append(f"The same results would come from: {', '.join(diagnosis.alike)}")
+    lines = advice(failure)
+    if alike := failure.diagnosis.alike:
+        lines.append(f"The same results would come from: {', '.join(alike)}")
     lines += example(failure)
     if len(failure.call) <= LONGEST_CALL:
         lines += [f">>> {line}" for line in failure.call.splitlines()]
@@ -120,13 +127,15 @@ def tally(report: Report) -> str:
     words = {
         Outcome.PASSED.value: "passed",
         Outcome.FAILED.value: "failed",
-        "warning": "warned",
-        "known": "known to fail",
+        **EXCUSED,
         Outcome.BLOCKED.value: "blocked by a failure",
         Outcome.COULD_NOT_RUN.value: "could not run",
         Outcome.NOT_APPLICABLE.value: "not applicable",
     }
-    return ", ".join(f"{counts[key]} {word}" for key, word in words.items() if counts[key])
+    said = ", ".join(f"{counts[key]} {word}" for key, word in words.items() if counts[key])
+    if worst := report.worst_ratio:
+        return f"Laws: {said}. The worst rounding was {worst:.2g} of its bound."
+    return f"Laws: {said}."
 
 
 def conventions(report: Report) -> dict[str, str]:
@@ -144,8 +153,9 @@ def conventions(report: Report) -> dict[str, str]:
     }
 
 
+def failure_text(failure: Failure) -> str:
+    return "\n".join([f"{where(failure)}: {failure.diagnosis.summary}", *failure_lines(failure)])
+
+
 def law_failures(law: LawResult) -> str:
-    return "\n\n".join(
-        "\n".join([f"{where(failure)}: {failure.diagnosis.summary}", *failure_lines(failure)])
-        for failure in law.failures
-    )
+    return "\n\n".join(map(failure_text, law.failures))

@@ -6,7 +6,7 @@ from functools import partial
 from types import ModuleType
 
 from linreg_data import ARTICLE_ERRORS
-from linreg_spec.laws import CHAPTERS, LAWS
+from linreg_spec.laws import CHAPTERS
 from linreg_spec.laws.law import Law
 from linreg_spec.reports import law_parts
 from linreg_spec.reports.law_parts import chapter_text, source
@@ -71,7 +71,7 @@ _ROUNDING = (
 def textbook() -> str:
     titles = [*(chapter_text(chapter)[0] for chapter in CHAPTERS), "The article's errors"]
     invariants = (
-        wrapped(f"{i}. {text} See {_link(LAWS[name].id)}.").replace("\n", "\n   ")
+        wrapped(f"{i}. {text} See {_link(name)}.").replace("\n", "\n   ")
         for i, (name, text) in enumerate(INVARIANTS.items(), 1)
     )
     parts = [
@@ -121,7 +121,7 @@ def _law(law: Law) -> Iterator[str]:
     if rounding := law_parts.rounding(law):
         yield folded("Rounding", rounding)
     file, line, _ = source(law.check)
-    rests = f" Rests on {', '.join(map(_link, law.rests_on))}." * bool(law.rests_on)
+    rests = f" Rests on {', '.join(map(_link, law.rests_on))}." if law.rests_on else ""
     yield f"<sub>[The property]({file}#L{line}). {law_parts.conditions(law)}{rests}</sub>"
 
 
