@@ -21,13 +21,10 @@ def explain_run(fitted: Fitted) -> list[str]:
             f"'{fitted.settings.scaling}', it must be below {limit:.3g}. "
             f"Leave out --alpha to take the safe rate {fitted.spectrum.safe_alpha:.3g}."
         ]
-    foreseen = ["The steps were not taken: the curvature of the cost shows where they lead."]
-    return [
-        _distance(fitted),
-        _cause(fitted),
-        *_remedies(fitted),
-        *foreseen * fitted.descent.foreseen,
-    ]
+    sentences = [_distance(fitted), _cause(fitted), *_remedies(fitted)]
+    if fitted.descent.foreseen:
+        sentences += ["The steps were not taken: the curvature of the cost shows where they lead."]
+    return sentences
 
 
 def explain_columns(fitted: Fitted) -> list[str]:

@@ -117,7 +117,8 @@ class Aggregates:
                 matched, summary[at] = matched + own, True
                 horizon = horizon and at + REACH + 5 * match.size
             if summary[at]:
-                starts += [before] * (at > after_summary)
+                if at > after_summary:
+                    starts.append(before)
                 after_summary = at + 1
             elif tried and kind == "total":
                 starts.append(before + own)
@@ -133,7 +134,8 @@ class Aggregates:
     def _sum_or_mean(self, row: int, groups: Array, recent: Array, labelled: bool) -> Match | None:
         """`groups` start where the table or an earlier summary does, and `recent` anywhere.
 
-        The last of the `groups` is all the rows passed, with those that matched.
+        The last of the `groups` is all the rows passed, with those that matched. `error`, `close`
+        and `luck` are indexed by reading (a sum, a mean, or some of each), by group and by column.
         """
         count, not_zero, total, squares = np.concatenate([groups, recent]).transpose(1, 0, 2)
         cells = self._cells([row])[0]

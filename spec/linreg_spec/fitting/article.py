@@ -61,21 +61,14 @@ def reproduce(source: Path | None) -> Reproduction:
     flats = np.array(published["flats"])
     flat_names = [", ".join(f"{value:g}" for value in flat) for flat in flats]
     line, best = descent.line, descent.best_line
+    predictions = published["predictions"], line.predict(flats), best.predict(flats)
     figures = {
         "descent": [
             # The article does not count the step that ends its loop.
             Figure("iters", published["iters"], max(descent.descent.steps - 1, 0)),
             *map(Figure, names, published["theta"], line.slopes, best.slopes),
         ],
-        "descent predicts": list(
-            map(
-                Figure,
-                flat_names,
-                published["predictions"],
-                line.predict(flats),
-                best.predict(flats),
-            )
-        ),
+        "descent predicts": list(map(Figure, flat_names, *predictions)),
         "scikit-learn": [
             Figure("(intercept)", None, sklearn.intercept_),
             *map(Figure, names, published["sklearn_coefficients"], sklearn.coef_),

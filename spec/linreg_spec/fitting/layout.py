@@ -146,7 +146,9 @@ def _text_layout(path: Path, data: bytes, encoding: str, wanted: Sequence[str]) 
     if not (is_all_seen := len(head) < HEAD_LENGTH):
         rows = rows[:-1]  # It may have been cut in the middle of a number.
     names = [" ".join(name.split()) for name in header]
-    notes = [f"Skipped {counted(header_row - 1, 'row')} above the header."] * (header_row > 1)
+    notes = (
+        [f"Skipped {counted(header_row - 1, 'row')} above the header."] if header_row > 1 else []
+    )
     counting = _counting_row(rows)
     skipped = [number for number, row in enumerate(rows, header_row + 1) if row == counting]
     rows = [[] if row == counting else row for row in rows]

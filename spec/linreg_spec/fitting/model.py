@@ -85,7 +85,8 @@ class Fitted:
 
     @property
     def parameter_names(self) -> list[str]:
-        return ["(intercept)"] * self.settings.intercept + self.data.features
+        features = self.data.features
+        return ["(intercept)", *features] if self.settings.intercept else features
 
     def steps_needed(self, scaling: str, alpha: float | None = None) -> int | None:
         """The steps to six digits, at the safe rate unless another is given."""

@@ -145,7 +145,8 @@ def _unlabelled(table: Aggregates) -> list[Match]:
         for match in matches:
             while groups and match.counts_matches and abs(match.row - groups[-1].row) <= match.size:
                 groups.pop()
-            groups += [match] * (match.size < table.size - 1)
+            if match.size < table.size - 1:
+                groups.append(match)
         certain = [match for match in matches if _is_certain(match, table)]
         # A group of one row matches wherever a row is repeated, so it proves nothing.
         larger = sum(match.size > 1 for match in groups)
@@ -219,7 +220,7 @@ def _central(values: Array, kept: Rows) -> list[int]:
         abs(column[:-1].mean() - column[-1]) <= 0.5 and column.std() > 1
         for column in (values[kept, j] for j in range(values.shape[1]))
     )
-    return [kept[-1]] * all(is_mean)
+    return [kept[-1]] if all(is_mean) else []
 
 
 def _strays(matches: list[Match], kept: Rows) -> list[int]:

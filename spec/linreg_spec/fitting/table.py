@@ -53,7 +53,7 @@ def read_dataset(
         positions = _positions(layout, features, target_at)
     body = read_body(layout, [*positions, target_at], decimal)
     *chosen, target_column = body.columns
-    left: list[str] = []
+    left: list[str] = []  # Each column that is left out, with the reason.
     if features is None:
         # Headings, footers and totals leave cells empty, and so say nothing about a column.
         plain = np.isfinite(target_column.values())
@@ -113,6 +113,7 @@ def _check_feature_count(count: int) -> None:
 
 
 def _holds_numbers(column: Column, plain: Mask, left: list[str]) -> bool:
+    """If it does not, it joins those `left` out."""
     is_number = np.isfinite(column.values())
     numbers, row_count = int(is_number.sum()), len(is_number)
     if is_unnamed(column.name):
@@ -151,7 +152,8 @@ def _choose_features(
             left.append(f"{column.name} (it sums up the columns beside it)")
         else:
             taken.append(j)
-            counters += [column.name] * is_serial(numbers)
+            if is_serial(numbers):
+                counters.append(column.name)
     left_note = [f"Left out {', '.join(left)}."] if left else []
     if not taken:
         problem = f"{layout.path} has no column of numbers to use as a feature."
@@ -223,9 +225,10 @@ def _summing_up(body: Body, found: Mask) -> str:
 
 
 def _where(rows: Rows, most: int = EXAMPLES) -> str:
-    return (
-        f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:most]))}{', …' * (len(rows) > most)}"
-    )
+    if len(rows) == 1:
+        return f"row {rows[0]}"
+    more = ", …" if len(rows) > most else ""
+    return f"rows {', '.join(map(str, rows[:most]))}{more}"
 
 
 def _strike_rows(columns: list[Column], values: Array, rows: Rows, keep: Mask) -> list[str]:

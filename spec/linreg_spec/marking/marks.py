@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from linreg_spec.checking.settings import PARTS
 from linreg_spec.laws.subject.roles import Role
 from linreg_spec.marking.submission import Submission
-from linreg_spec.results import Part, Standing
+from linreg_spec.results import Part, Report, Standing
 
 Scheme = Mapping[str, float]
 # Each does the other's job, and counts for it unless it has points of its own.
@@ -64,12 +64,7 @@ def one_point_each(names: set[str]) -> Scheme:
 
 
 def mark(student: str, number: str, submission: Submission, scheme: Scheme) -> Marks:
-    files = {
-        report.target: [_unknown(report.target, report.summary)]
-        if report.parts is None
-        else report.parts
-        for report in submission.reports
-    }
+    files = {report.target: _parts_of(report) for report in submission.reports}
     parts = {}
     for name, most in scheme.items():
         found = {target: _in_file(name, one, scheme) for target, one in files.items()}
@@ -78,7 +73,8 @@ def mark(student: str, number: str, submission: Submission, scheme: Scheme) -> M
     every = [part for one in files.values() for part in one]
     doubts = [submission.problem, *(_said(one) for one in _having(Standing.UNKNOWN, every))]
     doubts += [one.reason for one in parts.values() if one.standing == Standing.UNKNOWN]
-    doubts += [report.summary for report in submission.reports[: not every]]
+    if submission.reports and not every:
+        doubts.append(submission.reports[0].summary)
     return Marks(student, number, parts, "; ".join(dict.fromkeys(filter(None, doubts))))
 
 
@@ -88,8 +84,9 @@ def _in_file(name: str, parts: Sequence[Part], scheme: Scheme) -> tuple[Standing
     # A trainer with a penalty is a trainer too, where there is no plain one.
     own = own or [part for part in judged if name in part.roles]
     charged = [one for one in _having(Standing.WRONG, parts) if _payer(one, parts, scheme) == name]
-    for part in _having(Standing.WRONG, own) + charged:
-        return Standing.WRONG, _said(part)
+    if wrong := _having(Standing.WRONG, own) + charged:
+        return Standing.WRONG, _said(wrong[0])
+    # A method's cost or gradient alone does not earn the method's points.
     if any(
         not _HELPERS.issuperset(part.roles) or not part.methods or name in part.roles
         for part in own
@@ -100,8 +97,9 @@ def _in_file(name: str, parts: Sequence[Part], scheme: Scheme) -> tuple[Standing
         if {name, _STANDS_FOR.get(name)} & {*part.roles}:
             return part.standing, _said(part)
     # A training that was not understood may hold any part.
-    for part in (part for part in unknown if not part.roles or Role.FIT in part.roles):
-        return Standing.UNKNOWN, _said(part)
+    for part in unknown:
+        if not part.roles or Role.FIT in part.roles:
+            return Standing.UNKNOWN, _said(part)
     return Standing.BLANK, ""
 
 
@@ -127,15 +125,20 @@ def _agreed(by_file: Mapping[str, tuple[Standing, str]]) -> tuple[Standing, str]
         return Standing.UNKNOWN, f"a part is right in {right} and wrong in {wrong}"
     order = [Standing.RIGHT, Standing.WRONG, Standing.UNKNOWN, Standing.BLANK]
     standing, reason = min(by_file.values(), key=lambda one: (order.index(one[0]), not one[1]))
-    return standing, reason or "none was found" * (standing == Standing.BLANK)
+    if standing == Standing.BLANK and not reason:
+        return standing, "none was found"
+    return standing, reason
 
 
 def _having(standing: Standing, parts: Iterable[Part]) -> list[Part]:
     return [part for part in parts if part.standing == standing]
 
 
-def _unknown(name: str, reason: str) -> Part:
-    return Part([], [], name, None, Standing.UNKNOWN, reason)
+def _parts_of(report: Report) -> list[Part]:
+    """A file that could not be run is one part, which may hold anything."""
+    if report.parts is None:
+        return [Part([], [], report.target, None, Standing.UNKNOWN, report.summary)]
+    return report.parts
 
 
 def _said(part: Part) -> str:

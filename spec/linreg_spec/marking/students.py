@@ -44,7 +44,8 @@ def read_class(path: Path, scratch: Path, is_ours: Callable[[Path], bool]) -> Ro
     """`is_ours` tells the outputs and the data folder, should they lie among the submissions."""
     folder = path
     if is_zip(path):
-        unpack(path, folder := scratch, Room(CLASS_MEBIBYTES, CLASS_FILES))
+        folder = scratch
+        unpack(path, folder, Room(CLASS_MEBIBYTES, CLASS_FILES))
     elif path.is_file():
         return one_student(path)
     entries = _listed(folder)
@@ -69,7 +70,8 @@ def read_class(path: Path, scratch: Path, is_ours: Callable[[Path], bool]) -> Ro
     roster.students = sorted(students.values(), key=lambda one: (one.name.casefold(), one.id))
     namesakes = Counter(student.name for student in roster.students)
     for student in roster.students:
-        student.name += f" ({student.id})" * (namesakes[student.name] > 1 and bool(student.id))
+        if namesakes[student.name] > 1 and student.id:
+            student.name += f" ({student.id})"
     return roster
 
 

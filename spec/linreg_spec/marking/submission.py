@@ -98,7 +98,8 @@ def _targets(folder: Path) -> list[str]:
         found = submissions(str(folder.parent))
     except UsageError:
         names = sorted(path.name for path in folder.rglob("*") if path.is_file())
-        held = f"only {', '.join(names[:3])}{', …' * (len(names) > 3)}" if names else "nor any file"
+        shown = [*names[:3], "…"] if len(names) > 3 else names
+        held = f"only {', '.join(shown)}" if names else "nor any file"
         raise UsageError(f"it holds no code, {held}") from None
     if len(found) > PROGRAMS:
         raise UsageError(f"it holds more than the limit of {PROGRAMS} source files")

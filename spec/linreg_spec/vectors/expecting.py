@@ -66,7 +66,7 @@ def _result(case: Case, precision: Precision) -> Result:
     match case.role:
         case Role.MODEL:
             return oracle.model(problem).widened(bounds.model(problem, precision))
-        case "cost":
+        case Role.COST:
             return oracle.cost(problem).widened(bounds.cost(problem, precision))
         case Role.DERIVATIVE:
             return oracle.derivative(problem).widened(bounds.derivative(problem, precision))

@@ -102,4 +102,5 @@ def _exposed(walk: Walk, method: Method, exact: Array, tolerance: Array) -> Iter
         part = getattr(method, mistake.part)
         if wrong := part and mistake.compute(part, Clues(tuple(start), method.rate)):
             reached = _end(walk, replace(method, **{mistake.part: wrong}), start)
-            yield from [mistake.id] * (ratio(reached, exact, tolerance) > CLEAR_MISS)
+            if ratio(reached, exact, tolerance) > CLEAR_MISS:
+                yield mistake.id
