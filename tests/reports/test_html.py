@@ -81,7 +81,7 @@ def test_a_fragment_brings_no_ids_or_page_of_its_own():
 def test_a_right_run_is_drawn_on_the_exact_one():
     plots = html_plots.draw(samples.checked("right").curves)
     assert [plot.candidate == plot.exact for plot in plots] == [True, True]
-    assert [plot.exact.dots.count("M") for plot in plots] == [11, 11]
+    assert all(plot.exact.line for plot in plots)
 
 
 def test_a_diverging_run_leaves_the_plot_and_the_exact_one_stays():

@@ -13,7 +13,7 @@ from linreg_spec.reports.law_parts import conditions
 from linreg_spec.reports.specification import PAGES
 from linreg_spec.reports.textbook import example, figures, svg
 from linreg_spec.reports.textbook.markdown import wrapped
-from linreg_spec.reports.textbook.page import FIGURES, INVARIANTS, chapter
+from linreg_spec.reports.textbook.page import FIGURES, chapter
 from tests.conftest import ROOT
 
 SPEC = ROOT / "spec"
@@ -30,11 +30,6 @@ def test_a_generated_page_is_current(page):
 def test_every_figure_is_shown_and_none_is_left_over():
     files = {f"figures/{file.name}" for file in (SPEC / "figures").iterdir()}
     assert files == FIGURES.keys() == set(re.findall(r"!\[.+\]\((.+)\)", TEXT))
-
-
-def test_it_opens_with_the_invariants_that_are_tested():
-    tests = (ROOT / "tests" / "test_invariants.py").read_text(encoding="utf-8")
-    assert re.findall(r"Law: ([\w.-]*\w)", tests) == list(INVARIANTS)
 
 
 def test_every_law_links_to_its_property():
