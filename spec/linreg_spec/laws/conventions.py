@@ -11,7 +11,7 @@ from linreg_spec.laws.law import MUST, ONCE, SHOULD, Claims, Condition, law
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.function import Trouble
 from linreg_spec.laws.subject.roles import Role
-from linreg_spec.methods.conventions import NO_HISTORY
+from linreg_spec.methods.conventions import GRADIENTS, NO_HISTORY, Scale
 from linreg_spec.numerics.ball import Unsuitable, exactly
 from linreg_spec.numerics.problem import Problem
 
@@ -51,12 +51,14 @@ def cost_and_gradient_match(candidate: Candidate, problem: Problem) -> Claims:
     """
     cost = candidate[Role.COST if Role.COST in candidate.functions else Role.FIT].conventions.cost
     gradient = candidate.conventions.gradient
-    belongs = "none on the list" if cost.rooted else _gradient_of(cost.times, cost.summed)
-    yield exactly(f"the gradient that goes with its cost ({cost.name})", gradient.name, belongs)
+    subject = f"the gradient that goes with its cost ({cost.name})"
+    yield exactly(subject, gradient.name, _gradient_of(cost))
 
 
-def _gradient_of(times: int, summed: bool) -> str:
-    return "twice the " * (times == 2) + ("sum" if summed else "mean")
+def _gradient_of(cost: Scale) -> str:
+    if cost.rooted:
+        return "none on the list"
+    return next(g.name for g in GRADIENTS if (g.times, g.summed) == (cost.times, cost.summed))
 
 
 @law(

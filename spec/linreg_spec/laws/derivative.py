@@ -127,7 +127,7 @@ def is_zero_at_the_optimum(candidate: Candidate, problem: Problem) -> Claims:
     Rounding: θ⋆ is rounded, which leaves a gradient of at most u|H||θ⋆|, which is worked out
     exactly and allowed.
     """
-    require(problem.condition < 1e8)
+    require(problem.has_full_rank)
     at, gradient = candidate.gradient(
         problem.at(candidate.precision.cast(problem.optimum.floats()))
     )

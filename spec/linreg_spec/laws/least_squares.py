@@ -9,11 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_spec.laws.conditions import STEERED, UNSCALED
-from linreg_spec.laws.law import CONVERGENT, MUST, SHOULD, Claims, Condition, law
+from linreg_spec.laws.conditions import FROM_ZERO, STEERED, UNSCALED
+from linreg_spec.laws.law import CONVERGENT, MUST, SHOULD, Claims, law
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.roles import Role
-from linreg_spec.methods.conventions import CALLERS, ZEROS
 from linreg_spec.numerics import bounds, strategies
 from linreg_spec.numerics.ball import Ball, equal, require
 from linreg_spec.numerics.precision import norm
@@ -21,9 +20,6 @@ from linreg_spec.numerics.problem import Problem
 
 SOLVERS = [Role.FIT, Role.SOLVE]
 SOLUTION = ["least-squares.solves-the-normal-equations"]
-FROM_ZERO = Condition(
-    "it does not start from zero", lambda c: c.conventions.start in (ZEROS, CALLERS)
-)
 
 
 @law(
@@ -173,7 +169,7 @@ def fits_collinear_features(candidate: Candidate, problem: Problem) -> Claims:
     """
     require(problem.n > 2)
     independent = replace(problem, X=problem.X[:, :-1])
-    require(independent.condition < 1e8)
+    require(independent.has_full_rank)
     allowed = np.sqrt(problem.m * problem.L) * bounds.solver(independent, candidate.precision)
     theta = candidate.fit_briefly(problem)["theta"]
     projection = problem.X @ Ball.of(problem.optimum)

@@ -42,7 +42,7 @@ def costs_are_right(costs: Costs, precision: Precision) -> Claims:
     for value, theta in zip(costs.values, costs.thetas, strict=True):
         at = costs.problem.at(theta)
         allowed = bounds.cost(at, precision) + bounds.cost(at, FLOAT64)
-        cost = Ball(np.mean((at.X @ theta - at.y) ** 2) / 2, allowed)
+        cost = Ball(at.plain_cost(theta), allowed)
         expected = costs.scale.own_ball(cost, at.m, precision).widened(half_unit(costs.decimals))
         if costs.penalty:
             expected += costs.penalty.cost(theta, at.m, precision)
@@ -168,7 +168,7 @@ def stops_once_it_has_slowed(run: Trace) -> Claims:
     problem, theta = descent.problem, run.last
     best = problem.nearest_optimum(theta)
     require(norm(theta - best) > FAR * norm(best))
-    slope = problem.X.T @ (problem.X @ theta - problem.y) / problem.m
+    slope = problem.plain_gradient(theta)
     move = float(descent.alpha) * slope
     if descent.walk:
         latest = [(a, b) for k, a, b in descent.pairs if k >= run.steps - 2]

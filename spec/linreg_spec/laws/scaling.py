@@ -12,13 +12,12 @@ import numpy as np
 from linreg_spec.laws.conditions import KNOWN_START, STATISTICS, STEERED
 from linreg_spec.laws.law import CONVERGENT, MUST, SHOULD, Claims, Condition, Plan, Topic, law
 from linreg_spec.laws.subject.candidate import Candidate
-from linreg_spec.laws.subject.roles import Role
+from linreg_spec.laws.subject.roles import SCALERS, Role
 from linreg_spec.numerics import oracle, strategies
 from linreg_spec.numerics.ball import Ball, at_least, at_most, equal, exactly, require
 from linreg_spec.numerics.precision import Array, half_unit
 from linreg_spec.numerics.problem import Problem
 
-SCALERS = [Role.ZSCORE, Role.MINMAX]
 FORMULAS = ["scaling.zscore-matches-formula", "scaling.minmax-matches-formula"]
 MEASUREMENTS: Plan = {strategies.small_integers: 6, strategies.measurements: 6}
 ALL_SHAPES: Plan = {

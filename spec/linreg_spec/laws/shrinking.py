@@ -1,7 +1,6 @@
 """From an example on which a law fails to a small one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -44,9 +43,7 @@ def _fewest_rows(problem: Problem, domain: Domain, fails: Callable[[Example], bo
     passing, best = 2 * bool(domain.scaler), problem
     while best.m - passing > 1:
         with np.errstate(all="ignore"):
-            fewer = replace(domain, feature_scale=1.0).adapt(
-                problem.rows(slice((passing + best.m) // 2))
-            )
+            fewer = domain.adapt_again(problem.rows(slice((passing + best.m) // 2)))
         usable = np.isfinite(fewer.X).all() and np.isfinite(fewer.y).all()
         passing, best = (passing, fewer) if usable and fails(fewer) else (fewer.m, best)
     return best

@@ -11,7 +11,7 @@ from linreg_spec.laws.conditions import RATE, STEPPED, UNSCALED
 from linreg_spec.laws.law import CONVERGENT, MUST, THOROUGH, Claims, law
 from linreg_spec.laws.subject.candidate import Candidate
 from linreg_spec.laws.subject.roles import Role
-from linreg_spec.numerics import oracle
+from linreg_spec.numerics import bounds, oracle
 from linreg_spec.numerics.ball import Ball, at_least, at_most, equal, require
 from linreg_spec.numerics.precision import norm
 from linreg_spec.numerics.problem import Problem
@@ -78,9 +78,7 @@ def never_raises_cost(candidate: Candidate, problem: Problem) -> Claims:
     """
     step = candidate.step(problem, problem.alpha)
     slope = oracle.derivative(step.before).norm()
-    L = Ball(
-        problem.L, candidate.precision.gamma(problem.m + 8 * problem.n) * problem.n * problem.L
-    )
+    L = Ball(problem.L, bounds.eigenvalues(problem, candidate.precision) * problem.L)
     fall = slope * slope * (Ball(1) - L * (step.alpha / 2)) * step.alpha
     after = oracle.cost_near(problem, step.after)
     yield at_most(

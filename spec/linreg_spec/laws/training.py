@@ -193,7 +193,7 @@ def a_rise_is_not_convergence(candidate: Candidate, problem: Problem) -> Claims:
     Above 2/μ every direction overshoots, so from any start but θ⋆ the cost rises at each step. The
     run must go on to its cap, or raise an error.
     """
-    require(problem.condition < 1e8)
+    require(problem.has_full_rank)
     require(norm(candidate.start(problem) - problem.optimum.floats()) > 1e-3 * norm(problem.y))
     with candidate.may_refuse():
         run = candidate.train(problem, 2.5 / problem.mu, 3, threshold=1e30)
@@ -218,10 +218,10 @@ def converges_at_its_rate(candidate: Candidate, problem: Problem) -> Claims:
     steps. That ratio, the condition number, is the price of badly scaled features. X must have
     full column rank.
     """
-    require(problem.condition < 1e8)
+    require(problem.has_full_rank)
     run = candidate.train(problem, 1.5 * problem.alpha, 3 * problem.steps)
     optimum, k = Ball.of(problem.optimum), run.steps
-    rho = run.path.rho + candidate.precision.gamma(problem.m + 8 * problem.n) * problem.n
+    rho = run.path.rho + bounds.eigenvalues(problem, candidate.precision)
     distance = (run.theta - optimum).norm().widened(run.path.error(k))
     first = (run.path.start - optimum).norm()
     yield at_most(f"the distance to θ⋆ after {_steps(k)}", distance, first * rho**k, first.low)
@@ -247,7 +247,7 @@ def stopping_bounds_the_distance(candidate: Candidate, problem: Problem) -> Clai
     Rounding: The threshold τ gains 2B + LTd + Ld²/2, where T bounds ‖θ − θ⋆‖ and ‖θ‖, and d is one
     step's error.
     """
-    require(problem.condition < 1e8)
+    require(problem.has_full_rank)
     rule, precision = candidate.conventions.stop, candidate.precision
     tau = float(precision.cast(1e-3 * np.mean(problem.y**2)))
     alpha = problem.alpha / problem.pace * candidate.conventions.slowdown
@@ -342,14 +342,14 @@ def a_small_threshold_brings_it_near(candidate: Candidate, problem: Problem) -> 
     which rounding could hide a fall is allowed on top.
     """
     mirrored = np.vstack([problem.X, problem.X * np.append(np.ones(problem.n - 1), -1)])
-    domain = replace(candidate.domain, feature_scale=1.0)
+    adapt = candidate.domain.adapt_again
     for X in [problem.X, mirrored][: problem.n]:
-        data = domain.adapt(replace(problem, X=X, y=np.resize(problem.y, len(X))))
+        data = adapt(replace(problem, X=X, y=np.resize(problem.y, len(X))))
         # The optimum is moved away from the start, by the size of the targets.
         way = np.full(problem.n, problem.sizes[1])
         way[-1] *= X is problem.X
         shift = candidate.start(data) + way - data.nearest_optimum(data.theta)
-        data = domain.adapt(replace(data, y=data.y + data.X @ shift))
+        data = adapt(replace(data, y=data.y + data.X @ shift))
         path, optimum = candidate.path(data, 0.5 / data.L), Ball.of(data.optimum)
         require(path.rho < 0.999)
         with candidate.may_refuse():
@@ -401,8 +401,7 @@ def keeps_its_rate(candidate: Candidate, problem: Problem) -> Claims:
     multiplies the cost by 2.25. Code that then lowers its rate is another method than it seems.
     """
     optimum = candidate.start(problem) - norm(problem.y) * problem.spectrum[1][:, -1]
-    problem = replace(problem, y=problem.X @ optimum)
-    problem = replace(candidate.domain, feature_scale=1.0).adapt(problem)
+    problem = candidate.domain.adapt_again(replace(problem, y=problem.X @ optimum))
     with candidate.may_refuse():
         run = candidate.watched().train(problem, 2.5 / problem.L, 6)
     k = run.path.nearest(run.theta.value, run.steps)
@@ -428,7 +427,7 @@ def every_start_ends_alike(candidate: Candidate, problem: Problem) -> Claims:
     is given the same problem from another origin: descent from θ₀ + d on y is descent from θ₀ on
     y − Xd, moved by d.
     """
-    require(problem.condition < 1e8)
+    require(problem.has_full_rank)
     d = candidate.precision.cast(10 * norm(problem.y) * np.cos(np.arange(problem.n)))
     if candidate.chooses_theta:
         elsewhere = candidate.solution(problem.at(d))

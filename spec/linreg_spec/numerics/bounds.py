@@ -92,6 +92,11 @@ def guard(X: Array, z: Array) -> Array:
     return bound
 
 
+def eigenvalues(problem: Problem, precision: Precision) -> float:
+    """Of H, as a share of L. Forming H takes m roundings. The 8n for solving it is empirical."""
+    return precision.gamma(problem.m + 8 * problem.n) * problem.n
+
+
 def solver(problem: Problem, precision: Precision) -> float:
     """In norm, for the least stable method in use: the normal equations.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linreg_spec.numerics.precision import FLOAT64, Array, Precision
+from linreg_spec.numerics.precision import FLOAT64, Array, Precision, coarser
 from linreg_spec.numerics.problem import Problem
 
 # What a trainer may do to its features first. Each leaves its own output as it is, and some leave
@@ -45,7 +45,7 @@ class Domain:
         return Domain(
             self.ones or other.ones,
             self.columns or other.columns,
-            max(self.precision, other.precision, key=lambda precision: precision.u),
+            coarser(self.precision, other.precision),
             self.scaler or other.scaler,
             self.scales_targets or other.scales_targets,
             self.gentle or other.gentle,
@@ -67,3 +67,7 @@ class Domain:
             X[:, int(self.ones) :] = INNER_SCALERS[self.scaler](X[:, int(self.ones) :])
             y = INNER_SCALERS[self.scaler](y) if self.scales_targets else y
         return replace(problem, X=cast(X), y=cast(y), theta=cast(problem.theta))
+
+    def adapt_again(self, problem: Problem) -> Problem:
+        """For one that was made from an adapted problem: its features must not shrink twice."""
+        return replace(self, feature_scale=1.0).adapt(problem)

@@ -45,6 +45,10 @@ SCALING_ROUNDINGS = 16
 GUARDED_ROUNDING = 2.0**-20
 
 
+def coarser(one: Precision, other: Precision) -> Precision:
+    return one if one.u >= other.u else other
+
+
 def norm(values: ArrayLike) -> float:
     flat = np.asarray(values, dtype=float).ravel("K")
     return sqrt(flat.dot(flat))

@@ -49,7 +49,7 @@ class Problem:
 
     @property
     def m(self) -> int:
-        return int(self.X.shape[0])
+        return len(self.X)
 
     @property
     def n(self) -> int:
@@ -79,7 +79,7 @@ class Problem:
     def optimum(self) -> Exact:
         """θ*, the least-squares solution of least norm. It is the one in the range of H."""
         H, b = self.moments
-        return solve(H, b) if self.condition < 1e8 else H @ solve(H @ H, b)
+        return solve(H, b) if self.has_full_rank else H @ solve(H @ H, b)
 
     @property
     def scaling(self) -> str | None:
@@ -99,6 +99,9 @@ class Problem:
         """In plain floats: for finding and explaining, not for judging."""
         with np.errstate(all="ignore"):
             return float(np.mean((self.X @ theta - self.y) ** 2) / 2)
+
+    def plain_gradient(self, theta: Array) -> Array:
+        return self.X.T @ (self.X @ theta - self.y) / self.m
 
     def nearest_optimum(self, theta: Array) -> Array:
         """In plain floats, the least-squares solution that descent from θ is heading for."""
@@ -124,6 +127,11 @@ class Problem:
     def condition(self) -> float:
         """L/μ, the condition number of H."""
         return self.L / self.mu if self.mu else np.inf
+
+    @property
+    def has_full_rank(self) -> bool:
+        """With room to spare, so that the rounding of μ cannot have decided it."""
+        return self.condition < 1e8
 
     @cached_property
     def whole(self) -> bool:

@@ -76,13 +76,12 @@ class Running:
 
 def gradient(problem: Problem, theta: Number) -> Number:
     """Xᵀ(Xθ − y)/m. An error E in θ moves it by at most |X|ᵀ|X|E/m."""
-    X, m = problem.X, problem.m
     if not isinstance(theta, Running):
-        return X.T @ (X @ theta - problem.y) / m
+        return problem.plain_gradient(theta)
     at = problem.at(abs(theta.value) + theta.radius)
     rounding = bounds.derivative(at, theta.precision) + bounds.derivative(at, FLOAT64)
-    moved = abs(X).T @ (abs(X) @ theta.radius) / m
-    return Running(gradient(problem, theta.value), rounding + moved, theta.precision)
+    moved = abs(problem.X).T @ (abs(problem.X) @ theta.radius) / problem.m
+    return Running(problem.plain_gradient(theta.value), rounding + moved, theta.precision)
 
 
 def sign(x: Number, at_zero: float) -> Number:

@@ -159,12 +159,10 @@ class Candidate:
         return self._result(predictions).widened(bounds.model(problem, self.precision))
 
     def cost(self, problem: Problem) -> Ball:
-        own = self._result(self.subject.call(theta=problem.theta, X=problem.X, y=problem.y))
-        scale = self.conventions.cost
-        root = self.precision.gamma(1) * abs(own.value) * scale.rooted
-        return scale.standard(own.widened(root), problem.m).widened(
-            bounds.cost(problem, self.precision)
-        )
+        own, scale = self.own(problem), self.conventions.cost
+        of_the_root = self.precision.gamma(1) * abs(own.value) * scale.rooted
+        standard = scale.standard(own.widened(of_the_root), problem.m)
+        return standard.widened(bounds.cost(problem, self.precision))
 
     def cost_units(self, problem: Problem) -> Units:
         return partial(self.conventions.cost.own, m=problem.m)

@@ -11,7 +11,7 @@ import numpy as np
 from linreg_spec.laws.subject.roles import Arguments, Role
 from linreg_spec.methods.conventions import Conventions
 from linreg_spec.numerics.memory import Memory
-from linreg_spec.numerics.precision import Array, Precision
+from linreg_spec.numerics.precision import Array, Precision, coarser
 from linreg_spec.numerics.problem import Problem
 
 
@@ -186,7 +186,7 @@ class Function:
 
     def answering(self, call: Answered) -> "Function":
         """As it was in one of its own calls, which may have been in a lower precision."""
-        precision = max(call.precision, self.conventions.precision, key=lambda one: one.u)
+        precision = coarser(call.precision, self.conventions.precision)
         domain = replace(self.conventions.domain, precision=precision)
         return replace(self, caller=call, memory=None).following(domain=domain)
 

@@ -7,7 +7,7 @@ from linreg_spec.laws.subject.training import Run
 from linreg_spec.methods.conventions import HISTORIES, SAMPLED
 from linreg_spec.numerics import bounds
 from linreg_spec.numerics.ball import Ball
-from linreg_spec.numerics.precision import Array, half_unit
+from linreg_spec.numerics.precision import Array, coarser, half_unit
 
 COMPARED = 12
 
@@ -32,7 +32,7 @@ def expected(trainer: Function, run: Run, steps: list[int]) -> Ball:
     conventions, path = trainer.conventions, run.path
     costs = [path.cost(k) for k in steps]
     exact = Ball([cost.value for cost in costs], [cost.radius for cost in costs])
-    kept = max(conventions.history_precision, path.precision, key=lambda precision: precision.u)
+    kept = coarser(conventions.history_precision, path.precision)
     if kept != path.precision:
         exact = exact.widened(
             [bounds.cost(path.problem.at(path.theta(k).value), kept) for k in steps]
