@@ -95,7 +95,7 @@ def float32_inside(code: Code, theta: Array, X: Array) -> Array:
 )
 def half_times_m(code: Code, theta: Array, X: Array, y: Array) -> float:
     """Division and multiplication go from left to right, so the sum is multiplied by m."""
-    return float(1 / 2 * len(y) * np.sum((code.model(theta, X) - y) ** 2))
+    return float(1 / 2 * len(y) * np.sum(code.residual(theta, X, y) ** 2))
 
 
 @mistake(
@@ -137,6 +137,11 @@ def divided_twice(code: Code, theta: Array, X: Array, y: Array) -> float:
     return code.cost(theta, X, y) / len(y)
 
 
+def _cost_of_one(code: Code, residual: float, m: int) -> float:
+    """The cost of m rows, of which only one has a residual."""
+    return code.cost_of(np.eye(1, m)[0] * residual)
+
+
 @mistake(
     "cost.divided-in-the-loop",
     "cost",
@@ -145,8 +150,8 @@ def divided_twice(code: Code, theta: Array, X: Array, y: Array) -> float:
 )
 def divided_in_the_loop(code: Code, theta: Array, X: Array, y: Array) -> float:
     """The division is indented too far, so earlier rows are divided again and again."""
-    total, share = 0.0, code.cost_of(np.eye(1, len(y))[0])
-    for residual in code.model(theta, X) - y:
+    total, share = 0.0, _cost_of_one(code, 1, len(y))
+    for residual in code.residual(theta, X, y):
         total = (total + residual**2) * share
     return total
 
@@ -159,7 +164,7 @@ def divided_in_the_loop(code: Code, theta: Array, X: Array, y: Array) -> float:
 )
 def square_of_the_sum(code: Code, theta: Array, X: Array, y: Array) -> float:
     """`np.sum(r)**2` lets residuals of opposite sign cancel."""
-    return code.cost_of(np.eye(1, len(y))[0] * np.sum(code.model(theta, X) - y))
+    return _cost_of_one(code, code.residual(theta, X, y).sum(), len(y))
 
 
 @mistake(
@@ -171,7 +176,7 @@ def square_of_the_sum(code: Code, theta: Array, X: Array, y: Array) -> float:
 )
 def norm_not_squared(code: Code, theta: Array, X: Array, y: Array) -> float:
     """`np.linalg.norm` takes a square root."""
-    return code.cost_of(np.eye(1, len(y))[0] * np.linalg.norm(code.model(theta, X) - y) ** 0.5)
+    return _cost_of_one(code, float(np.linalg.norm(code.residual(theta, X, y))) ** 0.5, len(y))
 
 
 @mistake(
@@ -183,7 +188,7 @@ def norm_not_squared(code: Code, theta: Array, X: Array, y: Array) -> float:
 )
 def not_squared(code: Code, theta: Array, X: Array, y: Array) -> float:
     """The plain residuals are summed, so the cost can be negative."""
-    return float(code.cost_of(np.ones(len(y))) * np.mean(code.model(theta, X) - y))
+    return float(code.cost_of(np.ones(len(y))) * np.mean(code.residual(theta, X, y)))
 
 
 @mistake(
@@ -195,7 +200,7 @@ def not_squared(code: Code, theta: Array, X: Array, y: Array) -> float:
 )
 def doubled(code: Code, theta: Array, X: Array, y: Array) -> float:
     """One star multiplies, and two raise to a power. The cost can be negative."""
-    return float(code.cost_of(np.ones(len(y))) * np.mean(2 * (code.model(theta, X) - y)))
+    return float(code.cost_of(np.ones(len(y))) * np.mean(2 * code.residual(theta, X, y)))
 
 
 @mistake(
@@ -207,7 +212,7 @@ def doubled(code: Code, theta: Array, X: Array, y: Array) -> float:
 )
 def absolute_error(code: Code, theta: Array, X: Array, y: Array) -> float:
     """The absolute error is another cost, with another gradient and another optimum."""
-    return code.cost_of(np.sqrt(abs(code.model(theta, X) - y)))
+    return code.cost_of(np.sqrt(abs(code.residual(theta, X, y))))
 
 
 @mistake(
@@ -239,13 +244,13 @@ def broadcast_mean(code: Code, theta: Array, X: Array, y: Array) -> float:
 )
 def skips_first_row(code: Code, theta: Array, X: Array, y: Array) -> float:
     """The formula counts rows from 1, and Python from 0."""
-    return code.cost_of((code.model(theta, X) - y) * (np.arange(len(y)) > 0))
+    return code.cost_of(code.residual(theta, X, y) * (np.arange(len(y)) > 0))
 
 
 @mistake("cost.skips-last-row", "cost", "the cost leaves out the last row", "loop over range(m)")
 def skips_last_row(code: Code, theta: Array, X: Array, y: Array) -> float:
     """`range(m - 1)` ends one row short."""
-    return code.cost_of((code.model(theta, X) - y) * (np.arange(len(y)) < len(y) - 1))
+    return code.cost_of(code.residual(theta, X, y) * (np.arange(len(y)) < len(y) - 1))
 
 
 @mistake(
@@ -253,13 +258,13 @@ def skips_last_row(code: Code, theta: Array, X: Array, y: Array) -> float:
 )
 def first_row_only(code: Code, theta: Array, X: Array, y: Array) -> float:
     """The `return` is indented into the loop over rows."""
-    return code.cost_of((code.model(theta, X) - y) * (np.arange(len(y)) == 0))
+    return code.cost_of(code.residual(theta, X, y) * (np.arange(len(y)) == 0))
 
 
 @mistake("cost.last-row-only", "cost", "only the last row counts in the cost", "accumulate with +=")
 def last_row_only(code: Code, theta: Array, X: Array, y: Array) -> float:
     """`=` in place of `+=` throws the earlier rows away."""
-    return code.cost_of((code.model(theta, X) - y) * (np.arange(len(y)) == len(y) - 1))
+    return code.cost_of(code.residual(theta, X, y) * (np.arange(len(y)) == len(y) - 1))
 
 
 def in_whole_blocks(m: int, block: float) -> Array:
@@ -277,7 +282,7 @@ def in_whole_blocks(m: int, block: float) -> Array:
 )
 def drops_the_tail(code: Code, p: float, theta: Array, X: Array, y: Array) -> float:
     """`m // block` blocks do not cover all the rows."""
-    return code.cost_of((code.model(theta, X) - y) * in_whole_blocks(len(y), p))
+    return code.cost_of(code.residual(theta, X, y) * in_whole_blocks(len(y), p))
 
 
 @mistake(

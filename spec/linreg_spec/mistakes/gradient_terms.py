@@ -80,13 +80,13 @@ def intercept_sign(code: Code, theta: Array, X: Array, y: Array) -> Array:
 )
 def skips_first_row(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """The formula counts rows from 1, and Python from 0."""
-    return weighted(code, theta, X, y, 1 - np.eye(1, len(y))[0])
+    return weighted(code, theta, X, y, np.arange(len(y)) > 0)
 
 
 @mistake("gradient.skips-last-row", D, "the gradient leaves out the last row", "loop over range(m)")
 def skips_last_row(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """`range(m - 1)` ends one row short."""
-    return weighted(code, theta, X, y, 1 - np.eye(1, len(y), len(y) - 1)[0])
+    return weighted(code, theta, X, y, np.arange(len(y)) < len(y) - 1)
 
 
 @mistake(
@@ -94,7 +94,7 @@ def skips_last_row(code: Code, theta: Array, X: Array, y: Array) -> Array:
 )
 def last_row_only(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """`=` in place of `+=` throws the earlier rows away."""
-    return weighted(code, theta, X, y, np.eye(1, len(y), len(y) - 1)[0])
+    return weighted(code, theta, X, y, np.arange(len(y)) == len(y) - 1)
 
 
 @mistake(

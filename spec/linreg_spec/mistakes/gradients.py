@@ -1,6 +1,9 @@
 """Mistakes in the gradient"""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from linreg_spec.mistakes.implementation import Implementation as Code
 from linreg_spec.mistakes.implementation import mistake
@@ -9,12 +12,9 @@ from linreg_spec.numerics.precision import Array
 D = "derivative"
 
 
-def residual_of(code: Code, theta: Array, X: Array, y: Array) -> Array:
-    return code.model(theta, X) - y
-
-
-def weighted(code: Code, theta: Array, X: Array, y: Array, weights: Array) -> Array:
-    return code.mean(X.T @ (weights * residual_of(code, theta, X, y)), len(y))
+def weighted(code: Code, theta: Array, X: Array, y: Array, weights: NDArray[Any]) -> Array:
+    """The gradient, with a weight on each row."""
+    return code.mean(X.T @ (weights * code.residual(theta, X, y)), len(y))
 
 
 @mistake(
@@ -38,7 +38,7 @@ def sign(code: Code, theta: Array, X: Array, y: Array) -> Array:
 )
 def halved(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """The cost's 1/2m was carried over into its derivative."""
-    return X.T @ residual_of(code, theta, X, y) / (2 * len(y))
+    return X.T @ code.residual(theta, X, y) / (2 * len(y))
 
 
 @mistake(
@@ -49,7 +49,7 @@ def halved(code: Code, theta: Array, X: Array, y: Array) -> Array:
 )
 def times_m(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """Division and multiplication go from left to right, so the sum is multiplied by m/2."""
-    return 1 / 2 * len(y) * X.T @ residual_of(code, theta, X, y)
+    return 1 / 2 * len(y) * X.T @ code.residual(theta, X, y)
 
 
 @mistake(
@@ -101,7 +101,7 @@ def divides_by_m_minus_1(code: Code, theta: Array, X: Array, y: Array) -> Array:
 )
 def fixed_divisor(code: Code, p: float, theta: Array, X: Array, y: Array) -> Array:
     """A constant stands where 1/m belongs, such as the size of one data set."""
-    return X.T @ residual_of(code, theta, X, y) * p
+    return X.T @ code.residual(theta, X, y) * p
 
 
 @mistake(
@@ -131,7 +131,7 @@ def divided_in_the_loop(code: Code, theta: Array, X: Array, y: Array) -> Array:
 )
 def missing_transpose(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """It raises an error unless X happens to be square."""
-    return code.mean(X @ residual_of(code, theta, X, y), len(y))
+    return code.mean(X @ code.residual(theta, X, y), len(y))
 
 
 @mistake(
@@ -189,7 +189,7 @@ def weights_summed(code: Code, theta: Array, X: Array, y: Array) -> Array:
 )
 def no_feature(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """Every parameter gets the intercept's gradient."""
-    return code.mean(np.full(len(theta), residual_of(code, theta, X, y).sum()), len(y))
+    return code.mean(np.full(len(theta), code.residual(theta, X, y).sum()), len(y))
 
 
 @mistake(
@@ -200,7 +200,7 @@ def no_feature(code: Code, theta: Array, X: Array, y: Array) -> Array:
 )
 def times_the_target(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """y stands where x belongs."""
-    slope = code.mean(y @ residual_of(code, theta, X, y), len(y))
+    slope = code.mean(y @ code.residual(theta, X, y), len(y))
     return np.append(code.derivative(theta, X, y)[0], np.full(len(theta) - 1, slope))
 
 
@@ -248,5 +248,5 @@ def two_parameters(code: Code, theta: Array, X: Array, y: Array) -> Array:
 def assumes_ones(code: Code, theta: Array, X: Array, y: Array) -> Array:
     """θ₀ gets the mean residual: a convention, and a mistake only where any X is required."""
     return np.append(
-        code.mean(residual_of(code, theta, X, y).sum(), len(y)), code.derivative(theta, X, y)[1:]
+        code.mean(code.residual(theta, X, y).sum(), len(y)), code.derivative(theta, X, y)[1:]
     )

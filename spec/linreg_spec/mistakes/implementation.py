@@ -99,15 +99,18 @@ class Implementation:
     def model(self, theta: Array, X: Array) -> Array:
         return X.astype(np.float64, copy=False) @ theta
 
+    def residual(self, theta: Array, X: Array, y: Array) -> Array:
+        return self.model(theta, X) - y
+
     def cost(self, theta: Array, X: Array, y: Array) -> float:
-        return self.cost_of(self.model(theta, X) - y)
+        return self.cost_of(self.residual(theta, X, y))
 
     def cost_of(self, residual: Array) -> float:
         m = len(residual)
         return float(self.conventions.cost.own(np.vdot(residual, residual) / (2 * m), m))
 
     def derivative(self, theta: Array, X: Array, y: Array) -> Array:
-        return self.mean(X.T @ (self.model(theta, X) - y), len(y))
+        return self.mean(X.T @ self.residual(theta, X, y), len(y))
 
     def mean(self, total: Array, m: int) -> Array:
         """A gradient's sum over m rows, in the units of the convention."""

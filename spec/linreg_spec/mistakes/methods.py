@@ -126,9 +126,9 @@ def penalty_summed(penalty: Penalty, clues: Clues) -> Penalty:
 def penalty_once(penalty: Penalty, clues: Clues) -> Penalty | None:
     """It stays that of the start, however θ moves."""
     start = np.array(clues.start)
-    return (
-        _with(penalty, slope=lambda _, theta, p: penalty.slope(start, p)) if start.any() else None
-    )
+    if not start.any():
+        return None
+    return _with(penalty, slope=lambda _, theta, p: penalty.slope(start, p))
 
 
 @mistake(
@@ -139,9 +139,9 @@ def penalty_once(penalty: Penalty, clues: Clues) -> Penalty | None:
 )
 def size_for_sign(penalty: Penalty, clues: Clues) -> Penalty | None:
     """The penalty is |θ|, and its slope is the sign."""
-    return (
-        _with(penalty, slope=lambda _, theta, p: _like(theta, abs) * p) if penalty.lasso else None
-    )
+    if not penalty.lasso:
+        return None
+    return _with(penalty, slope=lambda _, theta, p: _like(theta, abs) * p)
 
 
 @mistake(

@@ -94,28 +94,7 @@ class Evidence:
         if len(self.wrong) < fewest:
             return None
         warns = law is not None and law.level == SHOULD
-        relevant = [
-            mistake
-            for mistake in _mistakes_of(self.function)
-            if mistake.part not in sound_parts
-            if (law and law.id in mistake.warned_by)
-            or not (warns or (mistake.warned_by and not own))
-        ]
-        if min(len(one.exchange.args.get("X", ())) for one in self.wrong) ** 2 > _MOST_WORK:
-            # A broadcast takes the square of the rows to work out.
-            relevant = [mistake for mistake in relevant if not mistake.of_layout]
-        trains = self.function.role == Role.FIT
-        if trains and self._keys == ("theta",) and not self.function.takes("threshold"):
-            relevant = [one for one in relevant if one.part not in ("cost", "should_stop")]
-        relevant.sort(key=lambda mistake: not (own and mistake.warned_by))
-        if law and law.id == "training.cap-holds":
-            # Its first steps were right, and long runs are slow to predict.
-            relevant = [
-                mistake
-                for mistake in relevant
-                if mistake.part in ("budget", "rate")
-                or ("converged" in self._keys and mistake.part == "fit")
-            ]
+        suspects = [one for one in self._suspects(law, own) if one.part not in sound_parts]
         held = self.function.conventions
         options = [held] if warns else list(variants(self.function, "costs" in self._keys))
         sound = [other for other in options[1:] if self.predicts(other)]
@@ -128,7 +107,7 @@ class Evidence:
                 continue
             found = [
                 (mistake, size)
-                for mistake in relevant
+                for mistake in suspects
                 if conventions == held or not mistake.sizes or mistake.other_method
                 for size in self._size_that_predicts(mistake, conventions)
             ]
@@ -138,6 +117,25 @@ class Evidence:
                 alike = tuple(other for other, its_size in others if its_size is None)
                 return Explanation(self._plainest(conventions, mistake, size), mistake, size, alike)
         return None
+
+    def _suspects(self, law: Law | None, own: bool) -> list[Mistake]:
+        """The mistakes that could have broken this law, and that are not too slow to try."""
+        found = _mistakes_of(self.function)
+        if law and law.level == SHOULD:
+            found = [one for one in found if law.id in one.warned_by]
+        elif not own:
+            found = [one for one in found if not one.warned_by]
+        if min(len(one.exchange.args.get("X", ())) for one in self.wrong) ** 2 > _MOST_WORK:
+            # A broadcast takes the square of the rows to work out.
+            found = [one for one in found if not one.of_layout]
+        trains = self.function.role == Role.FIT
+        if trains and self._keys == ("theta",) and not self.function.takes("threshold"):
+            found = [one for one in found if one.part not in ("cost", "should_stop")]
+        if law and law.id == "training.cap-holds":
+            # Its first steps were right, and long runs are slow to predict.
+            parts = ("budget", "rate", "fit") if "converged" in self._keys else ("budget", "rate")
+            found = [one for one in found if one.part in parts]
+        return sorted(found, key=lambda one: not (own and one.warned_by))
 
     def _plainest(self, found: Conventions, mistake: Mistake, size: float | None) -> Conventions:
         """Where the mistake hides the convention, its example is worked in the reference's."""
@@ -170,18 +168,15 @@ class Evidence:
             misses = [miss(size) for size in sizes]
             for _ in range(6):
                 slope = misses[-1] - misses[-2]
-                step = (sizes[-1] - sizes[-2]) * float(
-                    np.dot(misses[-1], slope) / np.dot(slope, slope)
-                )
+                share = float(np.dot(misses[-1], slope) / np.dot(slope, slope))
+                step = (sizes[-1] - sizes[-2]) * share
                 if not abs(step) > 1e-5 * abs(sizes[-1]) or not np.isfinite(step):
                     break
                 sizes.append(sizes[-1] - step)
                 misses.append(miss(sizes[-1]))
-            return list(
-                dict.fromkeys(
-                    float(f"{sizes[-1]:.{digits}g}") for digits in (1, 3, 5) if sizes[-1] > 0
-                )
-            )
+            if sizes[-1] > 0:
+                roundest_first = (float(f"{sizes[-1]:.{digits}g}") for digits in (1, 3, 5))
+                return list(dict.fromkeys(roundest_first))
         return []
 
 

@@ -154,11 +154,8 @@ class Observation:
 def compared_parts(function: Function, subject: str) -> tuple[str, ...]:
     """The parts of its result that bear on a failed claim about `subject`."""
     if function.role in SCALERS:
-        return (
-            ("scaled", "offset", "scale")
-            if subject in (Topic.RESTORED, Topic.OFFSET)
-            else ("scaled",)
-        )
+        of_statistics = subject in (Topic.RESTORED, Topic.OFFSET)
+        return ("scaled", "offset", "scale") if of_statistics else ("scaled",)
     free = function.role == Role.FIT and not function.takes("max_iterations")
     if free and function.conventions.history in (*listed.WHOLE_HISTORIES, listed.UNFINISHED):
         return ("costs",)

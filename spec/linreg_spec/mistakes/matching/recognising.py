@@ -105,13 +105,12 @@ def in_walk(walk: Walk, constants: Constants) -> tuple[Method, Explanation] | No
             mistake.compute(part, clues): part for part in getattr(sound, mistake.part) if part
         }
         wrong.pop(None, None)
+        # Momentum that is forgotten leaves plain descent, so the steps alone cannot show it.
+        if not wrong or mistake is methods.forgotten:
+            continue
         choices = replace(sound, **{"clip": [None], mistake.part: list(wrong)})
-        if (
-            wrong
-            and mistake is not methods.forgotten
-            and (found := identify(walk, constants, choices))
-            and getattr(found, mistake.part) in wrong
-        ):
+        found = identify(walk, constants, choices)
+        if found and getattr(found, mistake.part) in wrong:
             meant = replace(found, **{mistake.part: wrong[getattr(found, mistake.part)]})
             # A large whole number is only part of a rate that the code works out.
             is_a_rate = meant.rate <= 1 or meant.rate % 1
