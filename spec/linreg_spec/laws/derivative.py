@@ -67,10 +67,8 @@ def loop_and_matrix_agree(candidate: Candidate, problem: Problem) -> Claims:
     Rounding: The two may add in different orders, and near the optimum the terms cancel, so they
     agree within twice the bound of the formula and not to any fixed number of digits.
     """
-    (_, loop), (_, matrix) = (
-        candidate.gradient(problem),
-        candidate[Role.DERIVATIVE].gradient(problem),
-    )
+    _, loop = candidate.gradient(problem)
+    _, matrix = candidate[Role.DERIVATIVE].gradient(problem)
     yield equal("the loop's gradient", loop, matrix, units=candidate.gradient_units(problem))
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -79,18 +79,18 @@ class Condition:
 class Law:
     id: str
     level: Level
-    about: Sequence[Role]
-    """The roles that it is about. It is checked on each that the candidate has. A law with
-    none is about the runs that the program made."""
-    first_only: bool
-    """Check only the first of those roles: the others are just ways to see the same thing."""
-    with_one_of: Sequence[Role]
+    check: Callable[..., Claims]
     rests_on: Sequence[str]
-    only_if: Sequence[Condition]
-    examples: Plan
     otherwise: str
     """What a failure means, where that is plain without a diagnosis."""
-    check: Callable[..., Claims]
+    about: Sequence[Role] = ()
+    """The roles that it is about. It is checked on each that the candidate has. A law with
+    none is about the runs that the program made."""
+    first_only: bool = False
+    """Check only the first of those roles: the others are just ways to see the same thing."""
+    with_one_of: Sequence[Role] = ()
+    only_if: Sequence[Condition] = ()
+    examples: Plan = field(default_factory=dict)
     for_any: bool = False
     """It is enough that one of a loop's runs obeys it."""
     penalised: bool = False
@@ -131,14 +131,14 @@ def law(
     return lambda check: Law(
         id,
         level,
+        check,
+        rests_on,
+        otherwise,
         about,
         first_only,
         with_one_of,
-        rests_on,
         only_if,
         examples,
-        otherwise,
-        check,
         penalised=penalised,
     )
 
@@ -151,4 +151,4 @@ def run_law(
     for_any: bool = False,
     otherwise: str = "",
 ) -> Callable[[RunProperty], Law]:
-    return lambda check: Law(id, level, (), False, (), rests_on, (), {}, otherwise, check, for_any)
+    return lambda check: Law(id, level, check, rests_on, otherwise, for_any=for_any)

@@ -28,7 +28,8 @@ def _strengths(candidate: Candidate) -> Iterator[tuple[Penalty, Candidate]]:
     """Its author's, and others if it can be given them."""
     penalty = candidate.conventions.penalty
     assert penalty
-    for strength in {penalty.strength, *_OTHER_STRENGTHS * candidate.takes_a_penalty}:
+    others = _OTHER_STRENGTHS if candidate.takes_a_penalty else ()
+    for strength in {penalty.strength, *others}:
         yield replace(penalty, strength=strength), candidate.at_strength(strength)
 
 

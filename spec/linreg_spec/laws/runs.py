@@ -22,7 +22,7 @@ _STEPS = ["run.takes-true-steps"]
 _MOST_COLUMNS, _MOST_ENTRIES = 16, 20_000
 
 
-def steps_are_true(descent: Descent) -> Claims:
+def _steps_are_true(descent: Descent) -> Claims:
     for k, before, after in descent.pairs:
         subject = f"θ after step {k + 1:,}"
         if after.size != before.size:
@@ -31,10 +31,10 @@ def steps_are_true(descent: Descent) -> Claims:
         yield equal(subject, Ball(after), batch.step(at, float(descent.alpha), descent.precision))
 
 
-def follows(run: Trace, *parts: type) -> Claims:
-    """Each step is one of its method, which has a part of one of these kinds."""
+def follows(run: Trace, kind: type) -> Claims:
+    """Each step is one of its method, which has a part of this kind."""
     assert run.descent
-    require(any(isinstance(part, parts) for part in run.descent.method.parts))
+    require(any(isinstance(part, kind) for part in run.descent.method.parts))
     yield from run.descent.claims
 
 
@@ -64,7 +64,7 @@ def takes_true_steps(run: Trace) -> Claims:
     assert run.descent and run.last is not None
     descent, problem = run.descent, run.descent.problem
     require(not descent.has_gaps and not descent.walk)
-    yield from steps_are_true(descent)
+    yield from _steps_are_true(descent)
     stable = 0 < descent.rate < descent.limit
     small = problem.n <= _MOST_COLUMNS and problem.X.size <= _MOST_ENTRIES
     drift = run.steps * bounds.drift(problem, float(descent.alpha), descent.precision)[0]
@@ -138,7 +138,7 @@ def does_not_diverge(run: Trace) -> Claims:
     start = descent.problem.theta
     before, after, at_zero = map(descent.problem.plain_cost, (start, run.last, 0 * start))
     if not descent.has_a_limit:
-        growth = _RUNAWAY ** (1 + isinstance(descent.method.rule, Adaptive))
+        growth = _RUNAWAY**2 if isinstance(descent.method.rule, Adaptive) else _RUNAWAY
         yield at_most("the last cost", Ball(after), Ball(growth * max(before, at_zero)))
     elif not 0 < descent.rate < descent.limit:
         yield at_most("the last cost", Ball(after), Ball(before))

@@ -111,9 +111,9 @@ def constant_columns(candidate: Candidate, problem: Problem) -> Claims:
     """
     exact = candidate.is_exact
     require(problem.m > 1)
-    for value, rows in zip(
-        candidate.precision.cast([5, 0.1, 3]), [None, None, *[1] * exact], strict=False
-    ):
+    cases = [(5, problem.m), (0.1, problem.m)]
+    for constant, rows in [*cases, (3, 1)] if exact else cases:
+        value = float(candidate.precision.cast(constant))
         X = problem.X[:rows].copy()
         X[:, -1] = value
         result = candidate.scale(X)

@@ -100,7 +100,7 @@ def cap_holds(candidate: Candidate, problem: Problem) -> Claims:
     also finds a rate that decays or a second, hidden cap. If the code holds a larger whole number,
     up to 100,000, another run goes past that.
     """
-    for steps in [problem.steps, *[0] * candidate.is_exact]:
+    for steps in [problem.steps, 0] if candidate.is_exact else [problem.steps]:
         run = candidate.train(problem, problem.alpha, steps)
         arrived = equal(f"θ after {_steps(run.steps)}", run.theta, run.path.theta(run.steps))
         taken = run.steps if arrived.holds else run.path.nearest(run.theta.value, run.steps)
@@ -138,11 +138,8 @@ def stops_at_the_right_step(candidate: Candidate, problem: Problem) -> Claims:
     sizes = [rule.measure(path, j, conventions.gradient) for j in range(1, k + 2)]
     require(all(100 * size.radius < size.value for size in sizes))
     for threshold, step in ((sizes[k - 1].high * 1.001, k), (sizes[k - 1].low * 0.999, k + 1)):
-        require(
-            sizes[step - 1].high
-            < threshold
-            < min((s.low for s in sizes[: step - 1]), default=np.inf)
-        )
+        least_before = min((size.low for size in sizes[: step - 1]), default=np.inf)
+        require(sizes[step - 1].high < threshold < least_before)
         run, due = candidate.train(problem, alpha, k + 5, threshold), step + rule.lag
         require(not run.may_stop_by(due))
         yield exactly(Topic.STEPS_TAKEN, run.steps, due)
@@ -343,11 +340,12 @@ def a_small_threshold_brings_it_near(candidate: Candidate, problem: Problem) -> 
     """
     mirrored = np.vstack([problem.X, problem.X * np.append(np.ones(problem.n - 1), -1)])
     adapt = candidate.domain.adapt_again
-    for X in [problem.X, mirrored][: problem.n]:
+    for X in [problem.X, mirrored] if problem.n > 1 else [problem.X]:
         data = adapt(replace(problem, X=X, y=np.resize(problem.y, len(X))))
         # The optimum is moved away from the start, by the size of the targets.
         way = np.full(problem.n, problem.sizes[1])
-        way[-1] *= X is problem.X
+        if X is mirrored:
+            way[-1] = 0
         shift = candidate.start(data) + way - data.nearest_optimum(data.theta)
         data = adapt(replace(data, y=data.y + data.X @ shift))
         path, optimum = candidate.path(data, 0.5 / data.L), Ball.of(data.optimum)

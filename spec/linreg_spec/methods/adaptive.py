@@ -21,7 +21,7 @@ class Adaptive(Rule):
 
     def __str__(self) -> str:
         place = "inside" if self.inside else "outside"
-        return self.title + f" (ε {place} the root)" * bool(self.epsilon)
+        return f"{self.title} (ε {place} the root)" if self.epsilon else self.title
 
 
 @dataclass(frozen=True)

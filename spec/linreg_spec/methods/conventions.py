@@ -148,7 +148,7 @@ class Conventions:
     loose_threshold: float = 0.01
     """For a trainer that has nothing else to stop it."""
     built_in_threshold: float = 0.0
-    """It may stop of itself once its progress is less than this."""
+    """It may stop of itself once its progress is less than this: 1 if it was seen to do so."""
     scaled_theta: bool = False
     """It scales the features and returns θ for the scaled ones."""
     ignores_columns: bool = False

@@ -24,7 +24,6 @@ from linreg_spec.methods.rule import PLAIN, Memory, Rule
 from linreg_spec.methods.schedule import FIXED, Schedule, Time, schedules
 from linreg_spec.methods.two_rates import TwoRates
 from linreg_spec.numerics.precision import Array, norm
-from linreg_spec.numerics.running import gradient
 
 # A free search finds false matches, so there must be many more equations than choices.
 _LEAST_STEPS, _MOST_JUDGED = 3, 12
@@ -74,7 +73,7 @@ class Choices:
         ]
         # A batch that is asked for more rows than there are is short too.
         larger = [int(one) for one in held if one > m == rows.size and one % 1 == 0 and walk.epochs]
-        by_size = [replace(rows, divisor=rows.size)] * (len(sizes) > 1)
+        by_size = [replace(rows, divisor=rows.size)] if len(sizes) > 1 else []
         return Choices(
             [rows, *by_size, *(Rows(size, Order.IN_ORDER, size) for size in larger)],
             [None, *penalties(strengths, rows.size < m)],
@@ -99,14 +98,17 @@ def identify(walk: Walk, constants: Constants, choices: Choices) -> Method | Non
 
 
 class Search:
-    """For a walk whose θ was seen before and after each of its steps."""
+    """For a walk whose θ was seen before and after each of its steps.
+
+    A *pull* is what a rule is given: the gradient in one unit, plus one penalty's slope, and
+    perhaps clipped. All the pulls at a step are the rows of one array.
+    """
 
     def __init__(self, walk: Walk, constants: Constants, choices: Choices) -> None:
         self._walk, self._constants, self._choices = walk, constants, choices
         self._pulls, self._slopes = cache(self._pull), cache(self._slope)
         self._seen, self._rates = cache(self._step), cache(self._rates_at)
-        self._weighted = cache(self._with_weights)
-        self._opens: dict[object, bool] = {}
+        self._weighted, self._opens = cache(self._with_weights), cache(self._fits_the_first_move)
 
     def methods(self) -> Iterator[Method]:
         """Each comes near every step."""
@@ -123,15 +125,19 @@ class Search:
                 yield one
 
     def _may_open(self, rows: Rows, clip: Clip | None, rule: Rule) -> bool:
-        """A first move is along the gradient, or by an adaptive rule has its signs."""
-        if (key := (rows, clip, isinstance(rule, Adaptive))) not in self._opens:
-            first = self._walk.batches[0]
-            (_, move, near), pulls = self._seen(first), self._pulls(rows, clip, first)
-            signs = abs(np.sign(pulls) @ np.sign(move)) >= np.count_nonzero(pulls, axis=1)
-            self._opens[key] = bool(np.any(signs if key[2] else _along(pulls, move)[1] <= near))
+        opens = self._opens(rows, clip, isinstance(rule, Adaptive))
         # With a clip that does nothing at first, each rule would be followed over again.
         idle = clip and rule.name and not self._is_clipped(rows, clip).any()
-        return self._opens[key] and not idle
+        return opens and not idle
+
+    def _fits_the_first_move(self, rows: Rows, clip: Clip | None, adaptive: bool) -> bool:
+        """That is along the gradient, or by an adaptive rule has its signs."""
+        first = self._walk.batches[0]
+        (_, move, near), pulls = self._seen(first), self._pulls(rows, clip, first)
+        if adaptive:
+            agreements = abs(np.sign(pulls) @ np.sign(move))
+            return bool(np.any(agreements >= np.count_nonzero(pulls, axis=1)))
+        return bool(np.any(_along(pulls, move)[1] <= near))
 
     def may_start(self, move: Array) -> bool:
         """Whether another first move from the same θ could be one of a listed method."""
@@ -149,9 +155,8 @@ class Search:
 
     def _is_clipped(self, rows: Rows, clip: Clip) -> NDArray[np.bool_]:
         first = self._walk.batches[0]
-        return np.asarray(
-            np.any(self._pulls(rows, clip, first) != self._pulls(rows, None, first), 1)
-        )
+        changed = self._pulls(rows, clip, first) != self._pulls(rows, None, first)
+        return np.asarray(changed.any(axis=1))
 
     def _is_in_the_open(self, method: Method) -> bool:
         """The variable that holds the rate is not also the one that holds a penalty or a limit."""
@@ -182,7 +187,7 @@ class Search:
         problem = self._walk.problem
         data = rows.data(problem, batch)
         units = [Method(1, scale, rows).multiple(data.m, problem.m) for scale in GRADIENTS]
-        return np.outer(units, gradient(data, at))
+        return np.outer(units, data.plain_gradient(at))
 
     def _pull(self, rows: Rows, clip: Clip | None, batch: Batch) -> Array:
         """The gradient under each penalty and in each unit, a row for each."""
@@ -193,6 +198,7 @@ class Search:
         return pulls.reshape(-1, len(theta))
 
     def _following(self, rows: Rows, clip: Clip | None, rule: Rule) -> Iterator[Method]:
+        """Step by step, keep `alive` the pulls that give each move at some rate."""
         choices, memory, last = self._choices, Memory(), None
         alive = np.arange(len(choices.penalty) * len(GRADIENTS))
         if clip and rule.name:
@@ -276,7 +282,7 @@ class Search:
 
     def _by_differences(self) -> Iterator[Method]:
         constants, rows = self._constants, self._choices.rows[0]
-        widths = constants.all * constants.divides_costs
+        widths = constants.all if constants.divides_costs else []
         for one, rate, scale in product(differences(widths), constants.rates[:3], GRADIENTS):
             if rate != one.width or constants.settings.count(rate) > 1:
                 yield Method(rate, scale, rows, differences=one)

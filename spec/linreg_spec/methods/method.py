@@ -79,9 +79,9 @@ class Method:
         return {self.rate, *(value for value in held if type(value) in (int, float))}
 
     def __str__(self) -> str:
-        words = [*map(str, self.parts)] or ["batch gradient descent"]
+        words = [str(part) for part in self.parts]
         first = words.pop(0) if self.rows.name or self.rule.name else "batch gradient descent"
-        return first + f", with {' and '.join(words)}" * bool(words and self.parts)
+        return f"{first}, with {' and '.join(words)}" if words else first
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,17 +114,17 @@ class Walk:
     def replayed(self, method: Method) -> Iterator[tuple[int, Running, Running]]:
         """After each step: the count, the last θ that was seen, and where a sound run may be."""
         precision, rule = self.precision, method.rule
-        state = State(began := Running(self.problem.theta, 0 * self.problem.theta, precision))
+        began = Running(self.problem.theta, 0 * self.problem.theta, precision)
+        state = State(began)
         constants = {one.name: getattr(rule, one.name) for one in fields(rule)}
         rounded = {k: began.of(v) for k, v in constants.items() if isinstance(v, float)}
         method = replace(method, rule=replace(rule, **rounded))
         for batch in self.followed(rule):
             if seen := self.thetas.get(batch.step):
-                state = state._replace(theta=(began := Running(seen.value, seen.radius, precision)))
+                began = Running(seen.value, seen.radius, precision)
+                state = state._replace(theta=began)
             # Each row's share may be taken from θ in turn.
             own = precision.gamma(len(batch.rows) + self.problem.n + 8) * abs(state.theta.value)
-            state = method.step(self.problem, batch, state)
-            state = state._replace(
-                theta=state.theta.rounded(state.theta.value, state.theta.radius + own)
-            )
+            theta, move, memory = method.step(self.problem, batch, state)
+            state = State(theta.rounded(theta.value, theta.radius + own), move, memory)
             yield batch.step + 1, began, state.theta

@@ -23,7 +23,7 @@ def families(features: int, degree: int) -> list[list[Monomial]]:
     powers = [one for one in every if len(set(one)) == 1]
     products = [one for one in every if len(set(one)) == len(one)]
     # A lone feature has no products, and would pass for any degree as it is.
-    return [powers, every, *[products] * (features > 1)]
+    return [powers, every, products] if features > 1 else [powers, every]
 
 
 def expanded(features: Array, monomial: Monomial) -> Array:

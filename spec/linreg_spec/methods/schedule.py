@@ -70,12 +70,12 @@ def schedules(constants: Collection[float], has_epochs: bool) -> Iterator[Schedu
     fractions = [value for value in constants if 0 < value < 1]
     counts = [value for value in constants if value >= 1]
     kept = [*fractions, *(1 - value for value in fractions)]
-    for by_epoch, first in product((False, True)[: 1 + has_epochs], (0, 1)):
+    for by_epoch, first in product((False, True) if has_epochs else (False,), (0, 1)):
         for form, values in (
             (Form.INVERSE, [*constants, *(1 / count for count in counts)]),
             (Form.GEOMETRIC, kept),
             (Form.EXPONENTIAL, [*fractions, *(1 / count for count in counts)]),
-            (Form.POWER, [*fractions, 0.5, 1] * first),
+            (Form.POWER, [*fractions, 0.5, 1] if first else []),
             (Form.SHIFTED, [*constants]),
             (Form.COSINE, counts),
         ):
@@ -83,5 +83,5 @@ def schedules(constants: Collection[float], has_epochs: bool) -> Iterator[Schedu
         cuts = [*fractions, *(1 / count for count in counts if 1 < count <= 10)]
         for value, stair in product(cuts, (count for count in counts if count > 1)):
             # One that is cut wherever s divides k is cut at k = 0 too, unless it is told not to be.
-            for start in (first, stair - first, *[-1] * first):
+            for start in (1, stair - 1, -1) if first else (0, stair):
                 yield Schedule(Form.STAIRS, value, start, by_epoch, stair)

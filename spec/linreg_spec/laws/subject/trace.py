@@ -60,8 +60,8 @@ class Descent:
     other: Method | None = None
 
     def following(self, method: Method, walk: Walk) -> "Descent":
-        mine = {"rate": method.rate, "gradient": method.gradient, "problem": walk.problem}
-        return replace(self, walk=walk, other=method, **mine)  # type: ignore[arg-type]
+        described = replace(self, problem=walk.problem, rate=method.rate, gradient=method.gradient)
+        return replace(described, walk=walk, other=method)
 
     @property
     def method(self) -> Method:

@@ -51,12 +51,10 @@ def call(
     **more: Any,
 ) -> Arguments:
     """`rate` and `threshold` are in the trainer's own units."""
+    conventions, capped = trainer.conventions, trainer.takes("max_iterations")
     if threshold is None:
-        capped = trainer.takes("max_iterations")
-        threshold = (
-            trainer.conventions.least_threshold if capped else trainer.conventions.loose_threshold
-        )
-    if rate == STANDSTILL and not trainer.takes("max_iterations"):
+        threshold = conventions.least_threshold if capped else conventions.loose_threshold
+    if rate == STANDSTILL and not capped:
         # Its gradient will never shrink, and nothing else would end the run.
         threshold = 1e300
     controls = {
@@ -86,12 +84,10 @@ def start(trainer: Function, problem: Problem) -> Ball:
         count = conventions.fewest_steps if trainer.takes("alpha") else 0
         seen = reading(trainer, call(trainer, problem, STANDSTILL, count)["theta"])
         trainer.log.pop()
+        if conventions.start == ANOTHER:
+            return seen
         # One that varies is taken to be of about the size that was seen.
-        return (
-            seen
-            if conventions.start == ANOTHER
-            else Ball(0 * seen.value, 100 * (1 + norm(seen.value)))
-        )
+        return Ball(0 * seen.value, 100 * (1 + norm(seen.value)))
     return Ball(np.full(problem.n, float(conventions.start == ONES)))
 
 
@@ -128,7 +124,7 @@ def train(
         failure.exchange.start = exact.start.value
         raise
     trainer.log[-1].start = exact.start.value
-    theta = reading(trainer, result["theta"])
+    theta, limit = reading(trainer, result["theta"]), conventions.built_in_threshold
     most = count if trainer.takes("max_iterations") else MOST_STEPS
     due = count if trainer.takes("max_iterations") else conventions.count or 0
     if threshold is not None:
@@ -137,17 +133,10 @@ def train(
         seen = exact.nearest(theta.value, most)
         on_the_path = equal("θ", theta, exact.theta(seen)).holds
         # A rule of its own may test the next θ, and stop without keeping that.
-        limit = conventions.built_in_threshold
-        if on_the_path and any(_stalled(exact, seen + k, limit) for k in (1, 1 + (limit == 1))):
+        ahead = (1, 2) if limit == 1 else (1,)
+        if on_the_path and any(_stalled(exact, seen + k, limit) for k in ahead):
             due = seen
-    return Run(
-        theta,
-        result.get("costs"),
-        result.get("converged"),
-        exact,
-        due,
-        conventions.built_in_threshold,
-    )
+    return Run(theta, result.get("costs"), result.get("converged"), exact, due, limit)
 
 
 def _stalled(path: Path, k: int, threshold: float) -> bool:
