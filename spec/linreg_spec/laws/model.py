@@ -38,6 +38,8 @@ def is_linear(candidate: Candidate, problem: Problem) -> Claims:
 
     A matrix product distributes over sums. It is this, and not straight lines in the features,
     that makes the regression linear: a column may well hold x².
+
+    Rounding: 2θ + φ is itself rounded, so γ(2)|X||2θ + φ| is allowed on top of the model's bound.
     """
     theta, phi = problem.theta, problem.theta[::-1]
     both = candidate.precision.cast(2 * theta + phi)

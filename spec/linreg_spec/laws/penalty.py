@@ -68,7 +68,7 @@ def gradient_matches_formula(candidate: Candidate, problem: Problem) -> Claims:
     |θ| has no slope at zero, so the sign there may be 0, 1 or −1, but always the same.
 
     Rounding: That of `derivative.matches-formula`, and γ(m + n + 8) of the slope. A step adds that
-    much of θ.
+    much of θ and of its move.
     """
     precision, theta, (m, n) = candidate.precision, problem.theta, problem.X.shape
     factor, own = candidate.conventions.gradient.factor(m), precision.gamma(m + n + 8)
@@ -167,6 +167,8 @@ def gradient_is_its_slope(run: Trace) -> Claims:
     $$\frac{d}{d\theta_j} \, \frac{p_j \theta_j^2}{2} = p_j \theta_j$$
 
     Only that cost is sure to fall. People also watch the plain error, so this is only a warning.
+
+    Rounding: Each weight takes at most two divisions, so 10⁻¹⁵ of it, some 9u, covers both.
     """
     assert run.descent
     (penalty, penalised), (m, n) = _costs(run), run.descent.problem.X.shape

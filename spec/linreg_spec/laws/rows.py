@@ -32,7 +32,8 @@ def each_step_is_exact(run: Trace) -> Claims:
 
     Rounding: The gradient has the bound of `derivative.matches-formula` on the batch, and
     |X|ᵀ|X|E/|B| more where θ is known only to within E. That is so between the θ that are seen.
-    Every other operation adds 2u of its result, which admits regrouping.
+    Each row's share may be taken from θ in turn, which adds γ(|B| + n + 8)|θ|. Every other
+    operation adds 2u of its result, which admits regrouping.
     """  # noqa: E501
     yield from follows(run, Rows)
 
@@ -67,10 +68,11 @@ def _used(walk: Walk, rows: Rows) -> list[int]:
 def an_epoch_takes_every_row(run: Trace) -> Claims:
     r"""Without replacement, an epoch takes each row once, but for a short last batch.
 
-    $$m - b < \sum_{k \in \text{epoch}} \lvert B_k \rvert \le m$$
+    $$b \lfloor m / b \rfloor \le \sum_{k \in \text{epoch}} \lvert B_k \rvert \le m$$
 
-    The gradients of its batches then add up to the gradient on all the rows. Rows that are drawn
-    with replacement could all differ by chance, so the law waits until that chance is below 10⁻⁹.
+    Here b is the size of a batch. The gradients of the batches then add up to the gradient on all
+    the rows. Rows that are drawn with replacement could all differ by chance, so the law waits
+    until that chance is below 10⁻⁹.
     """
     walk, rows = _sampled(run)
     least = walk.problem.m - walk.problem.m % rows.size

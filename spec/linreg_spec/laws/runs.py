@@ -126,9 +126,10 @@ def does_not_diverge(run: Trace) -> Claims:
     Outside these limits every step multiplies the error, and one missing value makes every
     parameter NaN at the first step. People show divergence on purpose, so one good run is enough.
 
-    Momentum has a limit of its own. With sampled rows or an adaptive rule the cost may rise at any
-    rate, so such a run counts as diverged only once its cost has grown a thousandfold. An adaptive
-    rule moves as far however small the targets are, and is allowed a millionfold.
+    Momentum has a limit of its own. With sampled rows, a penalty, a schedule, a clip, two rates or
+    an adaptive rule no limit is assumed, so such a run counts as diverged only once its cost has
+    grown a thousandfold. An adaptive rule moves as far however small the targets are, and is
+    allowed a millionfold.
     """
     assert run.descent and run.last is not None
     descent = run.descent
@@ -157,7 +158,7 @@ def stops_once_it_has_slowed(run: Trace) -> Claims:
     \alpha \lvert g_j \rvert,\; \alpha \lvert g_j / \theta_j \rvert\big)
     \le 100 \cdot \text{threshold}$$
 
-    Any of these may be what the author meant to measure, or the square of one, and in other units:
+    Any of these may be what the author meant to measure, as may ‖g‖² or ‖αg‖², and in other units:
     hence the 100. If none is small, the test is upside down, or takes a negative number for a small
     one. Another method is asked about its last move as it was seen, or its last whole epoch.
     """

@@ -105,7 +105,7 @@ def constant_columns(candidate: Candidate, problem: Problem) -> Claims:
 
     The formulas give 0/0 there. A test for σ = 0 is not enough: the mean of a column of 0.1 rounds,
     its deviation comes out near 1e-17, and every z-score as ±1. In a single row, every column is
-    constant.
+    constant. That, and the scale of 1, are asked only under the reference's name.
 
     Rounding: The zeros may carry the mean's rounding, γ(m + 2) times the value.
     """
@@ -177,7 +177,8 @@ def new_rows_use_training_statistics(candidate: Candidate, problem: Problem) -> 
     at the unit vectors determine all others, for a batch or for one row alone. Statistics taken
     from the new rows would break that.
 
-    Rounding: Centring adds the training rows' size to the model's bound.
+    Rounding: Centring adds the training rows' size to the model's bound. Each entry of θ is read
+    from predictions with such an error, so that bound is multiplied by the new row's Σ|xⱼ|.
     """
     shifted = problem.X[:4].copy()
     shifted[:, int(candidate.domain.ones) :] += 2

@@ -74,7 +74,8 @@ def never_raises_cost(candidate: Candidate, problem: Problem) -> Claims:
     J is quadratic, so J(θ − αg) = J(θ) − α‖g‖² + α²·gᵀHg/2 exactly, and gᵀHg ≤ L‖g‖². The law asks
     for this fall, since a step that did nothing would not raise the cost either.
 
-    Rounding: If rounding moves θ′ by d, it moves the cost by at most ‖g‖d + Ld²/2.
+    Rounding: If rounding moves θ′ by d, it moves the cost by at most ‖g‖d + Ld²/2. L is computed,
+    and is allowed an error of nγ(m + 8n) of itself, where the 8n is empirical.
     """
     step = candidate.step(problem, problem.alpha)
     slope = oracle.derivative(step.before).norm()

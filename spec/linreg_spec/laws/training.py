@@ -214,6 +214,8 @@ def converges_at_its_rate(candidate: Candidate, problem: Problem) -> Claims:
     I − αH is symmetric, so its norm is ρ. At α = 1/L, ρ = 1 − μ/L: each digit takes about 2.3·L/μ
     steps. That ratio, the condition number, is the price of badly scaled features. X must have
     full column rank.
+
+    Rounding: θₖ may err by the Eₖ of `training.first-steps`, and ρ by the nγ(m + 8n) that L may.
     """
     require(problem.has_full_rank)
     run = candidate.train(problem, 1.5 * problem.alpha, 3 * problem.steps)
