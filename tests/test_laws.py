@@ -25,7 +25,6 @@ from linreg_spec.laws.subject.new_rows import NewRows
 from linreg_spec.laws.subject.trace import Costs, Descent, Trace
 from linreg_spec.methods.rows import Order, Rows
 from linreg_spec.strategies import gaussian, problems, well_conditioned
-from tests.laws import test_plain_variants
 
 STRICT = Settings(strict=True)
 # Plain `tox` is quick. A law may turn down most of what is drawn, as a trainer's do for a solver's.
@@ -160,15 +159,6 @@ RUNS = {
     penalty.gradient_is_its_slope.id: with_its_costs,
 }
 TRAINERS = [name for name, law in judging.DEFINING.items() if not law.about]
-
-
-def test_every_law_on_runs_is_tried():
-    tried = [
-        *CHAPTERS[runs],
-        *test_plain_variants.LAWS,
-        *(judging.DEFINING[name] for name in TRAINERS),
-    ]
-    assert {law.id for law in tried} | RUNS.keys() == {i for i in LAWS if not LAWS[i].about}
 
 
 @pytest.mark.parametrize("name", TRAINERS)

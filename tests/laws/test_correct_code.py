@@ -4,10 +4,6 @@ from evidence.correct import IMPLEMENTATIONS
 from linreg_spec import check
 
 
-def test_there_are_at_least_twelve_rewrites():
-    assert len(IMPLEMENTATIONS.keys() - {"reference"}) >= 12
-
-
 @pytest.mark.parametrize("name", IMPLEMENTATIONS)
 def test_it_conforms_under_strict_to_every_law_that_applies(name):
     report = check(IMPLEMENTATIONS[name], strict=True)

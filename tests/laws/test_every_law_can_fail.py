@@ -112,21 +112,6 @@ READS_A_GLOBAL = """def descend(X, y, theta, alpha, steps):
 targets = y
 descend(X, targets, theta, 0.1, 500)
 """
-# The laws that only a program's own run can break, each with an edit that does so.
-SCRIPT_BREAKS = {
-    "run.takes-true-steps": ("theta - alpha", "theta + alpha"),
-    "run.computes-the-cost": ("np.sum(error**2)", "np.sum(error) ** 2"),
-    "run.trains-on-its-arguments": (
-        SCRIPT[SCRIPT.index("for i") :],
-        IGNORES_ITS_DATA,
-    ),
-    "run.does-not-raise": ("print(cost)", "if i == 50: print(cots)"),
-    "run.does-not-diverge": ("0.1, len", "1.5, len"),
-    "run.ends-near-least-squares": ("0.1, len", "0.0001, len"),
-    "hygiene.reads-its-parameters": (SCRIPT[SCRIPT.index("for i") :], READS_A_GLOBAL),
-}
-
-
 STEP = "theta = theta - alpha * X.T @ error / m"
 LOOP = SCRIPT[SCRIPT.index("for i") :]
 BATCHES = """for epoch in range(20):
@@ -174,7 +159,15 @@ ONE_SIDED = """def fit(X, y):
         theta = theta - move
     return theta
 """
-SCRIPT_BREAKS |= {
+# The laws that only a program's own run can break, each with an edit that does so.
+SCRIPT_BREAKS = {
+    "run.takes-true-steps": ("theta - alpha", "theta + alpha"),
+    "run.computes-the-cost": ("np.sum(error**2)", "np.sum(error) ** 2"),
+    "run.trains-on-its-arguments": (LOOP, IGNORES_ITS_DATA),
+    "run.does-not-raise": ("print(cost)", "if i == 50: print(cots)"),
+    "run.does-not-diverge": ("0.1, len", "1.5, len"),
+    "run.ends-near-least-squares": ("0.1, len", "0.0001, len"),
+    "hygiene.reads-its-parameters": (LOOP, READS_A_GLOBAL),
     "run.predicts-as-it-trained": (LOOP, LOOP + "print(theta[0] * X[:, 1] + theta[1])"),
     "training.stops-alike-from-either-side": (LOOP, ONE_SIDED),
     "run.stops-once-it-has-slowed": (

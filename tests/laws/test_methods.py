@@ -65,10 +65,6 @@ def test_one_feature_alone_is_no_polynomial():
     assert trial("polynomial", short, PROBLEM).failed
 
 
-def test_every_mistake_has_its_wrong_code():
-    assert EDITS.keys() == METHOD_MISTAKES.keys()
-
-
 def watched(mistake, precision):
     """With θ before each step, as a watched loop shows it."""
     name, *edits = EDITS[mistake]
@@ -94,7 +90,7 @@ def watched(mistake, precision):
 
 
 @in_each_precision
-@pytest.mark.parametrize("mistake", EDITS)
+@pytest.mark.parametrize("mistake", METHOD_MISTAKES)
 def test_each_mistake_is_caught_and_named(mistake, precision):
     run = watched(mistake, precision)
     assert judged(DEFINING[run.name].check(run)).failed

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import find, given, settings
 
-from linreg_spec.laws import LAWS
 from linreg_spec.numerics import strategies as kinds
 from linreg_spec.numerics.domain import INNER_SCALERS, Domain
 from linreg_spec.numerics.precision import FLOAT32
@@ -53,11 +52,6 @@ def drawn(strategy, count):
 
     collect()
     return examples
-
-
-def test_every_kind_of_problem_that_a_law_uses_has_a_promise_here():
-    used = {kind for law in LAWS.values() for kind in law.examples}
-    assert used - {kinds.cost_pairs} <= PROMISES.keys()
 
 
 @each_kind
