@@ -29,6 +29,13 @@ def test_a_call_that_never_returns_fails(check, does):
     assert len(repr(report)) < 3000
 
 
+def test_a_call_that_is_always_slow_is_not_taken_for_endless(check):
+    waits = "import threading\nthreading.Event().wait(0.2 if len(y) > 1 else 600)"
+    report = check(IMPORTS + cost_that_first(waits), timeout=1, laws=[COST_LAW])
+    assert report.verdict == "not checked"
+    assert "did not return within 1 s" in report.summary
+
+
 @pytest.mark.parametrize(
     ("does", "cause"),
     [

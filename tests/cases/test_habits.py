@@ -1051,3 +1051,9 @@ class Net:
 """
     changed = [line for change in checked(tmp_path, text).fix for line in change.before]
     assert not any("_term" in line for line in changed)
+
+
+def test_a_proven_fix_takes_the_place_of_a_guess_among_mistakes(tmp_path):
+    report = checked(tmp_path, A_RELATIVE_STOP.replace("theta - 0.2", "theta + 0.2"))
+    ((_, failure),) = report.failures("error")
+    assert report.fix and failure.diagnosis.alike and not failure.diagnosis.fix

@@ -1,6 +1,5 @@
 import math
 import re
-from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -23,15 +22,6 @@ def test_the_diagnosis_comes_first_with_its_call():
     parts = [failure.diagnosis.fix, failure.call, "Cost curve", "What was checked", "Conventions"]
     places = [text.index(part) for part in parts]
     assert places == sorted(places)
-
-
-def test_a_proven_fix_takes_the_place_of_a_guess_among_mistakes():
-    report = deepcopy(samples.checked("wrong"))
-    ((_, failure),) = report.failures("error")
-    failure.diagnosis.alike = ["cost.another"]
-    advice = failure.diagnosis.fix
-    assert advice in Page(html_page.render([replace(report, fix=[])])).text
-    assert advice not in Page(html_page.render([replace(report, fix=[samples.CHANGE])])).text
 
 
 def test_every_law_has_its_statement_formula_and_margin():

@@ -75,9 +75,7 @@ class OwnData:
             X = np.column_stack([np.ones(len(X)), X])
         X = X[:, : domain.columns]
         with np.errstate(all="ignore"):
-            problem = replace(domain, feature_scale=1.0).adapt(
-                Problem(X, self.y[rows], np.zeros(X.shape[1]))
-            )
+            problem = domain.adapt_again(Problem(X, self.y[rows], np.zeros(X.shape[1])))
             usable = np.isfinite(domain.precision.cast(np.sum(problem.X**2) * np.sum(problem.y**2)))
         return (
             problem

@@ -1,6 +1,6 @@
 """The counterexamples of a saved report, to be run again."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -36,9 +36,9 @@ class Replay:
 
     def examples(self, law: Law, candidate: Candidate) -> list[Example]:
         """Code that has been mended may take other problems than it did."""
-        domain = replace(candidate.domain, feature_scale=1.0)
+        domain = candidate.domain
         return [
-            domain.adapt(example) if isinstance(example, Problem) else example
+            domain.adapt_again(example) if isinstance(example, Problem) else example
             for name, role, example in self.saved
             if name == law.id and role in candidate.functions and example
             if isinstance(example, Costs) or example.n == (domain.columns or example.n)

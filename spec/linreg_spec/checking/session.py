@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -102,28 +102,29 @@ class Session:
         return Report(name, summary=summary, options=options)
 
     def _check(self, name: str, channel: Channel, target: Target | None) -> Report:
-        report = self._report(name)
         try:
-            with closing(channel), np.errstate(all="ignore"):
-                examined = self._examine(report, channel, target)
-                if (fuller := self._through_a_script(examined)) is not None:
-                    return fuller
+            with closing(channel), ExitStack() as others, np.errstate(all="ignore"):
+                examined = self._examine(name, channel, target)
+                examined = self._through_a_script(examined, others) or examined
                 self._complete(examined)
+                return examined.report
         except Broken as broken:
             report = self._report(name, broken.reason)
             if broken.request or broken.stderr:
                 report.conversation = Conversation(broken.request, broken.reply, broken.stderr)
-        return report
+            return report
 
-    def _through_a_script(self, alone: Examined) -> Report | None:
+    def _through_a_script(self, alone: Examined, workers: ExitStack) -> Examined | None:
         """A module that trains nothing by itself may be understood as some script uses it."""
         report, target = alone.report, alone.found.target
         if report.verdict != Verdict.NOT_CHECKED or not target or alone.found.facts.runs:
             return None
         for used in islice(as_others_run_it(target), _MOST_SCRIPTS):
-            other = self._check(report.target, self._channel(used), used)
-            if _tells_more(other, report, used):
-                return other
+            with suppress(Broken):
+                worker = workers.enter_context(closing(self._channel(used)))
+                other = self._examine(report.target, worker, used)
+                if other.found.facts.runs and _tells_as_much(other.report, report, used):
+                    return other
         return None
 
     @contextmanager
@@ -131,10 +132,10 @@ class Session:
         """A mended file, on other examples than those that its faults were found on."""
         fresh = Session(replace(self.settings, seed=self.settings.seed + 1, examples=0))
         with closing(self._channel(target)) as worker:
-            yield fresh._examine(self._report(target.module), worker, target)
+            yield fresh._examine(target.module, worker, target)
 
-    def _examine(self, report: Report, channel: Channel, target: Target | None) -> Examined:
-        settings, place = self.settings, _locator(target)
+    def _examine(self, name: str, channel: Channel, target: Target | None) -> Examined:
+        report, settings, place = self._report(name), self.settings, _locator(target)
         precision = PRECISIONS.get(settings.precision)
         if type(channel) is Driver:
             program, binding = None, bind_declared(channel, precision)
@@ -202,13 +203,13 @@ class Session:
             report.parts = blame.parts(report, found, mended)
 
 
-def _tells_more(report: Report, than: Report, target: Target) -> bool:
+def _tells_as_much(report: Report, than: Report, target: Target) -> bool:
     """A fault in the script that ran it is not the target's."""
     assert target.path
     spans = [failure.span for _, failure in report.failures("error")]
     is_its_own = all(span and span.file == target.path.name for span in spans)
-    has_more = report.counts[Outcome.PASSED] > than.counts[Outcome.PASSED]
-    return is_its_own and (has_more or report.verdict != Verdict.NOT_CHECKED)
+    passes = report.counts[Outcome.PASSED] >= than.counts[Outcome.PASSED]
+    return is_its_own and (passes or report.verdict != Verdict.NOT_CHECKED)
 
 
 def _locator(target: Target | None) -> Locate:

@@ -206,6 +206,8 @@ class Worker(Driver):
         super().__init__([self._start.python], load["timeout"])
         self._load, self._alive = load, False
         self._kept: list[Message] = []
+        self._quickest: dict[int | None, float] = {}
+        """The least time in which each recorded call has been made again."""
 
     def greet(self) -> Message:
         try:
@@ -221,13 +223,19 @@ class Worker(Driver):
             # The calls that left records are made again, so that those keep their numbers.
             for earlier in self._kept:
                 self._exchange_or_break(earlier, self._timeout)
+        record, began = request.get("record"), time.monotonic()
         try:
             reply = self._exchange(request, self._timeout)
         except Silence:
-            fault = {"message": f"it did not return within {self._timeout:g} s", "kind": "hang"}
+            # What always takes a good part of the limit is slow, and not endless.
+            is_slow = self._quickest.get(record, 0) > self._timeout / 10
+            message = f"it did not return within {self._timeout:g} s"
+            fault = {"message": message, "kind": "unavailable" if is_slow else "hang"}
         except Ended as how:
             fault = {"message": f"it ended its process ({how})", "kind": "crash"}
         else:
+            took = time.monotonic() - began
+            self._quickest[record] = min(took, self._quickest.get(record, took))
             self._kept += [request] * bool(request.get("keep") or request["call"] == "signature")
             return reply
         self._alive = False

@@ -125,7 +125,7 @@ def locate(text: str) -> Target:
 
 def as_others_run_it(target: Target) -> Iterator[Target]:
     """With each script that imports it, from its own folder or the one above."""
-    if not (path := target.path) or target.language or target.script:
+    if not (path := target.path) or target.language:
         return
     near = (file for folder in path.parents[:2] for file in sorted(folder.glob("[!._]*")))
     for file in (one for one in near if one.suffix in _PYTHON and one != path):

@@ -44,6 +44,9 @@ def settle(report: Report, found: Findings, mended: Mended) -> None:
         _failed(report, LawResult(law.id, MUST, Outcome.FAILED, failures=failures))
     holders = [(_holder(found, change), change) for change in mended.changes]
     for failure in failures:
+        if failure.diagnosis.alike:
+            # Of several mistakes that give the same results, only the fix shows which was made.
+            failure.diagnosis = replace(failure.diagnosis, explanation="", fix="")
         own = [one for one in holders if one[0] == failure.function]
         if not own and len(failures) == 1:
             own = holders
