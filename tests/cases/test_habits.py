@@ -1057,3 +1057,82 @@ def test_a_proven_fix_takes_the_place_of_a_guess_among_mistakes(tmp_path):
     report = checked(tmp_path, A_RELATIVE_STOP.replace("theta - 0.2", "theta + 0.2"))
     ((_, failure),) = report.failures("error")
     assert report.fix and failure.diagnosis.alike and not failure.diagnosis.fix
+
+
+def test_a_loop_that_ends_by_a_flag_is_not_endless(tmp_path):
+    text = """
+def descend(X, y, rate, most):
+    theta, count, done = np.zeros(2), 0, False
+    while True:
+        for row, target in zip(X, y):
+            theta = theta - rate * (row @ theta - target) * row
+            count += 1
+            if count >= most:
+                done = True
+                break
+        if done:
+            break
+    return theta
+
+descend(X, y, 0.05, 6000)
+"""
+    assert checked(tmp_path, text).conforms
+
+
+def test_a_prediction_may_work_out_the_training_statistics_again(tmp_path):
+    text = """
+z = (x - x.mean()) / x.std()
+w = b = 0.0
+for _ in range(300):
+    errors = w * z + b - y
+    w, b = w - 0.1 * np.mean(errors * z), b - 0.1 * np.mean(errors)
+
+def predict_rent(area, x, w, b):
+    return w * (area - np.mean(x)) / np.{}(x) + b
+
+predict_rent(1.7, x, w, b)
+"""
+    assert checked(tmp_path, text.format("std")).conforms
+    assert not checked(tmp_path, text.format("var")).conforms
+
+
+def test_batches_of_whole_numbers_are_found_among_the_rows(tmp_path):
+    text = """
+series = np.random.default_rng(0).integers(0, 60, 1500)
+table, targets = np.lib.stride_tricks.sliding_window_view(series[:-1], 9), series[9:]
+table = np.minimum(table, [50, 50, 50, 50, 50, 50, 50, 50, 60])
+
+def batches(size):
+    order = np.random.permutation(len(table))
+    for start in range(0, len(table) - size + 1, size):
+        yield table[order[start : start + size]], targets[order[start : start + size]]
+
+w = np.zeros(9)
+for epoch in range(3):
+    for rows, wanted in batches(50):
+        w = w - 1e-5 * rows.T @ (rows @ w - wanted) / len(rows)
+"""
+    assert checked(tmp_path, text).conforms
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("self.steps = steps", "self.steps = 300"),
+        ("self.theta - (self.rate * slope)", "-(self.rate * slope)"),
+    ],
+)
+def test_what_a_step_or_a_setting_lost_is_put_back(tmp_path, right, wrong):
+    text = """
+class Line:
+    def __init__(self, rate=0.1, steps=300):
+        self.rate = rate
+        self.steps = steps
+
+    def fit(self, X, y):
+        self.theta = np.zeros(X.shape[1])
+        for _ in range(self.steps):
+            slope = X.T @ (X @ self.theta - y) / len(y)
+            self.theta = self.theta - (self.rate * slope)
+"""
+    assert len(checked(tmp_path, text.replace(right, wrong)).fix) == 1

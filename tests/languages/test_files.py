@@ -58,6 +58,7 @@ def test_each_case_gets_its_verdict(name):
         ("resultNeverSet.m", "conforms", "cost"),
         ("frame_and_inner_cost.R", "conforms", ""),
         ("passes_its_row_count.R", "conforms", ""),
+        ("keeps_each_theta_in_a_list.R", "conforms", ""),
         ("plotsAndPrompts.m", "conforms", ""),
         ("global_count_one_short.R", "fails", "m − 1"),
         ("wrong_cost_only_printed.js", "fails", "summed before they are squared"),

@@ -60,3 +60,27 @@ def test_a_slip_in_a_loaders_loop_is_never_passed(right, wrong, tmp_path):
     loop = LOOP.format(optimiser="SGD(P, lr=0.05)", batches="loader").replace(right, wrong)
     (tmp_path / "train.py").write_text(DATA + loader + loop, encoding="utf-8")
     assert not check(tmp_path / "train.py").conforms
+
+
+@pytest.mark.parametrize(
+    ("inside", "prediction"),
+    [
+        ("b = torch.zeros(1, requires_grad=True)", "x * w + b"),
+        ("pass", "x * (w + b) / 2"),
+    ],
+)
+def test_no_trained_parameter_is_left_out_of_theta(tmp_path, inside, prediction):
+    (tmp_path / "work.py").write_text(f"""
+import torch
+
+x, y = torch.tensor([1.0, 2, 3, 5]), torch.tensor([2.0, 5, 6, 9])
+w, b = torch.zeros(1, requires_grad=True), torch.zeros(1, requires_grad=True)
+for epoch in range(200):
+    {inside}
+    optimiser = torch.optim.SGD([w, b], lr=0.01)
+    cost = torch.mean(({prediction} - y) ** 2)
+    optimiser.zero_grad()
+    cost.backward()
+    optimiser.step()
+""")
+    assert not check(tmp_path / "work.py").conforms

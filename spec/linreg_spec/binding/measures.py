@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from linreg_spec.binding.hints import Hint, hints_in, words
+from linreg_spec.binding.hints import Hint, hints_in, names_training_data, words
 from linreg_spec.binding.loading.facts import Leaf
 from linreg_spec.methods.conventions import COSTS, GRADIENTS
 from linreg_spec.numerics.domain import INNER_SCALERS
@@ -163,6 +163,11 @@ def statistics(held: Sequence[Leaf], size: int) -> Iterator[tuple[Array, Array]]
         yield from [(np.zeros(size), wide)] * (not is_shifted)
         for low in (one.numbers.ravel() for one in offsets if one is not spread):
             yield from ((low, wide), (low, wide - low))
+    # It may be given the training rows, and work them out again.
+    tables = (one.numbers for one in held if one.size > size and names_training_data(one.name))
+    for X in (one.reshape(-1, size) for one in tables if one.size == len(one) * size):
+        yield from ((X.mean(axis=0), X.std(axis=0, ddof=ddof)) for ddof in (0, 1))
+        yield X.min(axis=0), np.ptp(X, axis=0)
 
 
 def is_affine(X: Array, scaled: Array) -> bool:

@@ -52,8 +52,12 @@ def ending(within: Flow, stepped: set[str]) -> Message | None:
 
 
 def tested(within: Flow) -> set[str]:
-    """All the variables that decide whether it ends."""
-    return set().union(*(within.sources(test)[0] for test in within.exits()))
+    """All the variables that decide whether it ends, or whether a flag is set that ends it."""
+    found = set().union(*(within.sources(test)[0] for test in within.exits()))
+    for branch in (node for node in within.nodes if isinstance(node, ast.If)):
+        if any(change.name in found for change in flow.changes(branch.body)):
+            found |= within.sources(branch.test)[0]
+    return found
 
 
 def baselines(within: Flow, stepped: set[str]) -> set[str]:

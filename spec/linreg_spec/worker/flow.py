@@ -505,10 +505,11 @@ class Flow:
         """It sets a variable to a multiple of what depends on it: a step that lost its base."""
         if isinstance(change.value, ast.Call) and self._callees(change.value).errs:
             return change.name in variables(change.value) - self.fresh()
-        if (
-            not isinstance(getattr(change.value, "op", None), (ast.Mult, ast.Div))
-            or not change.name
-        ):
+        move: Any = change.value
+        if change.base and change.increment and not variables(change.base):
+            move = change.increment
+        move = move.operand if isinstance(move, ast.UnaryOp) else move
+        if not (change.name and isinstance(getattr(move, "op", None), (ast.Mult, ast.Div))):
             return False
         is_step = self.is_a_step(
             Change(change.target, change.value, change.statement, change.value, change.target)

@@ -129,7 +129,8 @@ def _is_a_block(items: Any, most: int) -> bool:
         trained = first.requires_grad and first.is_leaf
         return len(items) > _MOST_ITEMS or not (trained or first.ndim)
     several = isinstance(first, np.ndarray) and first.size > 1
-    return not (several and isinstance(items, tuple)) and not hasattr(items, "_fields")
+    are_few = isinstance(items, tuple) and len(items) <= _MOST_ITEMS
+    return not (several and are_few) and not hasattr(items, "_fields")
 
 
 def _parts(value: Any) -> Iterator[tuple[str, str, Any]]:

@@ -189,6 +189,9 @@ class Overlay:
 
     def _open(self, real: Any, path: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
         if not set(mode) & set("wax+"):
+            if self._finds and "b" not in mode and not (args[1:] or options.get("encoding")):
+                # The encoding that it leaves unsaid is that of its author's computer.
+                options["errors"] = options.get("errors") or "replace"
             return real(self._readable(path), mode, *args, **options)
         where = self._writable(path, keep="w" not in mode)
         # An opener is the code's own, and is guarded like the rest of it.

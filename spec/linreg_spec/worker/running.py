@@ -233,6 +233,7 @@ class Program(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 "imports": bool(_aliases(statement)),
                 "follows": isinstance(error, Unavailable),
                 "repeats": any(isinstance(node, flow.LOOPS) for node in nodes),
+                "scales": sorted(_scaled_afresh(statement)),
                 "uses": [one.id for one in (*self.survey.named(ast.walk(statement)), *methods)],
             }
         )
@@ -350,6 +351,12 @@ def _bound(node: ast.AST, anywhere: bool = False) -> set[str]:
     names |= {(a.asname or a.name).split(".")[0] for n in nodes for a in _aliases(n)}
     parts = [part for n in nodes for part in (n, *ast.iter_child_nodes(n))]
     return names | {n.name for n in parts if isinstance(n, (ast.FunctionDef, ast.ClassDef))}
+
+
+def _scaled_afresh(statement: ast.stmt) -> set[str]:
+    """The variables that it gives to a library's scaler, to learn from and to scale."""
+    calls = (node for node in flow.within(statement) if flow.operation(node) == "fit_transform")
+    return {name for call in calls for one in flow.arguments(call) for name in flow.variables(one)}
 
 
 def _spoilt(statement: ast.stmt, namespace: dict[str, Any], files: set[str]) -> set[str]:

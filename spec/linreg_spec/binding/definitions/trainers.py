@@ -304,6 +304,9 @@ class TrainerInquiry(Inquiry):
                 if count >= _MOST_UNSEEN or not (hidden := unseen(self.context, one)):
                     continue
                 one = hidden
+            if one.is_right and not self.declared and self._variants.ignored_count(one):
+                # The laws could not steer it in any other layout either.
+                break
             functions = self._fitting(in_full(self.context, one), call.scheme.is_narrow)
             if not functions and one.is_right and not call.scheme.is_narrow:
                 functions = self._fitting(in_full(self.context, one), narrow=True)

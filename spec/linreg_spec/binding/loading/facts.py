@@ -248,6 +248,8 @@ class Stumble(Struct, frozen=True):
     uses: list[int]
     repeats: bool = False
     """It holds a loop, or calls something that does."""
+    scales: list[str] = []
+    """The variables that a library would have scaled by their own statistics."""
 
 
 class BrokenCell(Struct, frozen=True):

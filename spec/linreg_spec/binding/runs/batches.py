@@ -7,7 +7,7 @@ indices picks, or those whose values a feature's and a target's variables hold.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import cycle, product, starmap
+from itertools import cycle, islice, product, starmap
 
 import numpy as np
 
@@ -144,15 +144,21 @@ def _looked_up(problem: Problem, state: Leaves, lag: int) -> list[Picker]:
         """Where rows agree in one feature and the target, the `others` tell them apart."""
         if not (alike := by_both.get((x, y))):
             return by_x[x], by_y[y]
-        if len(alike) > 1:
-            alike = [max(alike, key=lambda row: _likeness(problem.X[row], _rounded(others)))]
+        if len(alike) > 1 and others.size:
+            held = _rounded(others)
+            alike = [max(alike, key=lambda row: _likeness(problem.X[row], held))]
         return alike[0], alike[0]
+
+    def are_pairs(x: Array, y: Array) -> bool:
+        return all(pair in by_both for pair in zip(x[:20].tolist(), y[:20].tolist(), strict=False))
 
     @cache
     def rows(xs: Source, ys: Source, of_x: Leaf, of_y: Leaf) -> Picked:
         x = _column(of_x, *xs[1:])
         y = _column(of_y, *ys[1:])[: len(x)]
         table = (of_x.numbers if xs[1] else of_x.numbers.T).reshape(len(x), -1)
+        # Only true pairs are worth telling apart.
+        table = table if are_pairs(x, y) else table[:, :0]
         listed = starmap(found_at, zip(x.tolist(), y.tolist(), table, strict=True))
         of_features, of_targets = np.array([*listed]).T
         return of_features, of_targets
@@ -161,25 +167,33 @@ def _looked_up(problem: Problem, state: Leaves, lag: int) -> list[Picker]:
         state = moment.states[lag]
         return rows(xs, ys, state[xs[0]], state[ys[0]])
 
-    def holding(values: dict[object, int], whole: Array) -> list[tuple[Source, int]]:
-        columns = ((one, _column(state[one[0]], *one[1:])) for one in _sources(state, problem.n))
-        found = (
-            (source, len(column))
-            for source, column in columns
-            if all(value in values for value in column[:20]) and not np.array_equal(column, whole)
-        )
-        # Each entry of a short batch is found too, and must not crowd out the batch.
-        listed = list(found)
-        longest = sorted(listed, key=lambda pair: -pair[1])
-        return list(dict.fromkeys([*listed[:_MOST_SOURCES], *longest[:2]]))
+    columns = {one: _column(state[one[0]], *one[1:]) for one in _sources(state, problem.n)}
 
-    pairs = product(holding(by_x, feature), holding(by_y, problem.y))
-    found: list[Picker] = [partial(picker, x, y) for (x, a), (y, b) in pairs if a == b]
+    def holding(values: dict[object, int], whole: Array) -> list[Source]:
+        return [
+            source
+            for source, column in columns.items()
+            if all(value in values for value in column[:20]) and not np.array_equal(column, whole)
+        ]
+
+    def likeliest(sources: list[Source]) -> list[Source]:
+        """Each entry of a short batch is found too, and must not crowd out the batch."""
+        longest = sorted(sources, key=lambda one: -len(columns[one]))
+        return list(dict.fromkeys([*sources[:_MOST_SOURCES], *longest[:2]]))
+
+    of_x, of_y = holding(by_x, feature), holding(by_y, problem.y)
+    # With whole numbers, every column may hold values that the feature has.
+    long = ((x, y) for x, y in product(of_x, of_y) if len(columns[x]) == len(columns[y]) > 5)
+    true = islice(((x, y) for x, y in long if are_pairs(columns[x], columns[y])), 2)
+    pairs = dict.fromkeys([*product(likeliest(of_x), likeliest(of_y)), *true])
+    found: list[Picker] = [
+        partial(picker, x, y) for x, y in pairs if len(columns[x]) == len(columns[y])
+    ]
     if not found:
         # Only one of the two may have been shuffled.
         everything = np.arange(problem.m)
-        for x, size in holding(by_x, feature):
-            found += [partial(_alone, x, lag, by_x, everything)] * (size == problem.m)
+        whole = (x for x in likeliest(of_x) if len(columns[x]) == problem.m)
+        found = [partial(_alone, x, lag, by_x, everything) for x in whole]
     return found
 
 

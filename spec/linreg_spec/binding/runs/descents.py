@@ -284,7 +284,10 @@ class Recogniser:
         But a method that `remembers` steps its memory too.
         """
         watched = self.watched
-        if guess.has_a_blank:
+        # Two that a library trains may hold the same numbers throughout, and still be two.
+        own = self._loop.feeds - self._loop.fresh
+        trained = [path for path, leaf in watched.last.items() if leaf.trainable and path in own]
+        if guess.has_a_blank or len(trained) > len(guess.paths):
             return True
         thetas, last = watched.thetas(guess.paths)
         latest = np.concatenate([last, *thetas.values()])

@@ -275,7 +275,13 @@ class Watched:
     @property
     def reset(self) -> list[str]:
         """The terms of the predictions that each pass steps, but first sets afresh."""
-        return [path for path in self.last if path in self.loop.lost & self.loop.added]
+        loop = self.loop
+        # An optimiser's steps are not in the source.
+        trained = {path for path, leaf in self.last.items() if leaf.trainable and leaf.size == 1}
+        lost = loop.lost if loop.stepped else trained & loop.fresh
+        return [
+            path for path in self.last if path in lost and (path in loop.added or path in trained)
+        ]
 
     @cached_property
     def parameters(self) -> list[str]:

@@ -306,7 +306,10 @@ class Walks:
                 place = np.searchsorted(kept, np.arange(problem.m))
                 listed = [replace(b, rows=place[b.rows], targets=place[b.targets]) for b in listed]
                 problem = problem.rows(kept.tolist())
-        whole = [one.run for one in steps.runs if not (one.run.cut or one.run.error)]
+        # A test among the steps may end the last epoch midway.
+        last, epochs = steps.runs[-1].loop, self._watched.run.count
+        ended = steps.runs[: epochs - 1] if last.counted and last.tested else steps.runs
+        whole = [one.run for one in ended if not (one.run.cut or one.run.error)]
         return Walk(
             problem,
             listed,

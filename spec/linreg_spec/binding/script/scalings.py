@@ -45,6 +45,10 @@ def scaled_apart(program: Program, functions: Sequence[Function]) -> Iterator[En
         has_run = any(record.outputs for record in program.records(one, []))
         if held_out and any(map(names_training_data, one.given)) and not has_run:
             yield Entry(one.name, one.place, Status.UNEXPLAINED, Why.OWN_STATISTICS, held_out[0])
+    scaled = {name: Place(s.file, s.line) for s in program.facts.stumbles for name in s.scales}
+    if any(map(names_training_data, scaled)):
+        for name in filter(names_held_out_data, scaled):
+            yield Entry("the scaling", scaled[name], Status.UNEXPLAINED, Why.OWN_STATISTICS, name)
 
 
 def _feeds(table: Array, trained: list[Array]) -> bool:

@@ -129,6 +129,7 @@ class Mender:
             slips.of_pairs(code) if Why.MIXES_ROWS in doubts else (),
             slips.of_draws(code, _missing_rows(examined)),
             slips.of_tests(code, stuck) if not examined.report.failures("error") else (),
+            slips.of_settings(code, {one.detail for one in entries if one.why == Why.IGNORES}),
             slips.of_zeros(code) if Why.NO_ONES in doubts else (),
             slips.of_entries(code, doubted(Why.NOT_RUN)),
             scaling_slips.edits(code, doubted(Why.ODD_SCALING), _only_diverges(examined)),

@@ -191,6 +191,9 @@ def _statement(code: Code, statement: ast.stmt, words: Vocabulary) -> Iterator[E
         is_a_setting = own == "=" and statement in code.body and is_written_out
         for other in _UPDATES.get(own, "").split() * (not is_a_setting):
             cost = {"+=-=": 0.8, "-=+=": 3.2}.get(own + other, 1.3)
+            # A value that starts from the variable has not lost it.
+            starts = code.of(statement.value).lstrip("(").startswith(f"{code.of(target)} ")
+            cost += 2.5 * (own == "=" and starts)
             reason = f"`{own}` stands where `{other}` belongs"
             # As in `a =+ b`, or `a -= a - b`.
             is_doubled = other == "=" and code.of(statement.value).startswith(
@@ -491,6 +494,21 @@ def _supplied(code: Code, line: str, loop: ast.For | ast.While, after: ast.stmt)
     alike = (n for n in flow.within(loop) if isinstance(n, SIMPLE) and flow.variables(n) == names)
     botched = next((one for one in alike if code.stands_alone(one)), None)
     return code.spliced(*code.span(botched), line) if botched else code.inserted(line, end, indent)
+
+
+def of_settings(code: Code, ignored: Collection[str]) -> Iterator[Edit]:
+    """In a whole file, of the functions that are given a setting and never read it."""
+    for one in (node for node in ast.walk(code.root) if isinstance(node, ast.FunctionDef)):
+        idle = {*ignored} & {parameter.arg for parameter in one.args.args} - flow.variables(one)
+        for name, change in product(sorted(idle), flow.changes(flow.within(one))):
+            is_its_own = flow.last_part(change.name) == name
+            counted = (
+                flow.arguments(change.value) if flow.operation(change.value) == "range" else []
+            )
+            for number in [change.value] if is_its_own else counted[-1:]:
+                if isinstance(number, ast.Constant):
+                    reason = f"`{code.of(number)}` stands where `{name}` belongs"
+                    yield Edit(code.replaced(number, name), reason, 2 - is_its_own)
 
 
 def of_zeros(code: Code) -> Iterator[Edit]:
