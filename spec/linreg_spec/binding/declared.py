@@ -84,7 +84,8 @@ def bind_declared(channel: Channel, precision: Precision | None) -> Binding:
         settled = _settled(function, any_x=declared.domain == ["any"])
         may_be_another = role == Role.FIT and not (settled.exact or settled.resembles)
         is_another = may_be_another and _add_method(binding, function)
-        binding.functions += [settled] * (not is_another)
+        if not is_another:
+            binding.functions.append(settled)
         if settled.resembles or is_another:
             _add_other_settings(binding, function)
     # Arguments of every shape cannot all be wrong in the same words.

@@ -160,7 +160,8 @@ def statistics(held: Sequence[Leaf], size: int) -> Iterator[tuple[Array, Array]]
     for spread in spreads:
         wide = spread.numbers.ravel()
         wide = np.sqrt(wide) if {"var", "variance"} & {*words(spread.name)} else wide
-        yield from [(np.zeros(size), wide)] * (not is_shifted)
+        if not is_shifted:
+            yield np.zeros(size), wide
         for low in (one.numbers.ravel() for one in offsets if one is not spread):
             yield from ((low, wide), (low, wide - low))
     # It may be given the training rows, and work them out again.

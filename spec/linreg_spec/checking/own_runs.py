@@ -67,9 +67,8 @@ class OwnRuns:
             if not blocker:
                 failure = self._failure(law, one, attempt, faults)
                 failures.setdefault(failure.place, failure)
-                self.failed += [one] * (
-                    law.level == MUST and not law.for_any and _is_of_the_loop(law)
-                )
+                if law.level == MUST and not law.for_any and _is_of_the_loop(law):
+                    self.failed.append(one)
         result.failures = list(failures.values())[: 1 if law.for_any else None]
         if failures:
             result.outcome = Outcome.FAILED

@@ -45,7 +45,7 @@ class Parts:
         # A history of wrong costs is the fault of the cost, even of one that was not understood.
         doubtful = {entry.place for entry in self.found.binding.coverage.having(Status.UNEXPLAINED)}
         bad_cost = any(one.in_costs for one in own) or doubtful & (function.reaches or set())
-        spared = [history_is_the_cost.id] * bool(bad_cost)
+        spared = [history_is_the_cost.id] if bad_cost else []
         failures = [
             failure
             for law, failure in self.report.failures("error")

@@ -147,7 +147,8 @@ class Runner:
             return replace(result, outcome=Outcome.NOT_APPLICABLE, note=unmet)
         if blockers := self._blockers(law, candidate):
             blocked = replace(result, outcome=Outcome.BLOCKED, note=f"by {blockers[0].law.id}")
-            self.unproven += [function] * (law is formulas.DEFINING.get(function.role))
+            if law is formulas.DEFINING.get(function.role):
+                self.unproven.append(function)
             return self._independent_mistake(law, candidate, blockers) or blocked
         if function.repeatable and (failure := self._search(law, candidate, result)):
             return self._failed(law, candidate, failure, result)
@@ -204,7 +205,8 @@ class Runner:
             )
         elif result.informative < needed:
             result.outcome, result.note = Outcome.COULD_NOT_RUN, _TOO_SLOW if slow else _TOO_FEW
-            self.prevented += [result] * (slow and law.level == MUST)
+            if slow and law.level == MUST:
+                self.prevented.append(result)
         return None
 
     def _failed(
@@ -222,7 +224,8 @@ class Runner:
             error.kind == Trouble.UNAVAILABLE or (error.kind == Trouble.HANG and endless)
         ):
             untried.note = error.message
-            self.prevented += [untried] * (law.level == MUST)
+            if law.level == MUST:
+                self.prevented.append(untried)
             return untried
         for fault in self.faults:
             if error and error.place and fault.error == error and fault.law.level == MUST:

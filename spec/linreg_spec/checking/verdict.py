@@ -32,7 +32,7 @@ def conclude(report: Report, found: Findings, settings: Settings) -> None:
     gap = next(_gaps(report, found, settings), None)
     if errors := report.failures("error"):
         failure = errors[0][1]
-        more = f" (and {len(errors) - 1} more)" * (len(errors) > 1)
+        more = f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""
         report.verdict = Verdict.FAILS
         report.summary = f"{failure.function}: {failure.diagnosis.summary}{more}"
         report.notes[:0] = (

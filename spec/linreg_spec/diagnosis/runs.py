@@ -57,8 +57,10 @@ def _gaps(descent: Descent) -> Diagnosis:
     where = [f"{columns} of the features"] * bool(columns) + ["the target"] * (
         not np.isfinite(y).all()
     )
-    spread = "A whole column is NaN, as after scaling a constant one or one with a gap. " * (
-        rows == len(y)
+    spread = (
+        "A whole column is NaN, as after scaling a constant one or one with a gap. "
+        if rows == len(y)
+        else ""
     )
     return Diagnosis(
         f"the data has missing values, in {' and '.join(where)}, so the run ends in NaN",
@@ -100,10 +102,13 @@ def _stops_short(descent: Descent, last: Array, steps: int) -> Diagnosis:
     more = (
         f"it needs about {needed:,.0f}" if needed < 1e12 else "no number of steps would be enough"
     )
-    faster = [f"raise the rate towards {short(descent.limit / 2)}"] * (
-        descent.rate < descent.limit / 20
+    faster = (
+        [f"raise the rate towards {short(descent.limit / 2)}"]
+        if descent.rate < descent.limit / 20
+        else []
     )
-    faster += [_SCALE] * (problem.condition > ILL_CONDITIONED / 10 and not is_scaled(problem))
+    if problem.condition > ILL_CONDITIONED / 10 and not is_scaled(problem):
+        faster.append(_SCALE)
     return Diagnosis(
         f"after {steps:,} step{'s' * (steps != 1)} its run is {norm(last - best) / norm(best):.0%} "
         f"away from least squares; at the rate {descent.rate:g} {more}",

@@ -168,7 +168,8 @@ class Handler:
         self._dropped |= {loop for loop in loops if loops.count(loop) >= _OWN_RUNS}
         for one in calls:
             earlier = sum(other.definition is one.definition for other in self._records)
-            self._records += [replace(one, own=True)] * (earlier < _OWN_RUNS)
+            if earlier < _OWN_RUNS:
+                self._records.append(replace(one, own=True))
         return None
 
     def _find(self, name: str) -> list[Definition]:
@@ -176,7 +177,7 @@ class Handler:
         if found := [one for one in current if name in (one.name, one.owner)]:
             return found
         known = sorted({one.owner or one.name for one in current})
-        there = f"; there are: {', '.join(known[:12])}" * bool(known)
+        there = f"; there are: {', '.join(known[:12])}" if known else ""
         raise LookupError(f"it has no function or class named {name}{there}")
 
     def _answer_signature(self, request: Message) -> Message:
@@ -406,7 +407,8 @@ class Handler:
             inside = error and any(f == loop.file and line in lines for f, line in error["stack"])
             self._runs.append(run | {"error": error if inside else None})
         for one in self._calls_in(seen) if number is not None else ():
-            self._records += [replace(one, within=number)] * (one.definition != record.definition)
+            if one.definition != record.definition:
+                self._records.append(replace(one, within=number))
 
     def _calls_in(self, seen: Events) -> Iterator[Record]:
         for callee, variables in seen.calls:

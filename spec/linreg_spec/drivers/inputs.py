@@ -258,7 +258,8 @@ class Inputs:
             if path is not None and whole:
                 aliases.setdefault(whole, path + EACH * iterates)
         for node in nodes:
-            found += [_path(node, aliases) or ""] * (node not in called)
+            if node not in called:
+                found.append(_path(node, aliases) or "")
             either = isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or)
             if either and (path := _path(node, aliases)) is not None:
                 fallbacks[path] = vars(node)["values"][-1]

@@ -140,7 +140,7 @@ class _JavaScript:
         for clause in _parts(node)[:-1]:
             for one in _parts(clause):
                 names = re.sub(r"\s+as\s+", ":", self._text(one)).removeprefix("*:")
-                default = ".default ?? m" * (one.type == "identifier")
+                default = ".default ?? m" if one.type == "identifier" else ""
                 form = f"var {names} = (m => m{default})(require({module}))"
                 self._piece(names, (node.start_byte,) * 2, form + TEXT)
 

@@ -180,7 +180,7 @@ class Octave(Language):
         return f"@{reference}"
 
     def results(self, names: list[str]) -> str:
-        return f"[{', '.join(names)}] = " * (len(names) > 1)
+        return f"[{', '.join(names)}] = " if len(names) > 1 else ""
 
     def array(self, values: np.ndarray, plain: bool) -> str:
         rows = values if values.ndim == 2 else values.reshape((1, -1) if plain else (-1, 1))

@@ -47,7 +47,7 @@ class _Octave(Reader):
         self._variables: set[str] = set()
 
     def blank(self) -> str:
-        lines = r"|\n" * (self.brackets[-1] == "(")
+        lines = r"|\n" if self.brackets[-1] == "(" else ""
         return f"(?:{_SPACE}|{_COMMENT}{lines})*"
 
     def goes_on(self) -> bool:
@@ -83,7 +83,8 @@ class _Octave(Reader):
         kept = {change.name for change in flow.changes(flow.within(ast.Module(body, [])))}
         while results[1:] and results[-1] not in kept.union(one for one, _ in given):
             results.pop()
-        body += [ast.Return(build.together([*map(name, results)]))] * bool(results)
+        if results:
+            body.append(ast.Return(build.together([*map(name, results)])))
         function = self.since(start, build.define(declared, given, body))
         self.syntax.bodies[function] = head, self.at
         return function

@@ -115,7 +115,7 @@ class Outline:
                 shown = [*vars(value)["args"], *(n for n in calls if self.survey.named([n.func]))]
                 values = [one for one in dict.fromkeys(shown) if not isinstance(one, ast.Name)]
             else:
-                values = [value] * bool(whole and change.name and change.name not in feeds)
+                values = [value] if whole and change.name and change.name not in feeds else []
             for one in values:
                 if one in spans and flow.variables(one):
                     yield Site(loop, one, change.name)

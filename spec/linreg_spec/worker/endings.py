@@ -41,7 +41,7 @@ def ending(within: Flow, stepped: set[str]) -> Message | None:
         return None
 
     def numbers(node: ast.AST) -> list[Any]:
-        sign = [-1.0] * isinstance(getattr(node, "op", None), ast.USub)
+        sign = [-1.0] if isinstance(getattr(node, "op", None), ast.USub) else []
         return [*sign, *flow.constants(ast.walk(node)), *sorted(flow.variables(node))]
 
     return {

@@ -498,7 +498,8 @@ class Flow:
         for change in changes(takewhile(lambda one: not hasattr(one, "body"), following[:4])):
             if change.increment and change.name not in own and self.is_a_step(change):
                 read = self.sources(change.increment)[0]
-                found += [change] * bool(read & self.fresh() and not read & self.counters())
+                if read & self.fresh() and not read & self.counters():
+                    found.append(change)
         return found
 
     def _overwrites(self, change: Change) -> bool:

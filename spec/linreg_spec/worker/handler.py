@@ -125,7 +125,7 @@ class Handler:
         if found := [one for one in found if not method or one.short_name == method]:
             return found
         known = sorted({one.name.partition(".")[0] for one in survey.definitions})
-        there = f"; there are: {', '.join(known[:12])}" * bool(known)
+        there = f"; there are: {', '.join(known[:12])}" if known else ""
         raise LookupError(f"it has no function or class named {name}{there}")
 
     def _run(self, request: Message) -> Message:

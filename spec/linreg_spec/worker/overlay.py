@@ -78,7 +78,8 @@ class Overlay:
             places += [(os.path, name, reads) for name in tests]
             places += [(os.path, "abspath", lambda real, path: self._named(path))]
             winapi = sys.modules["_winapi"]
-            places += [(winapi, "CopyFile2", self._copy)] * hasattr(winapi, "CopyFile2")
+            if hasattr(winapi, "CopyFile2"):
+                places.append((winapi, "CopyFile2", self._copy))
         # These took their own references to the real functions as they were imported.
         openers = sys.modules["numpy.lib._datasource"]._file_openers._file_openers
         places += [(openers, None, self._open)]

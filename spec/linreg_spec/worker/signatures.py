@@ -176,7 +176,8 @@ def usage(name: str, nodes: list[ast.AST]) -> Message:
         elif isinstance(node, (ast.Subscript, ast.Attribute)) and is_it(node.value):
             uses.add("array")
             key = getattr(getattr(node, "slice", None), "value", None)
-            keys += [key] * isinstance(key, str)
+            if isinstance(key, str):
+                keys.append(key)
         elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
             uses |= {"array"} if is_it(node.left) or is_it(node.right) else set()
         elif isinstance(node, (ast.For, ast.comprehension)) and is_it(node.iter):

@@ -139,7 +139,8 @@ class Successors:
 
     def _say(self, old: str, new: str) -> None:
         words = f"{old} no longer exists; {new} was supplied in its place"
-        self._said += [words] * (words not in self._said)
+        if words not in self._said:
+            self._said.append(words)
 
 
 def _removed(*given: Any, **options: Any) -> Any:

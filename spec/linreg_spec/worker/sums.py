@@ -133,7 +133,8 @@ def _sums(node: ast.AST) -> Iterator[list[list[Place]]]:
     if isinstance(node, (ast.Lambda, ast.ListComp, ast.GeneratorExp, ast.SetComp, ast.DictComp)):
         return
     terms = _terms(node)
-    yield from [terms] * any(len(term) == 2 for term in terms)
+    if any(len(term) == 2 for term in terms):
+        yield terms
     inner = [holder[key] for term in terms for holder, key in term]
     for child in inner or ast.iter_child_nodes(node):
         yield from _sums(child)

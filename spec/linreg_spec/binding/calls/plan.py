@@ -211,7 +211,8 @@ class Plan:
         reads = self.reads
         # What a call leaves as it was is still its answer.
         needed = [slot.path for slot in (*reads.theta, *filter(None, [reads.value]))]
-        needed += [f"{FOLLOW_UP}0"] * bool(reads.then)
+        if reads.then:
+            needed.append(f"{FOLLOW_UP}0")
         held = {p for p, leaf in outputs.items() if leaf.kind != Container.OPTION}
         held = {*outputs} if role == Role.SHOULD_STOP else held
         if not {*needed} <= held or (nothing and RESULT in needed):

@@ -71,7 +71,8 @@ class Castings:
         if not view.has_features:
             yield from [(Role.COST, view)] * errors
         elif errors or (theta and target):
-            yield from [(Role.COST, view)] * (not errors)
+            if not errors:
+                yield Role.COST, view
             yield declared if declared and declared in GRADIENTS_ALONE else Role.DERIVATIVE, view
             for rate in self._rates(view) if theta else ():
                 yield Role.DESCENT_STEP, replace(view, slots=(*view.slots, rate))

@@ -182,8 +182,9 @@ class TrainerInquiry(Inquiry):
         """Its class's other ways to train that compute nothing themselves, as `partial_fit`."""
         for one in self.program.definitions:
             beside = one.owner and one.owner == self.definition.owner and not one.is_a_fit
-            if beside and purpose(one.short_name) == Purpose.TRAINER:
-                yield from [one.id] * (one.readable and not one.operations & ARITHMETIC)
+            is_idle = one.readable and not one.operations & ARITHMETIC
+            if beside and is_idle and purpose(one.short_name) == Purpose.TRAINER:
+                yield one.id
 
     def _by_results_with_other_settings(self, trainer: Function) -> bool:
         """Whether it has another method that is not off."""

@@ -236,7 +236,8 @@ class Worker(Driver):
         else:
             took = time.monotonic() - began
             self._quickest[record] = min(took, self._quickest.get(record, took))
-            self._kept += [request] * bool(request.get("keep") or request["call"] == "signature")
+            if request.get("keep") or request["call"] == "signature":
+                self._kept.append(request)
             return reply
         self._alive = False
         if request["call"] != "call":

@@ -192,7 +192,8 @@ def _of_batches(program: Program, reading: Reading, walk: Walk) -> Iterator[Site
                 own = method.rows.data(walk.problem, batches[step])
                 each = [_costs_at(step, data, walk, method.penalty) for data in (own, walk.problem)]
                 fitting = fitting & _is_near(value, np.concatenate(each))
-            yield from [site] * (not (fitting.any() or site.compares & {s.name for s in named}))
+            if not (fitting.any() or site.compares & {s.name for s in named}):
+                yield site
 
 
 def _costs_at(step: int, data: Problem, walk: Walk, penalty: Penalty | None) -> Array:

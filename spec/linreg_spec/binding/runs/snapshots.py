@@ -321,7 +321,8 @@ class Watched:
     def _sets(self) -> Iterator[tuple[str, ...]]:
         movers = self.movers[:_MOST_MOVERS]
         stepped = tuple(sorted(filter(self.is_stepped, self.movers), key=_naturally))
-        yield from [stepped] * bool(stepped)
+        if stepped:
+            yield stepped
         for count in (4, 3, 2, 1):
             for chosen in combinations(movers, count):
                 vectors = sum(self.size(path) > 1 for path in chosen)

@@ -125,7 +125,8 @@ def _of_run(program: Program, number: int) -> Iterator[Goal]:
         with suppress(LookupError):
             goal = MethodGoal(rerun)
             goal.share = 1 if is_other or recogniser.has_other_means else 0.2
-            yield from [goal] * (is_other or goal.picks_rows or recogniser.has_other_means)
+            if is_other or goal.picks_rows or recogniser.has_other_means:
+                yield goal
         if is_other:
             plain = StepsGoal(rerun)
             # A loop that steps for each row is seldom meant for batch descent.

@@ -115,7 +115,8 @@ class Manuscript:
             own = reason[0].difference(*(lines for lines, _ in others))
             pairs = zip(self.first, self.lines, strict=True)
             lines = tuple(old if {old, new} <= own else new for old, new in pairs)
-            yield from [replace(self, lines=lines, reasons=others)] * (lines != self.lines)
+            if lines != self.lines:
+                yield replace(self, lines=lines, reasons=others)
 
     def changes(self) -> list[Change]:
         """Empty if it changes a line that is not the author's as it stands, such as a magic."""

@@ -110,7 +110,8 @@ class Fixer:
                 yield (goal.work + extra) / goal.share, after if solves else None
                 if before.value + 0.01 < score.value < SOLVED and goal.sure and depth + 1 < most:
                     better.setdefault(score.results or bytes(len(better)), (score, after))
-            stages += [(level + 1.5, before, draft, edited)] * (level == depth)
+            if level == depth:
+                stages.append((level + 1.5, before, draft, edited))
             for score, after in sorted(better.values(), key=lambda one: -one[0].value)[
                 :_MOST_FOLLOWED
             ]:
@@ -166,7 +167,7 @@ class Fixer:
                     # To undo a caller's slip inside its helper would spoil what was right.
                     alibi += 1.2 * (unit.key in self._sound) - 1.2 * (one in culprits)
                     if isinstance(value := _share_of(one), ast.expr):
-                        more = " + 0.25" * (not flow.variables(value))
+                        more = " + 0.25" if not flow.variables(value) else ""
                         text = code.replaced(value, f"{code.of(value, ATOM)} * 1.5{more}", SUM)
                         spoilt = goal.score(draft.edited(unit, Edit(text, "", 0)).texts)
                         # To spoil it changes nothing, or only breaks what was right.

@@ -265,7 +265,8 @@ def _copies(code: Code, *pair: ast.expr) -> Iterator[Edit]:
     text, count = re.subn(
         rf"(?m)^(\s*({either}) *= *({either}))(?= *(#|$))", r"\1.copy()", code.text
     )
-    yield from [Edit(text, expression_slips.NO_COPY, 2.4)] * (count > 1)
+    if count > 1:
+        yield Edit(text, expression_slips.NO_COPY, 2.4)
 
 
 def _is_written(target: ast.AST) -> bool:
@@ -575,7 +576,8 @@ def misspellings(code: Code, lines: Collection[int], unknown: Collection[str]) -
             )
             if getattr(code.parents[node], "func", None) is node:
                 meant = [one for one in meant if one not in flow.mentioned(stored)]
-            meant += [f"self.{name}"] * any(getattr(one, "attr", "") == name for one in stored)
+            if any(getattr(one, "attr", "") == name for one in stored):
+                meant.append(f"self.{name}")
             for rank, other in enumerate(dict.fromkeys(meant)):
                 yield Edit(
                     code.spliced(end - len(name), end, other),

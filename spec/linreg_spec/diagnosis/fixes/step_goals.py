@@ -259,7 +259,8 @@ def _epochs(rerun: Rerun, guess: Guess) -> Iterator[Retraced]:
         thetas = dict.fromkeys(range(count + 1), Ball(problem.theta))
         walk = Walk(problem, batches, thetas, watched.precision(guess), [-(-m // size)])
         widths = [*map(watched.size, guess.paths)]
-        yield from [Retraced(walk, inner[0].loop, guess.paths, widths, guess.order)] * (count > 1)
+        if count > 1:
+            yield Retraced(walk, inner[0].loop, guess.paths, widths, guess.order)
 
 
 def _ways(rerun: Rerun) -> Iterator[Retraced]:
