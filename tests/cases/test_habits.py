@@ -1136,3 +1136,52 @@ class Line:
             self.theta = self.theta - (self.rate * slope)
 """
     assert len(checked(tmp_path, text.replace(right, wrong)).fix) == 1
+
+
+KEEPS_ITS_SETTINGS = """
+class Line:
+    def __init__(self, rate=0.01, epochs=1000):
+        self.rate, self.epochs = rate, epochs
+
+    def fit(self, X, y):
+        self.theta = np.zeros(X.shape[1])
+        for _ in range(self.epochs):
+            self.theta = self.theta - self.rate * X.T @ (X @ self.theta - y) / len(y)
+
+Line(rate=0.1, epochs=300).fit(X, y)
+"""
+TRIES_OTHER_RATES = """
+alpha = 0.01
+
+def descend(X, y, lr, steps):
+    theta = np.zeros(X.shape[1])
+    for _ in range(steps):
+        theta = theta - lr * X.T @ (X @ theta - y) / len(y)
+    return theta
+
+for rate in (alpha, 0.03, 0.1):
+    descend(X, y, rate, 300)
+"""
+SCALES_BY_FUNCTIONS = """
+mu, sigma = np.mean(x), np.std(x)
+z = np.divide(np.subtract(x, mu), sigma)
+w = b = 0.0
+for _ in range(300):
+    errors = w * z + b - y
+    w, b = w - 0.1 * np.mean(errors * z), b - 0.1 * np.mean(errors)
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        (KEEPS_ITS_SETTINGS, "range(self.epochs)", "range(1000)"),
+        (KEEPS_ITS_SETTINGS, "- self.rate *", "- 0.01 *"),
+        (TRIES_OTHER_RATES, "- lr *", "- alpha *"),
+        (SCALES_BY_FUNCTIONS, "(x, mu), sigma", "(x, sigma), mu"),
+    ],
+    ids=["count", "rate", "global rate", "scaling"],
+)
+def test_right_steps_do_not_excuse_what_they_are_taken_with(tmp_path, text, right, wrong):
+    assert checked(tmp_path, text).conforms
+    assert not checked(tmp_path, text.replace(right, wrong)).conforms

@@ -10,8 +10,9 @@ pytestmark = pytest.mark.thorough
 
 READS_ITS_TABLE = """
 import csv
+from pathlib import Path
 
-rows = list(csv.reader(open("flats.csv")))[1:]
+rows = list(csv.reader({}))[1:]
 x, y = np.array([row[1:] for row in rows], float).T
 w = b = 0.0
 for _ in range(500):
@@ -28,10 +29,11 @@ X_test = scaler.{}(X_test)
 """
 
 
-def test_a_table_in_the_authors_code_page_is_read(tmp_path):
+@pytest.mark.parametrize("lines", ['open("flats.csv")', 'Path("flats.csv").read_text().split()'])
+def test_a_table_in_the_authors_code_page_is_read(tmp_path, lines):
     rows = ["地區,坪數,租金", *(f"臺北,{k},{2 * k + k % 3}" for k in range(1, 9))]
     (tmp_path / "flats.csv").write_text("\n".join(rows), encoding="big5")
-    (tmp_path / "rent.py").write_text(NUMPY + READS_ITS_TABLE)
+    (tmp_path / "rent.py").write_text(NUMPY + READS_ITS_TABLE.format(lines))
     assert check(tmp_path / "rent.py").conforms
 
 

@@ -17,6 +17,7 @@ from itertools import islice
 from typing import Any
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+_OPTIONS_OF_OPEN = ("buffering", "encoding", "errors", "newline", "closefd", "opener")
 _MOST_FOLDERS, _ANCESTORS = 500, 3
 
 
@@ -190,10 +191,11 @@ class Overlay:
 
     def _open(self, real: Any, path: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
         if not set(mode) & set("wax+"):
-            if self._finds and "b" not in mode and not (args[1:] or options.get("encoding")):
+            options |= zip(_OPTIONS_OF_OPEN, args)
+            if self._finds and "b" not in mode and options.get("encoding") in (None, "locale"):
                 # The encoding that it leaves unsaid is that of its author's computer.
                 options["errors"] = options.get("errors") or "replace"
-            return real(self._readable(path), mode, *args, **options)
+            return real(self._readable(path), mode, **options)
         where = self._writable(path, keep="w" not in mode)
         # An opener is the code's own, and is guarded like the rest of it.
         self.busy.now = False

@@ -74,8 +74,8 @@ def _names_both(nodes: list[ast.AST]) -> bool:
 
 def _operands(node: Any, known: dict[str, Any]) -> list[Any]:
     node = known.get(ast.unparse(node), node) if known and flow.variable(node) else node
-    if isinstance(node, ast.BinOp):
-        return [*_operands(node.left, known), *_operands(node.right, known)]
+    if isinstance(node, ast.BinOp) or flow.operation(node) in ("Add", "Sub", "Mult", "Div"):
+        return [part for one in flow.operands(node) for part in _operands(one, known)]
     return [] if _is_a_guard(node) else [node]
 
 

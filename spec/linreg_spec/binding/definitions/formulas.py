@@ -262,7 +262,9 @@ class FormulaInquiry(Inquiry):
             return self.unexplained(Why.NOT_UNDERSTOOD, _DESCRIBED[Role.MODEL])
         # Its calls gave nothing of a role's shape, or it lacks the means for what its name says.
         errs = "Sub" in self.operations or self.claims(Role.MODEL) or self.declared
-        harmless = (seen and self.definition.returns) or (self.definition.readable and not errs)
+        costs = self.claims(Role.COST) and self.purpose != Purpose.METRIC and self._may_total
+        returns_another = seen and self.definition.returns and not costs
+        harmless = returns_another or (self.definition.readable and not errs)
         # What could not be run has shown nothing.
         harmless = harmless and all(one.kind != Trouble.UNAVAILABLE for _, one in self.errors)
         if self._is_expected and (

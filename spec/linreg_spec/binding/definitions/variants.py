@@ -30,7 +30,7 @@ from linreg_spec.laws.subject.roles import Role
 from linreg_spec.methods.rows import Order
 from linreg_spec.numerics.precision import Array
 from linreg_spec.numerics.probes import mismatch
-from linreg_spec.worker.wire import GLOBAL, RESULT, Message
+from linreg_spec.worker.wire import GLOBAL, RESULT, SELF, Message
 
 _ANY_OTHER = ""
 _FEW_ROWS, _LARGEST_BATCH, _MANY_STEPS = 6, 512, 160
@@ -98,7 +98,7 @@ class Variants:
 
     def ignored_count(self, base: Training) -> str | None:
         """The name of a count that it is given, if no count changes how long any loop runs."""
-        free = [(path, one) for path, one in self._free(base.record) if one.whole and one.size == 1]
+        free = [(p, one) for p, one in self._given(base.record) if one.whole and one.size == 1]
         # What its object is built with may be meant for another of its methods.
         own, program = self._inquiry.definition, self._program
         beside = (d for d in program.definitions if own.owner and d.owner == own.owner and d != own)
@@ -122,11 +122,13 @@ class Variants:
     def ignored_rate(self, base: Training, calls: Sequence[Record]) -> str | None:
         """The name of one that its author gave, and that the run neither took nor changes with."""
         assert base.descent
-        if not (record := next((one for one in calls if one.own and one.runs), None)):
-            return None
-        numbers = {p: leaf for p, leaf in self._free(record) if leaf.kind == Container.NUMBER}
-        rates = {p: leaf.number for p, leaf in numbers.items() if hint(leaf.name) == Hint.RATE}
-        if not rates or base.descent.method.constants & {*map(abs, rates.values())}:
+        taken = base.descent.method.constants
+        for record in (one for one in calls if one.own and one.runs):
+            numbers = {p: leaf for p, leaf in self._given(record) if leaf.kind == Container.NUMBER}
+            rates = {p: leaf.number for p, leaf in numbers.items() if hint(leaf.name) == Hint.RATE}
+            if rates and taken.isdisjoint(map(abs, rates.values())):
+                break
+        else:
             return None
         own = replace(base, call=Call(record))
         halved = self._set(own, {path: rate / 2 for path, rate in rates.items()})
@@ -295,6 +297,12 @@ class Variants:
         return [
             (p, one) for p, one in record.inputs.items() if is_argument(p) and one.name not in fixed
         ]
+
+    def _given(self, record: Record) -> list[tuple[str, Leaf]]:
+        """Those, and what its object has kept of the arguments that it was built with."""
+        names = {one.name for way in self._inquiry.ways for one in way.parameters if not one.fixed}
+        kept = {f"{SELF}.{name}" for name in names}
+        return self._free(record) + [(p, one) for p, one in record.inputs.items() if p in kept]
 
     @property
     def _cuts(self) -> list[tuple[int, int]]:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from linreg_spec.binding.hints import Hint, hint, hints_in
 from linreg_spec.diagnosis.fixes import expression_slips
@@ -55,17 +56,23 @@ def _is_well_formed(scaling: Scaling) -> bool:
         return bool(flow.mentioned([getattr(scaling.meaning(node), "func", ast.Pass())]) & names)
 
     def is_a_spread(node: ast.expr) -> bool:
-        match scaling.meaning(node):
-            case ast.BinOp(most, ast.Sub(), least):
+        match _parts(scaling.meaning(node)):
+            case "Sub", most, least:
                 return computes(most, {"max", "amax"}) and computes(least, {"min", "amin"})
-            case ast.BinOp(spread, ast.Add(), ast.Constant()):
+            case "Add", spread, ast.Constant():
                 return is_a_spread(spread)
         return computes(node, SPREADS - {"var"})
 
-    match scaling.value:
-        case ast.BinOp(ast.BinOp(data, ast.Sub(), centre), ast.Div(), spread):
-            return data is scaling.data and computes(centre, CENTRES) and is_a_spread(spread)
+    match _parts(scaling.value):
+        case "Div", top, spread if is_a_spread(spread):
+            match _parts(top):
+                case "Sub", data, centre:
+                    return data is scaling.data and computes(centre, CENTRES)
     return False
+
+
+def _parts(node: ast.expr) -> tuple[Any, ...]:
+    return flow.operation(node), *flow.operands(node)
 
 
 def _mends_the_form(edit: Edit, line: int) -> bool:
