@@ -305,7 +305,8 @@ class TrainerInquiry(Inquiry):
                 if count >= _MOST_UNSEEN or not (hidden := unseen(self.context, one)):
                     continue
                 one = hidden
-            if one.is_right and not self.declared and self._variants.ignored_count(one):
+            only_counts = not (self.declared or any(loop.tested for loop in self.loops))
+            if one.is_right and only_counts and self._variants.ignored_count(one):
                 # The laws could not steer it in any other layout either.
                 break
             functions = self._fitting(in_full(self.context, one), call.scheme.is_narrow)

@@ -25,7 +25,7 @@ def is_kept(before: Means, after: Means, raised: bool) -> bool:
     keeping += [_batches, _epochs, _order, _stop_rules, _settings]
     return (
         before.parts <= after.parts
-        and (before.trained <= after.trained or not after.runs)
+        and all(one <= after.trained.get(loop, one) for loop, one in before.trained.items())
         and (raised or _operations(before, after))
         and all(keeps(before, after) for keeps in keeping)
     )

@@ -87,10 +87,12 @@ class Means:
         return {(where, *limit) for where, limit in tests if any(0 < one < 1 for one in limit)}
 
     @property
-    def trained(self) -> set[str]:
-        """The variables that a library is to train."""
-        seen = (Watched(run, self.program.loops[run.loop]).first for run in self.runs)
-        return {path for one in seen for path, leaf in one.items() if leaf.trainable}
+    def trained(self) -> dict[int, set[str]]:
+        """For each loop, the variables that a library is to train."""
+        seen = {run.loop: Watched(run, self.program.loops[run.loop]).first for run in self.runs}
+        return {
+            loop: {p for p, leaf in one.items() if leaf.trainable} for loop, one in seen.items()
+        }
 
     @property
     def fractions(self) -> set[float]:
