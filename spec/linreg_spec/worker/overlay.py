@@ -73,6 +73,9 @@ class Overlay:
         places: list[tuple[Any, Any, Any]] = [(os, name, how) for name, how in of_os.items()]
         places += [(builtins, "open", self._open), (io, "open", self._open)]
         places += [(shutil, "rmtree", self._remove)]
+        if hasattr(io, "text_encoding"):
+            # pathlib would name an encoding that the code leaves unsaid.
+            places += [(io, "text_encoding", lambda real, encoding, *_: encoding)]
         if sys.platform == "win32":
             # There, these go to the system by themselves.
             tests = ["exists", "lexists", "isfile", "isdir", "islink"]
@@ -192,7 +195,7 @@ class Overlay:
     def _open(self, real: Any, path: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
         if not set(mode) & set("wax+"):
             options |= zip(_OPTIONS_OF_OPEN, args)
-            if self._finds and "b" not in mode and options.get("encoding") in (None, "locale"):
+            if self._finds and "b" not in mode and not options.get("encoding"):
                 # The encoding that it leaves unsaid is that of its author's computer.
                 options["errors"] = options.get("errors") or "replace"
             return real(self._readable(path), mode, **options)
