@@ -86,7 +86,7 @@ class Means:
         tests = ((one.loop.definition, limit) for one in seen for limit in one.limits)
         return {(where, *limit) for where, limit in tests if any(0 < one < 1 for one in limit)}
 
-    @property
+    @cached_property
     def trained(self) -> dict[int, set[str]]:
         """For each loop, the variables that a library is to train."""
         seen = {run.loop: Watched(run, self.program.loops[run.loop]).first for run in self.runs}
